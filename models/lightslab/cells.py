@@ -1,0 +1,197 @@
+"""`Cells`: a set of buttons or lights."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Iterator, Set
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab import bits
+from lightslab.bits import Flags, Indices, Words
+from lightslab.errors import InputError, TooLarge
+
+MAX_CELLS = 40_000**2
+_CHUNK_WORDS = 1 << 14
+_SHOWN = 30
+
+
+class Cells(Set[int]):
+    """An immutable set of buttons or lights, numbered from 1, at one bit a cell."""
+
+    __slots__ = ("_count", "_words")
+    _words: Words  # read-only, with no zero word at the end
+    _count: int | None
+
+    def __init__(self, cells: Iterable[int] = ()) -> None:
+        self._adopt(gather(cells, MAX_CELLS, "cell")._words)
+
+    def _adopt(self, words: Words) -> None:
+        end = len(words)
+        while end and not words[end - 1]:
+            begin = max(0, end - _CHUNK_WORDS)
+            used = np.flatnonzero(words[begin:end])
+            end = begin + int(used[-1]) + 1 if len(used) else begin
+        self._words = words[:end]
+        self._words.flags.writeable = False
+        self._count = None
+
+    @classmethod
+    def _from_words(cls, words: Words) -> Cells:
+        """Take over `words` without a copy: the caller must not change them afterwards."""
+        cells = cls.__new__(cls)
+        cells._adopt(words)
+        return cells
+
+    @classmethod
+    def from_int(cls, mask: int) -> Cells:
+        """Cell i is in the set when bit i - 1 of `mask` is set."""
+        return cls._from_words(bits.from_int(mask, mask.bit_length()))
+
+    @classmethod
+    def from_flags(cls, flags: NDArray[Any]) -> Cells:
+        """The true entries of an array, numbered row by row."""
+        return cls._from_words(bits.pack(np.asarray(flags, np.bool_).ravel()))
+
+    def to_int(self) -> int:
+        """The inverse of `from_int`."""
+        return bits.to_int(self._words)
+
+    def to_flags(self, size: int) -> Flags:
+        """A new array with one truth value for each of the cells 1..size."""
+        return bits.unpack(self._words, size)
+
+    @property
+    def highest(self) -> int:
+        """The highest number in the set, or 0 when it is empty."""
+        if not self:
+            return 0
+        return 64 * (len(self._words) - 1) + int(self._words[-1]).bit_length()
+
+    def __len__(self) -> int:
+        if self._count is None:
+            self._count = int(np.bitwise_count(self._words).sum(dtype=np.int64))
+        return self._count
+
+    def __bool__(self) -> bool:
+        return len(self._words) > 0
+
+    def __contains__(self, cell: object) -> bool:
+        if not isinstance(cell, numbers.Integral):
+            return False
+        word, bit = divmod(int(cell) - 1, 64)
+        return 0 <= word < len(self._words) and bool(int(self._words[word]) >> bit & 1)
+
+    def __iter__(self) -> Iterator[int]:
+        for begin in range(0, len(self._words), _CHUNK_WORDS):
+            chunk = self._words[begin : begin + _CHUNK_WORDS]
+            found = np.flatnonzero(bits.unpack(chunk, 64 * len(chunk)))
+            yield from (found + 64 * begin + 1).tolist()
+
+    def _merge(self, other: Iterable[int], operation: np.ufunc) -> Cells:
+        short, long = sorted((self._words, Cells(other)._words), key=len)
+        if not len(short):
+            return Cells._from_words(long)
+        merged = long.copy()
+        operation(merged[: len(short)], short, out=merged[: len(short)])
+        return Cells._from_words(merged)
+
+    def __xor__(self, other: Iterable[Any]) -> Cells:
+        return self._merge(other, np.bitwise_xor)
+
+    def __or__(self, other: Iterable[Any]) -> Cells:
+        return self._merge(other, np.bitwise_or)
+
+    def __and__(self, other: Iterable[Any]) -> Cells:
+        short, long = sorted((self._words, Cells(other)._words), key=len)
+        return Cells._from_words(short & long[: len(short)])
+
+    def __sub__(self, other: Iterable[Any]) -> Cells:
+        return self ^ (self & other)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Cells):
+            return np.array_equal(self._words, other._words)
+        return super().__eq__(other)
+
+    def __hash__(self) -> int:
+        # Equal to a frozenset's hash while the set is small enough for anyone to build one.
+        if len(self) <= _CHUNK_WORDS:
+            return hash(frozenset(self))
+        return hash(self._words.tobytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_words, (self._words,)
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(str, islice(self, _SHOWN)))
+        more = f", … {len(self):,} in all" if len(self) > _SHOWN else ""
+        return f"Cells([{shown}{more}])"
+
+
+def from_words(words: Words) -> Cells:
+    """Wrap packed bits without a copy: the caller must not change them afterwards."""
+    return Cells._from_words(words)
+
+
+def to_words(cells: Cells, size: int) -> Words:
+    """Exactly the words of a vector of `size` bits. Not to be changed: they may be shared."""
+    lacking = bits.words_for(size) - len(cells._words)
+    return np.concatenate([cells._words, np.zeros(lacking, np.uint64)]) if lacking else cells._words
+
+
+def first_cells(count: int) -> Cells:
+    """The cells 1..count."""
+    check_cell_count(count)
+    words = np.full(bits.words_for(count), 2**64 - 1, np.uint64)
+    bits.clear_past(words, count)
+    return from_words(words)
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise TooLarge(
+            f"a puzzle may have at most {MAX_CELLS:,} cells (40,000 × 40,000), not {count:,}: "
+            "use a smaller board"
+        )
+
+
+def gather(given: Iterable[int], size: int, what: str, *, repeats_cancel: bool = False) -> Cells:
+    """Check that the user's numbers lie in 1..size, and pack them."""
+    if isinstance(given, Cells):
+        if given.highest > size:
+            raise _out_of_range(given.highest, size, what)
+        return given
+    indices = checked_indices(given, size, what)
+    words = np.zeros(bits.words_for(int(indices.max(initial=-1)) + 1), np.uint64)
+    combine = np.bitwise_xor if repeats_cancel else np.bitwise_or
+    combine.at(words, indices >> 6, bits.bit_masks(indices))
+    return from_words(words)
+
+
+def checked_indices(given: Iterable[int], size: int, what: str) -> Indices:
+    """The user's numbers, which must lie in 1..size, counted from 0."""
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"give the {what}s as a list of whole numbers, not {given!r}")
+    if isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "iu":
+        for extreme in (given.min(), given.max()) if len(given) else ():
+            _checked(extreme, size, what)
+        return given.astype(np.int64) - 1
+    return np.fromiter((_checked(number, size, what) - 1 for number in given), np.int64)
+
+
+def _checked(number: object, size: int, what: str) -> int:
+    if isinstance(number, bool) or not isinstance(number, int | np.integer):
+        raise InputError(f"a {what} must be a whole number from 1 to {size}, not {number!r}")
+    if not 1 <= number <= size:
+        raise _out_of_range(int(number), size, what)
+    if number > MAX_CELLS:
+        check_cell_count(int(number))
+    return int(number)
+
+
+def _out_of_range(number: int, size: int, what: str) -> InputError:
+    return InputError(f"{what} {number} is out of range: use 1 to {size}")

@@ -1,0 +1,61 @@
+"""What can go wrong, and the checks on plain arguments that every entry point shares."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lightslab.result import Claim, Result
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line: the cause, and what to change."""
+
+
+class TooLarge(InputError):
+    """Input past a stated limit."""
+
+
+class BackendFailed(RuntimeError):
+    """A backend crashed, or its program gave no answer that can be read."""
+
+
+class WrongAnswer(RuntimeError):
+    """A backend's claim failed its check."""
+
+    def __init__(self, message: str, claim: Claim) -> None:
+        super().__init__(message, claim)
+        self.claim = claim
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a solve. `result` is the best checked answer so far."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+def whole_number(value: object, what: str, least: int) -> int:
+    """`value` as an int, if it is a whole number that is at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{what} must be a whole number, not {value!r}")
+    if int(value) < least:
+        raise InputError(f"{what} must be at least {least}, not {value}")
+    return int(value)
+
+
+def seconds_or_none(value: object, what: str = "the time limit") -> float | None:
+    """`value` as a duration, which may be infinite."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or math.isnan(value):
+        raise InputError(f"{what} must be a number of seconds, not {value!r}")
+    if value < 0:
+        raise InputError(f"{what} must be 0 seconds or more, not {value}")
+    return float(value)

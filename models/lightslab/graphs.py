@@ -1,0 +1,71 @@
+"""Turn an edge list or a NetworkX graph into wires."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from lightslab.errors import InputError, whole_number
+from lightslab.wires import Wires, check_wire_count
+
+
+def wire_graph(
+    graph: Any, nodes: int | Iterable[Hashable] | None, directed: bool, toggles_self: bool
+) -> tuple[Wires, tuple[Hashable, ...]]:
+    """The wires of a graph, and its nodes in the order of their numbers."""
+    if hasattr(graph, "is_directed"):
+        directed = directed or graph.is_directed()
+        edges = list(graph.edges())
+        nodes = _ordered(graph.nodes) if nodes is None else nodes
+    else:
+        edges = [_edge(edge) for edge in graph]
+    labels = _labels(edges, nodes)
+    index = {label: position for position, label in enumerate(labels)}
+    try:
+        pairs = [(index[source], index[target]) for source, target in edges]
+    except KeyError as error:
+        raise InputError(f"an edge ends at {error.args[0]!r}: add it to the nodes") from None
+    if not directed:
+        pairs += [(target, source) for source, target in pairs]
+    if toggles_self:
+        pairs += [(node, node) for node in range(len(labels))]
+    check_wire_count(len(pairs))
+    buttons, lights = np.array(pairs, np.int64).reshape(-1, 2).T
+    return Wires.joining(len(labels), len(labels), buttons, lights), labels
+
+
+def _edge(edge: Any) -> tuple[Hashable, Hashable]:
+    ends = tuple(edge) if isinstance(edge, Iterable) else ()
+    if len(ends) != 2 or not all(isinstance(end, Hashable) for end in ends):
+        raise InputError(f"an edge is a pair of nodes, not {edge!r}")
+    return ends
+
+
+def _labels(
+    edges: list[tuple[Hashable, Hashable]], nodes: int | Iterable[Hashable] | None
+) -> tuple[Hashable, ...]:
+    if nodes is None:
+        ends = _ordered(end for edge in edges for end in edge)
+        # Nodes that are numbered from 1 keep their numbers, even if some have no edge.
+        nodes = ends[-1] if ends and _all_integers(ends) and ends[0] >= 1 else ends
+    if not isinstance(nodes, Iterable):
+        count = whole_number(nodes, "the number of nodes", 1)
+        check_wire_count(count)
+        nodes = range(1, count + 1)
+    labels = tuple(dict.fromkeys(nodes))
+    if not labels:
+        raise InputError("the graph is empty: give at least one node")
+    return labels
+
+
+def _ordered(nodes: Iterable[Any]) -> list[Any]:
+    """Integers in ascending order, anything else in order of appearance."""
+    distinct = list(dict.fromkeys(nodes))
+    return sorted(distinct) if _all_integers(distinct) else distinct
+
+
+def _all_integers(nodes: list[Any]) -> bool:
+    return all(isinstance(node, numbers.Integral) for node in nodes)
