@@ -1,0 +1,58 @@
+"""What passes between the caller, the supervisor and the child."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+Send = Callable[[Any], None]
+
+
+class Ending(StrEnum):
+    RETURNED = "returned"
+    RAISED = "raised"
+    TIME = "time"
+    MEMORY = "memory"
+    DIED = "died"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What the child and its own children used, from the fork to the end of the work."""
+
+    wall_seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    peak_mb: float = 0.0  # resident memory, in units of 2^20 bytes
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    usage: Usage
+    value: Any = None  # what the work returned
+    error: str = ""  # the traceback, or how the process died
+
+
+@dataclass(frozen=True)
+class Order:
+    """Work for a supervisor. Sending anything while one is running cancels that one."""
+
+    ticket: int  # replies carry it, so that those to a cancelled order can be told apart
+    work: bytes
+    seconds: float
+    memory_mb: float
+    # The caller's surroundings may have changed since the supervisor started.
+    path: list[str]
+    folder: str
+    environment: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A message from the work, or with `outcome` its end. The supervisor never opens `payload`."""
+
+    ticket: int
+    payload: bytes | None
+    outcome: Outcome | None = None
