@@ -1,0 +1,1 @@
+"""One file per backend; `registry` finds them by name."""

@@ -1,0 +1,96 @@
+"""`Backend`: the one interface. A subclass writes `solve`, and declares the rest as data."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from lightslab.board import Board
+from lightslab.errors import InputError, TooLarge
+from lightslab.puzzle import Puzzle
+from lightslab.result import Claim
+from lightslab.task import Task
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting in a backend's spec. With no default it is required; with no choices, free text."""
+
+    default: str | None = None
+    choices: tuple[str, ...] = ()
+    help: str = ""
+
+
+class Backend(ABC):
+    """One way to solve. Settings are keyword arguments: `Z3(encoding="xor")`."""
+
+    name: ClassVar[str] = ""  # the class's name unless given
+    options: ClassVar[Mapping[str, Option]] = {}
+    max_buttons: ClassVar[int] = 1_000_000
+    proves_minimum: ClassVar[bool] = True
+    # A cooperative backend calls `task.check()` several times a second, and runs in the caller's
+    # process. Any other gets its own process, which is killed at the limit or on Ctrl-C.
+    cooperative: ClassVar[bool] = False
+    packages: ClassVar[tuple[str, ...]] = ()  # distributions whose versions identify the solver
+    preload: ClassVar[tuple[str, ...]] = ()  # modules to import before a study's clock starts
+
+    settings: Mapping[str, str] = {}
+
+    def __init_subclass__(cls) -> None:
+        if "name" not in vars(cls):
+            cls.name = cls.__name__
+
+    def __init__(self, **settings: Any) -> None:
+        given = {key: str(value) for key, value in settings.items()}
+        declared = {key: self._setting(key, given.pop(key, None)) for key in self.options}
+        self.settings = declared | dict(sorted(given.items()))
+        for key, value in given.items():
+            self.check_extra_setting(key, value)
+
+    def _setting(self, key: str, value: str | None) -> str:
+        option = self.options[key]
+        value = option.default if value is None else value
+        if value is None:
+            raise InputError(f"{self.name} needs the option {key}: write {self.name}:{key}=…")
+        if option.choices and value not in option.choices:
+            raise InputError(
+                f"unknown {key} {value!r} for {self.name}: use {', '.join(option.choices)}"
+            )
+        return value
+
+    def check_extra_setting(self, key: str, value: str) -> None:
+        """Refuse a setting that is not in `options`. Override to pass some on to the solver."""
+        known = f"use {', '.join(self.options)}" if self.options else "it takes none"
+        raise InputError(f"unknown option {key!r} for {self.name}: {known}")
+
+    def check_size(self, board: Board) -> None:
+        """Refuse a board that is too large, before anything is allocated."""
+        size = max(board.button_count, board.light_count)
+        if size > self.max_buttons:
+            side = math.isqrt(self.max_buttons)
+            raise TooLarge(
+                f"{self.name} takes at most {self.max_buttons:,} buttons or lights "
+                f"({side:,} × {side:,}), not {size:,}: use a smaller board or another backend"
+            )
+
+    def versions(self) -> dict[str, str]:
+        """The versions of whatever does the solving."""
+        from importlib.metadata import version
+
+        return {package: version(package) for package in self.packages}
+
+    @property
+    def spec(self) -> str:
+        """The name and every setting, so that a table shows who did what."""
+        settings = ",".join(f"{key}={value}" for key, value in self.settings.items())
+        return f"{self.name}:{settings}" if settings else self.name
+
+    def __repr__(self) -> str:
+        return f"<Backend {self.spec}>"
+
+    @abstractmethod
+    def solve(self, puzzle: Puzzle, task: Task) -> Claim:
+        """Answer by your own means. The claim is checked afterwards."""

@@ -1,0 +1,114 @@
+"""The reference: Gauss-Jordan elimination on the whole system, then every solution in turn.
+
+It is written to be read, and shares no solving code with the other backends.
+
+A set of buttons or lights is an int: bit i stands for number i + 1, and `^` adds two sets.
+An equation says that an odd (or even) number of its buttons is pressed.
+A pivot is a button that occurs in one equation only, which therefore decides it.
+A free button is not a pivot: it may be pressed or not, and the pivots make up for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lightslab.backends.base import Backend
+from lightslab.cells import Cells
+from lightslab.puzzle import Puzzle
+from lightslab.result import Claim, Limit, Status
+from lightslab.task import Task
+
+REACH = 22  # with no time limit, at most 2^22 solutions are tried: about a second
+
+
+class Equation(NamedTuple):
+    buttons: int
+    odd: bool
+    lights: int  # the lights whose equations add up to this one
+
+    def __xor__(self, other: Equation) -> Equation:
+        return Equation(
+            self.buttons ^ other.buttons, self.odd ^ other.odd, self.lights ^ other.lights
+        )
+
+
+class Gf2(Backend):
+    """The reference: plain Gauss-Jordan elimination and plain enumeration."""
+
+    name = "gf2"
+    max_buttons = 150**2
+    cooperative = True
+
+    def solve(self, puzzle: Puzzle, task: Task) -> Claim:
+        equations = equations_of(puzzle)
+        task.built()
+        pivots, leftovers = eliminate(equations, task)
+        for equation in leftovers:
+            if equation.odd:  # "an odd number of no buttons is pressed"
+                return Claim(Status.UNSOLVABLE, witness=Cells.from_int(equation.lights))
+
+        best = sum(pivot for pivot, equation in pivots.items() if equation.odd)
+        free = [button for button in singletons(puzzle.board.buttons) if button not in pivots]
+        if free and not task.minimal:
+            return Claim(Status.FEASIBLE, Cells.from_int(best))
+
+        task.offer(Cells.from_int(best))
+        quiet = [quiet_pattern(button, pivots, task) for button in free]
+        for tried, presses in enumerate(solutions(best, quiet)):
+            if presses.bit_count() < best.bit_count():
+                best = presses
+                task.offer(Cells.from_int(best))
+            if not best:
+                break
+            if tried == 2**REACH and task.time_limit is None:
+                return Claim(Status.FEASIBLE, Cells.from_int(best), limit=Limit.REACH)
+            if tried % 1024 == 0:
+                task.check()
+        return Claim(Status.OPTIMAL, Cells.from_int(best))
+
+
+def singletons(cells: Cells) -> Iterator[int]:
+    return (1 << (cell - 1) for cell in cells)
+
+
+def equations_of(puzzle: Puzzle) -> list[Equation]:
+    """One for each light: it changes when an odd number of its buttons is pressed."""
+    buttons = [0] * puzzle.board.light_count
+    for button, lights in enumerate(puzzle.board.toggles()):
+        for light in lights:
+            buttons[light - 1] |= 1 << button
+    changes = puzzle.changes
+    return [Equation(each, index + 1 in changes, 1 << index) for index, each in enumerate(buttons)]
+
+
+def eliminate(equations: list[Equation], task: Task) -> tuple[dict[int, Equation], list[Equation]]:
+    """Each pivot with its equation, and the equations that have no buttons left."""
+    for index in range(len(equations)):
+        task.check()
+        chosen = equations[index]
+        pivot = lowest(chosen.buttons)
+        equations = [
+            each ^ chosen if each.buttons & pivot and each is not chosen else each
+            for each in equations
+        ]
+    pivots = {lowest(each.buttons): each for each in equations if each.buttons}
+    return pivots, [each for each in equations if not each.buttons]
+
+
+def lowest(buttons: int) -> int:
+    return buttons & -buttons
+
+
+def quiet_pattern(free: int, pivots: dict[int, Equation], task: Task) -> int:
+    """One free button, and the pivots that cancel it."""
+    task.check()
+    return free + sum(pivot for pivot, equation in pivots.items() if equation.buttons & free)
+
+
+def solutions(presses: int, quiet: list[int]) -> Iterator[int]:
+    """Every solution, in Gray-code order: each differs from the last by one quiet pattern."""
+    yield presses
+    for step in range(1, 2 ** len(quiet)):
+        presses ^= quiet[lowest(step).bit_length() - 1]
+        yield presses

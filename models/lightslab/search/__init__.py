@@ -1,0 +1,1 @@
+"""The fewest presses among the 2^k solutions of a puzzle."""
