@@ -1,0 +1,29 @@
+import csv
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of published tables and level files."""
+    folder = os.environ.get("LIGHTS_CORPUS")
+    if not folder:
+        pytest.skip("LIGHTS_CORPUS is unset: it names the folder of published tables")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def published(corpus):
+    """Read one of those tables as a list of dicts."""
+
+    def rows(name):
+        with (corpus / name).open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    return rows
