@@ -1,0 +1,56 @@
+"""The `lights` command. Each verb is `command` in the module of its name, imported on demand."""
+
+from __future__ import annotations
+
+import importlib
+import re
+
+import click
+
+from lightslab import __version__
+from lightslab.cli.exits import Program
+from lightslab.errors import InputError
+
+VERBS = ("solve", "press", "analyze", "generate", "export", "check", "backends")
+_GROUP_FLAGS = ("-h", "--help", "--version")
+_NEGATIVE = re.compile(r"-\d[-\d.,;x ]*")
+
+
+class _Verbs(Program):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in VERBS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*VERBS, *_GROUP_FLAGS):
+            if args[0][:1].isalpha() and not ctx.resilient_parsing:
+                raise InputError(
+                    f"{args[0]!r} is not a command or a size: use {', '.join(VERBS)}, "
+                    "a size such as 5 or 5x6, or --file FILE"
+                )
+            args = ["solve", *args]
+        # With a space in front, click passes a negative number on to the check of its range.
+        args = [f" {word}" if _NEGATIVE.fullmatch(word) else word for word in args]
+        return super().parse_args(ctx, args)
+
+
+@click.group("lights", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="lights %(version)s")
+def main() -> None:
+    """Solve Lights Out puzzles. `solve` is the default command:
+
+    \b
+      lights 4 7 10 12 14 16      the presses that light these cells of a 4 × 4 board
+      lights 5x6 --all-on         ROWSxCOLS, all lit from dark
+      lights --file board.txt     turn a drawn board off
+
+    Buttons and lights are numbered from 1, row by row.
+
+    Exit status: 0 done, 1 unsolvable, 2 bad input, 3 stopped at a limit, 4 internal fault,
+    130 interrupted.
+    """

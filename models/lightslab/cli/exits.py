@@ -1,0 +1,114 @@
+"""Exit statuses, and the one place where an error becomes a line on standard error."""
+
+from __future__ import annotations
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any
+
+import click
+
+from lightslab.cli.progress import note
+from lightslab.errors import BackendFailed, InputError, WrongAnswer
+
+
+class Exit(IntEnum):
+    """With several puzzles, the highest counts. A command ends with `sys.exit(Exit.LIMIT)`."""
+
+    DONE = 0
+    UNSOLVABLE = 1
+    BAD_INPUT = 2
+    LIMIT = 3
+    FAULT = 4
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+
+
+class Program(click.Group):
+    """A group of commands that end in one line and a status, whatever goes wrong."""
+
+    def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
+        with _reporting_errors():
+            return super().make_context(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _reporting_errors(), _logging_to_notes():
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()  # so that a full disk or a closed pipe is noticed here
+
+
+def explain(error: BaseException) -> tuple[Exit, str]:
+    """The status that an error deserves, and its cause in one line."""
+    match error:
+        case KeyboardInterrupt() | click.Abort():
+            status, cause = Exit.INTERRUPTED, "interrupted"
+        case click.NoSuchOption(ctx=click.Context() as ctx):
+            status, cause = Exit.BAD_INPUT, _unknown_option(error, ctx)
+        case click.ClickException():
+            status, cause = Exit.BAD_INPUT, error.format_message()
+        case InputError():
+            status, cause = Exit.BAD_INPUT, str(error)
+        case OSError(filename=str() | os.PathLike() as path):
+            status, cause = Exit.BAD_INPUT, f"cannot use {os.fspath(path)}: {error.strerror}"
+        case MemoryError():
+            status, cause = Exit.LIMIT, "out of memory: use a smaller board"
+        case WrongAnswer() | BackendFailed() | OSError():
+            status, cause = Exit.FAULT, str(error)
+        case _:
+            status = Exit.FAULT
+            cause = f"internal fault, {type(error).__name__}: {error} (LIGHTS_DEBUG=1 shows where)"
+    return status, " ".join(cause.split())
+
+
+def _unknown_option(error: click.NoSuchOption, ctx: click.Context) -> str:
+    if error.possibilities:
+        return f"unknown option {error.option_name}: use {' or '.join(error.possibilities)}"
+    known = [
+        each.opts[-1] for each in ctx.command.get_params(ctx) if isinstance(each, click.Option)
+    ]
+    return f"unknown option {error.option_name}: use {', '.join(known)}"
+
+
+@contextmanager
+def _reporting_errors() -> Iterator[None]:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+            stream.reconfigure(errors="replace")
+    try:
+        yield
+    except (click.exceptions.Exit, click.exceptions.NoArgsIsHelpError):
+        raise
+    except BrokenPipeError:
+        # Python flushes once more as it ends, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(Exit.CLOSED_PIPE)
+    except (Exception, KeyboardInterrupt) as error:
+        if os.environ.get("LIGHTS_DEBUG"):
+            import traceback
+
+            traceback.print_exception(error)
+        status, cause = explain(error)
+        note(cause if status is Exit.INTERRUPTED else f"error: {cause}")
+        sys.exit(status)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def _logging_to_notes() -> Iterator[None]:
+    logger, handler = logging.getLogger("lightslab"), _Notes()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)

@@ -1,0 +1,131 @@
+"""Progress and notes, on standard error. Work that ends quickly shows nothing."""
+
+from __future__ import annotations
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from lightslab.task import Progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+
+BAR_AFTER_SECONDS = 1.0
+FIRST_LINE_SECONDS = 5.0  # with no terminal; the gap then doubles
+LONGEST_GAP_SECONDS = 600.0
+_TICK_SECONDS = 0.2
+_UNITS = (("years", 31_557_600), ("days", 86_400), ("h", 3_600), ("min", 60))
+
+_screen = threading.RLock()
+_bars: list[Bar] = []  # those on the screen now
+
+
+class Meter:
+    """The state of long work. Pass it to `solve` as `on_progress`, or call `update`."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self._started = time.monotonic()
+        self.update()
+
+    def __call__(self, progress: Progress) -> None:
+        facts = [] if progress.presses is None else [f"best so far {len(progress.presses):,}"]
+        if progress.lower_bound:
+            facts.append(f"at least {progress.lower_bound:,}")
+        self.update(", ".join(facts), progress.done, progress.seconds_left)
+
+    def update(
+        self, detail: str = "", done: float | None = None, seconds_left: float | None = None
+    ) -> None:
+        """`done` is the finished share, from 0 to 1, where that is known."""
+        self._detail, self.done, self._seconds_left = detail, done, seconds_left
+
+    def __str__(self) -> str:
+        facts = [self._detail] if self._detail else []
+        if self.done is not None:
+            facts.append(f"{math.floor(100 * self.done)}% done")
+        facts.append(f"{duration(time.monotonic() - self._started)} gone")
+        if self._seconds_left is not None and math.isfinite(self._seconds_left):
+            facts.append(f"about {duration(self._seconds_left)} left")
+        return f"{self.title}: {', '.join(facts)}"
+
+
+@contextmanager
+def showing_progress(title: str) -> Iterator[Meter]:
+    """Show a meter while the block runs: as a bar on a terminal, else as occasional lines."""
+    meter, finished = Meter(title), threading.Event()
+    show = _show_bar if sys.stderr.isatty() else _show_lines
+    # A thread, because a solver may report nothing for minutes.
+    thread = threading.Thread(target=show, args=(meter, finished), daemon=True)
+    thread.start()
+    try:
+        yield meter
+    finally:
+        finished.set()
+        thread.join()
+
+
+@contextmanager
+def clear_screen() -> Iterator[None]:
+    """Take the bar away while the block prints."""
+    with _screen:
+        while _bars:
+            _bars.pop().stop()
+        yield
+
+
+def note(text: str) -> None:
+    """Say something that is not an answer."""
+    with clear_screen():
+        click.echo(text, err=True)
+
+
+def duration(seconds: float) -> str:
+    """A time in the largest unit of which it holds two."""
+    for unit, length in _UNITS:
+        if (count := seconds / length) >= 2:
+            return f"{count:,.0f} {unit}" if count < 1e6 else f"{count:.0e} {unit}"
+    return f"{seconds:.0f} s"
+
+
+def _show_lines(meter: Meter, finished: threading.Event) -> None:
+    gap = FIRST_LINE_SECONDS
+    while not finished.wait(gap):
+        note(str(meter))
+        gap = min(2 * gap, LONGEST_GAP_SECONDS)
+
+
+def _show_bar(meter: Meter, finished: threading.Event) -> None:
+    if finished.wait(BAR_AFTER_SECONDS):
+        return
+    from rich import progress
+    from rich.console import Console
+
+    while not finished.wait(_TICK_SECONDS):
+        with _screen:
+            if not _bars:
+                bar = progress.Progress(
+                    progress.BarColumn(bar_width=12),
+                    progress.TextColumn("{task.description}", markup=False),
+                    console=Console(stderr=True),
+                    auto_refresh=False,
+                    transient=True,
+                    redirect_stdout=False,
+                    redirect_stderr=False,
+                )
+                bar.add_task("", total=None)
+                bar.start()
+                _bars.append(bar)
+            task = _bars[0].tasks[0]
+            task.description, task.completed = str(meter), meter.done or 0
+            task.total = None if meter.done is None else 1
+            _bars[0].refresh()
+    with clear_screen():
+        pass
