@@ -61,3 +61,11 @@ def random_words(size: int, seed: str) -> Words:
     words = np.frombuffer(stream, np.uint64).copy()
     clear_past(words, size)
     return words
+
+
+def aligned(count: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """An uninitialised array that begins on a cache line, so that no vector straddles two."""
+    size = count * np.dtype(dtype).itemsize
+    raw = np.empty(size + 64, np.uint8)
+    skip = -raw.ctypes.data % 64
+    return raw[skip : skip + size].view(dtype)

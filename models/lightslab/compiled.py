@@ -29,7 +29,7 @@ _configuring = threading.RLock()
 _log = logging.getLogger("lightslab")
 
 
-def kernel(signature: str) -> Callable[[Function], Function]:
+def kernel(*signatures: str) -> Callable[[Function], Function]:
     """Compile a function for these argument types. It releases the GIL, so threads can share it."""
     import numba
 
@@ -44,7 +44,8 @@ def kernel(signature: str) -> Callable[[Function], Function]:
                 dispatcher.enable_caching()
             finally:
                 numba.config.CACHE_DIR = usual
-        dispatcher.compile(signature)
+        for signature in signatures:
+            dispatcher.compile(signature)
         dispatcher.disable_compile()
         return cast(Function, dispatcher)
 

@@ -12,11 +12,12 @@ from lightslab.backends.registry import DEFAULT, get_backend
 from lightslab.board import Board
 from lightslab.errors import BackendFailed, InputError, Interrupted, seconds_or_none, whole_number
 from lightslab.puzzle import Puzzle
-from lightslab.result import Limit, Result, Status
+from lightslab.result import Claim, Limit, Result, Status
 from lightslab.task import Progress, Task, available_cores
 from lightslab.verify import verified
 
 MAX_THREADS = 1024
+CHEAP_NULLITY = 50
 
 
 def solve(
@@ -70,6 +71,17 @@ def _attempt(backend: Backend, puzzle: Puzzle, task: Task) -> Attempt:
 
 
 def lights(n: int, target: Iterable[int]) -> list[int]:
-    """Presses that light exactly `target` on a dark n × n grid, or [] if none do."""
-    result = solve(Puzzle(Board.grid(n), target))
+    """Presses that light exactly `target` on a dark n × n grid, or [] if none do.
+
+    They are the fewest if the nullity is at most 50, as for every n below 79. Otherwise they are
+    merely few, so that the answer is always prompt. It is the same on every call.
+    """
+    puzzle = Puzzle(Board.grid(n), target)
+    cheap = puzzle.board.nullity <= CHEAP_NULLITY
+    result = solve(puzzle, minimal=cheap)
+    if result.presses and not cheap:
+        from lightslab.search.fewest import short_presses
+
+        claim = Claim(Status.FEASIBLE, short_presses(puzzle.board, result.presses))
+        result = verified(puzzle, Attempt(claim, 0.0, 0.0), result.backend)
     return list(result.presses or ())

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from lightslab.backends.specs import format_settings
 from lightslab.board import Board
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
@@ -43,7 +44,7 @@ class Backend(ABC):
         if "name" not in vars(cls):
             cls.name = cls.__name__
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, /, **settings: Any) -> None:
         given = {key: str(value) for key, value in settings.items()}
         declared = {key: self._setting(key, given.pop(key, None)) for key in self.options}
         self.settings = declared | dict(sorted(given.items()))
@@ -85,7 +86,7 @@ class Backend(ABC):
     @property
     def spec(self) -> str:
         """The name and every setting, so that a table shows who did what."""
-        settings = ",".join(f"{key}={value}" for key, value in self.settings.items())
+        settings = format_settings(self.settings)
         return f"{self.name}:{settings}" if settings else self.name
 
     def __repr__(self) -> str:

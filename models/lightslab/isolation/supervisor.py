@@ -7,6 +7,7 @@ import importlib
 import math
 import os
 import signal
+import tempfile
 import threading
 import time
 import warnings
@@ -36,7 +37,10 @@ def serve(descriptor: int, preload: Sequence[str]) -> NoReturn:
     with suppress(EOFError, OSError, KeyboardInterrupt):  # the caller is gone, or done with us
         while True:
             if (order := caller.recv()) is not None:
-                caller.send(_supervise(order, caller))
+                # A killed child cannot remove its temporary files, so they go in here.
+                with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                    reply = _supervise(order, scratch, caller)
+                caller.send(reply)
     os._exit(0)
 
 
@@ -58,13 +62,14 @@ def _import_unless_orphaned(modules: Sequence[str]) -> None:
     watcher.join()
 
 
-def _supervise(order: Order, caller: Connection) -> Reply:
+def _supervise(order: Order, scratch: str, caller: Connection) -> Reply:
     from_child, to_supervisor = Pipe(duplex=False)
     started = time.monotonic()
     child = os.fork()
     if child == 0:
         caller.close()
         from_child.close()
+        tempfile.tempdir = scratch
         run_child(order, to_supervisor, started)
     watch = _Watch(order, child, started)
     try:

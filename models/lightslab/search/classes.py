@@ -1,0 +1,115 @@
+"""Coordinates for the four parity classes of a rectangle, and for each pair of them.
+
+Within a class the signatures span only about half of the k dimensions. Some of its signatures, the
+class's pivots, then decide the rest, and an entry of its table says which pivots a choice flips.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+
+from lightslab import bits
+from lightslab.bits import Flags, Indices
+from lightslab.search.signatures import Signatures, column_numbers
+
+CLASSES = range(4)
+
+
+@dataclass(frozen=True)
+class ParityClass:
+    members: Indices  # which of the board's signatures
+    signatures: Indices  # theirs, in the coordinates of this class's table
+    rank: int
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Quiet patterns, each as its choice and as the board's signatures that it flips."""
+
+    choices: list[int]
+    flips: Flags
+
+    def choice(self, index: int) -> int:
+        """The sum of the choices that the bits of `index` pick."""
+        total = 0
+        for position, choice in enumerate(self.choices):
+            total ^= choice * (index >> position & 1)
+        return total
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """How entries u and v of two classes lead to the choices that have both.
+
+    They are `first.choice(u) ^ second.choice(v)`, plus anything from `free`. If no choice has both,
+    that sum is merely some other choice.
+    """
+
+    first: Basis
+    second: Basis
+    free: Basis
+
+
+class Classes:
+    """`ranks` holds for any board; the rest is only worth asking for when they are small."""
+
+    def __init__(self, signatures: Signatures) -> None:
+        self._size, self._classes = len(signatures), signatures.classes
+        # A pattern is an int: the signatures that it flips, and above them its choice.
+        patterns = [
+            bits.to_int(row) | 1 << self._size + position
+            for position, row in enumerate(bits.pack(signatures.matrix))
+        ]
+        masks = (bits.to_int(bits.pack(self._classes == each)) for each in CLASSES)
+        self._pivots = [_isolate(patterns, mask)[0] for mask in masks]
+        self.ranks = [len(pivots) for pivots in self._pivots]
+        self._pairs = {
+            (a, b): _isolate(patterns, sum(self._pivots[a]) + sum(self._pivots[b]))
+            for a, b in combinations(CLASSES, 2)
+        }
+        self.most_free = max(len(free) for _, free in self._pairs.values())
+
+    def parity_class(self, which: int) -> ParityClass:
+        members = np.flatnonzero(self._classes == which)
+        flips = self._basis(list(self._pivots[which].values())).flips
+        return ParityClass(members, column_numbers(flips[:, members]), self.ranks[which])
+
+    def pairing(self, a: int, b: int) -> Pairing:
+        isolated, free = self._pairs[min(a, b), max(a, b)]
+        # A pivot that the others of the pair decide needs no pattern of its own.
+        first, second = ([isolated.get(pivot, 0) for pivot in self._pivots[c]] for c in (a, b))
+        return Pairing(self._basis(first), self._basis(second), self._basis(free))
+
+    def _basis(self, patterns: list[int]) -> Basis:
+        rows = [bits.from_int(each & (1 << self._size) - 1, self._size) for each in patterns]
+        packed = np.array(rows, np.uint64).reshape(len(rows), bits.words_for(self._size))
+        return Basis([each >> self._size for each in patterns], bits.unpack(packed, self._size))
+
+
+@lru_cache(maxsize=8)
+def classes_of(signatures: Signatures) -> Classes:
+    return Classes(signatures)
+
+
+def _isolate(patterns: list[int], mask: int) -> tuple[dict[int, int], list[int]]:
+    """Gauss-Jordan elimination on the bits of `mask`.
+
+    Returns each pivot bit with the one pattern that has it, and the patterns that miss the mask.
+    """
+    isolated: dict[int, int] = {}
+    free = []
+    for pattern in patterns:
+        for pivot, other in isolated.items():
+            if pattern & pivot:
+                pattern ^= other
+        if inside := pattern & mask:
+            pivot = inside & -inside
+            isolated = {p: each ^ pattern if each & pivot else each for p, each in isolated.items()}
+            isolated[pivot] = pattern
+        else:
+            free.append(pattern)
+    return isolated, free

@@ -1,0 +1,102 @@
+"""The search problem of a board: its cells, merged by the quiet patterns that touch them.
+
+A choice y says which of the k quiet patterns to add to a solution. A cell's signature says which of
+them touch it. The score of a choice, cells unpressed minus cells pressed, is then
+Σ weight · (-1)^(signature · y), where a weight sums the signs (+1 unpressed, -1 pressed) of the
+cells with that signature. Cells that no pattern touches never change, and are left out.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from lightslab import bits
+from lightslab.algebra import algebra_of
+from lightslab.bits import Flags, Indices, Words
+from lightslab.board import Board, plain_grid_of
+from lightslab.cells import Cells, from_words
+from lightslab.search.tiles import Tiling
+from lightslab.task import checkpoint
+
+MAX_BITS = 1 << 28  # patterns × cells; they are unpacked to a byte each
+MAX_CELLS = 1 << 22
+TILED_FROM = 128**2  # cells
+
+
+class Signatures:
+    """Column j of `matrix` is signature j. On a rectangle, `classes[j]` is its cells' parities."""
+
+    def __init__(
+        self,
+        patterns: Words,
+        size: int,
+        shape: tuple[int, int] | None = None,
+        tiling: Tiling | None = None,
+    ) -> None:
+        self._patterns, self._size, self._tiling = patterns, size, tiling
+        self.nullity = len(patterns)
+        flags = bits.unpack(patterns, size)
+        self._cells = np.flatnonzero(flags.any(axis=0))
+        row, col = np.divmod(self._cells, shape[1] if shape else 1)
+        classes = 2 * (row & 1) + (col & 1) if shape else np.zeros_like(row)
+        keys = [
+            *(column_numbers(flags[i : i + 62])[self._cells] for i in range(0, len(flags), 62)),
+            classes,
+        ]
+        self._signature_of, firsts = _distinct(keys)
+        self.matrix: Flags = flags[:, self._cells[firsts]]
+        self.classes: Indices = classes[firsts]
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def numbers(self) -> Indices:
+        """The signatures as integers, where the nullity allows."""
+        return column_numbers(self.matrix)
+
+    def weights(self, presses: Cells) -> Indices:
+        if self._tiling is None:
+            signs = np.where(presses.to_flags(self._size), -1, 1)
+        else:
+            signs = self._tiling.signs(presses)
+        return np.bincount(self._signature_of, signs[self._cells], len(self)).astype(np.int64)
+
+    def pattern(self, choice: int) -> Cells:
+        """The sum of the chosen quiet patterns."""
+        chosen = [i for i in range(self.nullity) if choice >> i & 1]
+        pattern = from_words(np.bitwise_xor.reduce(self._patterns[chosen], axis=0))
+        return pattern if self._tiling is None else self._tiling.spread(pattern)
+
+
+@lru_cache(maxsize=8)
+def signatures_of(board: Board) -> Signatures | None:
+    """The signatures of a board that has quiet patterns, unless they would not fit in memory."""
+    nullity, grid, tiling = algebra_of(board).nullity, plain_grid_of(board), None
+    if grid and board.button_count >= TILED_FROM:
+        tiling = Tiling(grid.rows, grid.cols, nullity)
+        board = tiling.tile
+    if board.button_count > min(MAX_CELLS, MAX_BITS // nullity):
+        return None
+    return Signatures(algebra_of(board).quiet_patterns(), board.button_count, board.shape, tiling)
+
+
+def column_numbers(rows: Flags) -> Indices:
+    """Each column as an integer, with the first row as its lowest bit."""
+    numbers = np.zeros(rows.shape[1], np.int64)
+    for row in rows[::-1]:
+        checkpoint()
+        numbers <<= 1
+        numbers |= row
+    return numbers
+
+
+def _distinct(keys: list[Indices]) -> tuple[Indices, Indices]:
+    """Number the distinct columns of `keys`: each column's number, and a column for each number."""
+    order = np.lexsort(keys)
+    checkpoint()
+    is_first = np.any([np.diff(key[order], prepend=-1) != 0 for key in keys], axis=0)
+    numbers = np.empty_like(order)
+    numbers[order] = np.cumsum(is_first) - 1
+    return numbers, order[is_first]
