@@ -1,0 +1,192 @@
+"""What a backend's code is, and what it imports, found without running it.
+
+Code in a module reaches a run's process by import, so the files count. Code in a script or a
+notebook is sent by value, so the class and all that it uses count, and the rest of the script does
+not: a study can grow without its backend becoming a new one.
+"""
+
+from __future__ import annotations
+
+import ast
+import dis
+import hashlib
+import importlib.util
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from importlib.machinery import all_suffixes
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from lightslab import Backend
+
+_OURS = ("lightslab", "lightsbench")
+_DISPLAY_ONLY = ("lightslab.draw",)  # puzzles import it to show themselves in a notebook
+_PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
+_CLASS_NOISE = {"__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl"}
+
+
+class Fingerprint:
+    """`digest` changes when the backend is edited; `imports` are the modules that it may load."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.imports: set[str] = set()
+        self.local_files: dict[str, str] = {}  # a hash for each module that is the user's own
+        self._hash = hashlib.sha256()
+        self._sources: dict[str, bytes] = {}
+        self._seen: dict[int, object] = {}  # holding the objects keeps their ids apart
+        # The packages of the backend's own classes count even where they are installed.
+        classes = set(type(backend).__mro__) - set(Backend.__mro__)
+        self._packages = {_package(each.__module__) for each in classes if _is_importable(each)}
+        self._add(type(backend))
+        self._add(vars(backend))
+        for module in backend.preload:
+            self._add_module(module)
+        for module, source in sorted(self._sources.items()):
+            self._hash.update(module.encode() + source)
+        self.digest = self._hash.hexdigest()[:16]
+
+    def _add(self, value: Any) -> None:
+        self._hash.update(f"<{type(value).__name__}>".encode())
+        if type(value) in _PLAIN:
+            self._hash.update((hex(value) if type(value) is int else repr(value)).encode())
+        elif type(value) is tuple:
+            for part in value:
+                self._add(part)
+        elif isinstance(value, ModuleType):
+            self._add(value.__name__)
+            self._add_module(value.__name__)
+        elif isinstance(value, type | FunctionType) and _is_importable(value):
+            self._add((value.__module__, value.__qualname__))
+            self._add_module(value.__module__)
+        elif id(value) not in self._seen:
+            self._seen[id(value)] = value
+            self._add(tuple(self._parts(value)))
+
+    def _parts(self, value: Any) -> Iterator[object]:
+        match value:
+            case CodeType():
+                yield value.co_code, value.co_consts, value.co_names, value.co_exceptiontable
+                for module in _imports_in_code(value):
+                    self._add_module(module)
+            case FunctionType():
+                yield value.__code__, value.__defaults__, value.__kwdefaults__
+                for cell in value.__closure__ or ():
+                    with suppress(ValueError):  # not yet assigned
+                        yield cell.cell_contents
+                names = sorted(_globals_in(value.__code__) & value.__globals__.keys())
+                yield from (value.__globals__[name] for name in names)
+            case type():
+                yield value.__name__, value.__bases__
+                yield from (item for item in vars(value).items() if item[0] not in _CLASS_NOISE)
+            case property():
+                yield value.fget, value.fset
+            case cached_property():
+                yield value.func
+            case dict():
+                yield from value.items()
+            case list():
+                yield from value
+            case set() | frozenset():
+                yield from sorted(value, key=repr)
+            case _ if hasattr(value, "__wrapped__"):  # a static, cached or compiled function
+                yield type(value), value.__wrapped__
+            case _:
+                with suppress(Exception):  # what has no state to pickle is known by its type
+                    yield value.__reduce_ex__(4)[:3]
+
+    def _add_module(self, name: str, *, importer: str = "") -> None:
+        if name == "__main__" or name.startswith(_DISPLAY_ONLY):
+            return
+        path = _source_file(name)
+        # Our own code imports much that a run does not use, and declares the rest in `preload`.
+        if _package(importer) not in _OURS and (path or name in sys.modules or _is_standard(name)):
+            self.imports.add(name)
+        if path is None or name in self._sources:
+            return
+        local = _package(name) not in _OURS and not _is_installed(path)
+        if local or _package(name) in self._packages:
+            self._sources[name] = source = path.read_bytes()
+            if local:
+                self.local_files[name] = hashlib.sha256(source).hexdigest()
+            package = name if path.stem == "__init__" else name.rpartition(".")[0]
+            for module in _imports_in_source(source, package):
+                self._add_module(module, importer=name)
+
+
+def _is_standard(module: str) -> bool:
+    return _package(module) in sys.stdlib_module_names
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0]
+
+
+def _is_importable(value: type | FunctionType) -> bool:
+    """Whether pickling sends only its name."""
+    name = value.__module__
+    if name == "__main__" or name in cloudpickle.list_registry_pickle_by_value():
+        return False
+    found: object = sys.modules.get(name)
+    for attribute in value.__qualname__.split("."):
+        found = getattr(found, attribute, None)
+    return found is value or (name == "builtins" and isinstance(value, type))
+
+
+def _is_installed(path: Path) -> bool:
+    homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    return any(path.is_relative_to(home) for home in homes)
+
+
+def _source_file(name: str) -> Path | None:
+    """Where a module is, without importing it or its parents, as `importlib.util` would."""
+    top, *inner = name.split(".")
+    try:
+        spec = importlib.util.find_spec(top)
+    except (ImportError, ValueError):
+        return None
+    if spec is None:
+        return None
+    if not inner:
+        return Path(spec.origin) if spec.origin and spec.has_location else None
+    stems = [Path(folder, *inner) for folder in spec.submodule_search_locations or ()]
+    suffixes = ("/__init__.py", *all_suffixes())
+    files = (Path(f"{stem}{suffix}") for stem in stems for suffix in suffixes)
+    return next(filter(os.path.isfile, files), None)
+
+
+@lru_cache(maxsize=256)
+def _imports_in_source(source: bytes, package: str) -> list[str]:
+    """Every module that a file may import, inside functions too."""
+    modules = []
+    with suppress(SyntaxError, ValueError, ImportError):  # compiled, or broken: runs will say so
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                modules += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                modules += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return modules
+
+
+def _imports_in_code(code: CodeType) -> Iterator[str]:
+    module = ""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "IMPORT_NAME":
+            yield (module := instruction.argval)
+        elif instruction.opname == "IMPORT_FROM":
+            yield f"{module}.{instruction.argval}"
+
+
+def _globals_in(code: CodeType) -> set[str]:
+    loads = ("LOAD_GLOBAL", "LOAD_NAME")
+    names = {each.argval for each in dis.get_instructions(code) if each.opname in loads}
+    inner = (_globals_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return names.union(*inner)
