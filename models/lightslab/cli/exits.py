@@ -58,7 +58,8 @@ def explain(error: BaseException) -> tuple[Exit, str]:
         case OSError(filename=str() | os.PathLike() as path):
             status, cause = Exit.BAD_INPUT, f"cannot use {os.fspath(path)}: {error.strerror}"
         case MemoryError():
-            status, cause = Exit.LIMIT, "out of memory: use a smaller board"
+            ours = type(error) is MemoryError and str(error)
+            status, cause = Exit.LIMIT, ours or "out of memory: use a smaller board"
         case WrongAnswer() | BackendFailed() | OSError():
             status, cause = Exit.FAULT, str(error)
         case _:
@@ -69,9 +70,12 @@ def explain(error: BaseException) -> tuple[Exit, str]:
 
 def _unknown_option(error: click.NoSuchOption, ctx: click.Context) -> str:
     if error.possibilities:
-        return f"unknown option {error.option_name}: use {' or '.join(error.possibilities)}"
+        guesses = " or ".join(error.possibilities)
+        return f"unknown option {error.option_name}: did you mean {guesses}? --help lists them all"
     known = [
-        each.opts[-1] for each in ctx.command.get_params(ctx) if isinstance(each, click.Option)
+        max(each.opts, key=len)
+        for each in ctx.command.get_params(ctx)
+        if isinstance(each, click.Option)
     ]
     return f"unknown option {error.option_name}: use {', '.join(known)}"
 

@@ -76,8 +76,9 @@ _BOARD: list[Decorator] = [
     ),
     _file("--file", "In place of SIZE: drawn boards, in any usual form; - is standard input."),
     click.option("--on", metavar="CHAR", help="With --file: the mark of a lit cell."),
-    click.option("--hole", metavar="CHAR", help="With --file: the mark of a missing cell, for _."),
+    click.option("--hole", metavar="CHAR", help="With --file: the mark of a missing cell."),
     click.option("--column", metavar="NAME", help="With --file: a table's column of boards."),
+    click.option("--size", metavar="ROWSxCOLS", help="With --file: the size, if it is unclear."),
 ]
 _START: list[Decorator] = [
     _cells("--start", "The lights that are on at first.  [default: none]"),

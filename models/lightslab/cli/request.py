@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lightslab.board import Board
 from lightslab.cli.words import parse_cells, parse_neighbourhood, parse_numbers, parse_size
 from lightslab.errors import InputError
+from lightslab.formats.reading import Rules
 from lightslab.puzzle import Puzzle
 
+if TYPE_CHECKING:
+    from lightslab.formats.documents import Document
+    from lightslab.formats.source import Source
+
 _GRID = ("wrap", "missing", "broken", "neighbourhood")
-_MARKS = ("turn", "on", "hole", "many", "column")
+_MARKS = ("turn", "on", "hole", "many", "column", "size")
 _TARGET = ("all_on", "random", "start")
 # For each way to name a board, the flags that go with it.
 _FLAGS = {
@@ -43,6 +51,7 @@ class Request:
     hole: str | None = None
     many: bool = False
     column: str | None = None
+    size: str | None = None
     all_on: bool = False
     random: int | None = None
     start: tuple[str, ...] = ()
@@ -75,17 +84,17 @@ class Request:
         if self.file is not None:
             return self.drawn_puzzle.board
         if self.graph is not None:
-            from lightslab.formats.networks import read_edges
+            from lightslab.formats.networks import read_graph
 
-            edges, nodes = read_edges(self.graph, self.lights)
-            toggles_self = not self.neighbours_only
-            return Board.graph(
-                edges, nodes=nodes, directed=self.directed, toggles_self=toggles_self
-            )
+            with _reading(self.graph) as source:
+                return read_graph(source, self.lights, self.directed, not self.neighbours_only)
         if self.wiring is not None:
             from lightslab.formats.networks import read_wiring
 
-            return read_wiring(self.wiring, self.lights)
+            if self.wiring.lstrip().startswith(("(", "[", "{")):
+                return read_wiring(self.wiring.encode(errors="replace"), self.lights)
+            with _reading(self.wiring) as source:
+                return read_wiring(source, self.lights)
         return Board.grid(*parse_size(self.words[0]), **self._grid_options())
 
     def puzzle(self) -> Puzzle:
@@ -108,8 +117,26 @@ class Request:
             raise InputError(f"{reason}: leave out {self.cell_words[0].strip()!r}")
 
     @cached_property
+    def document(self) -> Document:
+        from lightslab.formats.documents import read_document
+        from lightslab.formats.marks import Legend
+
+        size = None if self.size is None else parse_size(self.size)
+        legend = Legend(self.on, "_" if self.hole is None else self.hole, size)
+        with _reading(self.file or "") as source:
+            return read_document(source, legend, self.many, self.column)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.of(self.turn, **self._grid_options())
+
+    @cached_property
     def drawn_puzzle(self) -> Puzzle:
-        raise InputError("files are not read yet")
+        rules, entries = self.rules, self.document.entries
+        with _reading(self.file or ""):
+            if len(entries) > 1:
+                raise InputError(f"this command takes one board, not {len(entries):,}: keep one")
+            return rules.puzzle(entries[0])
 
     def _grid_options(self) -> dict[str, Any]:
         return {
@@ -118,3 +145,12 @@ class Request:
             "broken": parse_numbers(self.broken, "broken button"),
             "neighbourhood": parse_neighbourhood(self.neighbourhood or "plus"),
         }
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[Source]:
+    """The source for a path, whose name then goes before any complaint."""
+    try:
+        yield sys.stdin.buffer if path == "-" else path
+    except InputError as error:
+        raise type(error)(f"{'standard input' if path == '-' else path}: {error}") from None

@@ -1,0 +1,55 @@
+"""Pictures of puzzles and results: as text, as a figure, and in a notebook."""
+
+from __future__ import annotations
+
+import base64
+import io
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lightslab.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lightslab.draw.scene import Subject
+
+__all__ = ["mime_bundle", "picture_format", "plot", "text"]
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def text(subject: Subject, width: int = 80) -> str:
+    """A puzzle or a result in plain characters, for a terminal that is `width` wide."""
+    from lightslab.draw.characters import drawn
+    from lightslab.draw.scene import scene_of
+
+    return drawn(scene_of(subject), width)
+
+
+def plot(subject: Subject, path: str | os.PathLike[str] | None = None) -> Figure:
+    """Draw a puzzle, or a result's presses or witness. `path` ends in .png, .svg or .pdf."""
+    from lightslab.draw.figures import figure_of, save
+    from lightslab.draw.scene import scene_of
+
+    figure = figure_of(scene_of(subject))
+    if path is not None:
+        save(figure, Path(path), picture_format(path))
+    return figure
+
+
+def picture_format(path: str | os.PathLike[str]) -> str:
+    ending = Path(path).suffix[1:].lower()
+    if ending not in FORMATS:
+        raise InputError(f"cannot draw into {os.fspath(path)}: end its name in .png, .svg or .pdf")
+    return ending
+
+
+def mime_bundle(subject: Subject) -> dict[str, str]:
+    """What a notebook shows."""
+    from lightslab.draw.figures import save
+
+    png = io.BytesIO()
+    save(plot(subject), png, "png", for_screen=True)
+    return {"text/plain": text(subject), "image/png": base64.b64encode(png.getvalue()).decode()}

@@ -1,0 +1,129 @@
+"""A scene as a Matplotlib figure: a title, panels, a key, and the sentence on a witness."""
+
+from __future__ import annotations
+
+import textwrap
+import warnings
+from pathlib import Path
+from typing import IO, Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from lightslab.board import wires_of
+from lightslab.draw import panels
+from lightslab.draw.scene import Scene
+
+# Lengths are in points. Marks are sized in points too, so the panels are placed by hand.
+_ROOM = 400.0
+_MARGIN = 44.0
+_LEAST_WIDTH = 340.0
+_MOST_MARKED_SIDE = 50
+_MOST_NODES, _MOST_EDGES = 250, 3_000
+_CORNER_SIDE = 16
+_DPI, _SCREEN_DPI = 200, 90  # at 200, `_ROOM` has a pixel for each of 1,000 cells
+
+
+def figure_of(scene: Scene) -> Figure:
+    board = scene.board
+    if board.shape is not None and max(board.shape) <= _MOST_MARKED_SIDE:
+        rows, cols = board.shape
+        side = max(10, min(48, _ROOM / max(rows, cols)))
+        figure, [axes] = _page(scene, [(cols * side, rows * side)])
+        panels.draw_grid(axes, scene, rows, cols, side)
+    elif board.labels and len(board.labels) <= _MOST_NODES and _edges(scene) <= _MOST_EDGES:
+        room = _ROOM * (0.7 if len(board.labels) < 12 else 1 if len(board.labels) < 60 else 1.4)
+        figure, [axes] = _page(scene, [(room, room)])
+        panels.draw_graph(axes, scene, room)
+    elif max(board.button_count, board.light_count) <= _MOST_MARKED_SIDE:
+        across, down = board.light_count + 2, board.button_count + 2
+        side = max(13, min(30, _ROOM / max(across, down)))
+        figure, [axes] = _page(scene, [(across * side, down * side)])
+        panels.draw_wiring(axes, scene, side)
+    else:
+        figure = _layered(scene)
+    return figure
+
+
+def save(figure: Figure, file: Path | IO[bytes], kind: str, *, for_screen: bool = False) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name in another script
+        figure.savefig(file, format=kind, dpi=_SCREEN_DPI if for_screen else _DPI)
+
+
+def _edges(scene: Scene) -> int:
+    return len(wires_of(scene.board).lights) // 2
+
+
+def _layered(scene: Scene) -> Figure:
+    """The lights and the marks side by side and, on a grid, a corner with both."""
+    layers, shape = scene.layers(), scene.board.shape
+    sizes = [
+        (
+            max(_ROOM / 5, _ROOM * cols / max(rows, cols)),
+            max(_ROOM / 5, _ROOM * rows / max(rows, cols)),
+        )
+        for rows, cols in (layer.shape for layer in layers)
+    ]
+    rows, cols = (min(side, _CORNER_SIDE) for side in shape or (0, 0))
+    side = _ROOM / _CORNER_SIDE
+    corner = [(cols * side, rows * side)] if shape else []
+    figure, all_axes = _page(scene, sizes + corner, keyed=shape is not None)
+    for axes, layer in zip(all_axes, layers, strict=False):
+        panels.draw_layer(axes, layer, layer is layers[0], scene.board.missing)
+        if shape is None:
+            axes.set_xlabel(f"in order of number, {layer.shape[1]:,} a row", fontsize=9)
+    if shape is not None:
+        panels.draw_grid(all_axes[-1], scene, rows, cols, side)
+        all_axes[-1].set_title("The top left corner", fontsize=10)
+    return figure
+
+
+def _page(
+    scene: Scene, sizes: list[tuple[float, float]], *, keyed: bool = True
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a row of empty panels of these widths and heights."""
+    used = sum(width + _MARGIN for width, _ in sizes) - _MARGIN
+    width = max(_LEAST_WIDTH, used + 2 * _MARGIN)
+    proof = textwrap.wrap(scene.proof, int(width / 5.8))
+    foot = 10 + 13 * len(proof)
+    top = foot + 50 + max(height for _, height in sizes)
+    height = top + (56 if len(sizes) > 1 or scene.board.shape is None else 40)
+    figure = Figure(figsize=(width / 72, height / 72), facecolor="white")
+    figure.suptitle(scene.title, y=1 - 12 / height, fontsize=12)
+    figure.text(0.5, 10 / height, "\n".join(proof), ha="center", va="bottom", fontsize=10)
+    if keyed:
+        key = _key(scene)
+        place = (0.5, foot / height)
+        figure.legend(
+            handles=key,
+            loc="lower center",
+            bbox_to_anchor=place,
+            ncols=len(key),
+            frameon=False,
+            fontsize=9,
+            handletextpad=0.2,
+            columnspacing=1,
+        )
+    all_axes, left = [], (width - used) / 2
+    for across, down in sizes:
+        box = left / width, (top - down) / height, across / width, down / height
+        all_axes.append(figure.add_axes(box))
+        left += across + _MARGIN
+    return figure, all_axes
+
+
+def _key(scene: Scene) -> list[Line2D]:
+    lit = {"marker": "s", "markerfacecolor": panels.LIT, "markeredgecolor": panels.DARK}
+    entries: list[tuple[str, dict[str, Any], object]] = [
+        (scene.lit_means, lit, True),
+        ("press", panels.PRESS, scene.presses),
+        ("witness", panels.WITNESS, scene.witness),
+        ("broken", panels.BROKEN, scene.board.broken),
+    ]
+    return [
+        Line2D([], [], linestyle="", markersize=9, label=label, **style)
+        for label, style, shown in entries
+        if shown
+    ]
