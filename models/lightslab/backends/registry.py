@@ -3,42 +3,59 @@
 from __future__ import annotations
 
 import importlib
+import re
 
 from lightslab.backends.base import Backend
+from lightslab.backends.specs import parse_settings
 from lightslab.errors import InputError
 
 BUILT_IN = {
     "gf2": "lightslab.backends.gf2:Gf2",
     "gf2-fast": "lightslab.backends.gf2_fast:Gf2Fast",
+    "z3": "lightslab.backends.z3:Z3",
+    "cpsat": "lightslab.backends.cpsat:CpSat",
+    "sat": "lightslab.backends.sat:Sat",
+    "dimacs": "lightslab.backends.external:Dimacs",
+    "smtlib": "lightslab.backends.external:SmtLib",
 }
 DEFAULT = "gf2-fast"
 
+# A name has no colon, unless it is `PATH.py:Class`, whose path may start with a drive.
+_SPEC = re.compile(r"((?:[A-Za-z]:)?[^:]*\.py(?::[^:]*)?|[^:]*)(?::(.*))?", re.DOTALL)
+
 
 def get_backend(spec: str | Backend) -> Backend:
-    """The backend for `NAME` or `NAME:key=value,key=value`; an instance stands for itself."""
+    """The backend for `NAME` or `./mine.py:Mine`, and then perhaps `:key=value,key=value`.
+
+    An instance stands for itself.
+    """
     if isinstance(spec, Backend):
         return spec
-    name, _, settings = spec.partition(":")
-    return backend_class(name)(**_parse_settings(settings))
+    match = _SPEC.fullmatch(spec.strip()) if isinstance(spec, str) else None
+    if match is None:
+        raise InputError(f'a backend is a spec such as "z3", or an instance, not {spec!r}')
+    return backend_class(match[1])(**parse_settings(match[2] or ""))
 
 
 def backend_names() -> list[str]:
-    return list(BUILT_IN)
+    """The built-in backends, then those of other installed packages."""
+    from lightslab.backends import plugins
+
+    return list(dict.fromkeys([*BUILT_IN, *plugins.installed()]))
 
 
 def backend_class(name: str) -> type[Backend]:
-    if name not in BUILT_IN:
-        raise InputError(f"unknown backend {name!r}: use {', '.join(backend_names())}")
-    module, _, attribute = BUILT_IN[name].partition(":")
-    found: type[Backend] = getattr(importlib.import_module(module), attribute)
-    return found
+    if name in BUILT_IN:
+        module, _, attribute = BUILT_IN[name].partition(":")
+        found: type[Backend] = getattr(importlib.import_module(module), attribute)
+        return found
 
+    from lightslab.backends import plugins
 
-def _parse_settings(text: str) -> dict[str, str]:
-    settings = {}
-    for item in filter(None, text.split(",")):
-        key, equals, value = item.partition("=")
-        if not equals:
-            raise InputError(f"the backend option {item!r} has no value: write key=value")
-        settings[key.strip()] = value.strip()
-    return settings
+    if name.endswith(".py") or ".py:" in name:
+        return plugins.from_file(name)
+    if entry := plugins.installed().get(name):
+        return plugins.from_entry_point(entry)
+    raise InputError(
+        f"unknown backend {name!r}: use {', '.join(backend_names())}, or ./FILE.py:CLASS"
+    )

@@ -1,0 +1,107 @@
+"""Backends from elsewhere: a class in the user's own file, or in another installed package."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import sys
+import traceback
+from functools import lru_cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from threading import RLock
+from types import ModuleType
+from typing import Any
+
+from lightslab.backends.base import Backend
+from lightslab.errors import InputError
+
+GROUP = "lightslab.backends"
+
+_loading = RLock()
+
+
+def installed() -> dict[str, EntryPoint]:
+    found = {entry.name: entry for entry in entry_points(group=GROUP)}
+    return dict(sorted(found.items()))
+
+
+def from_entry_point(entry: EntryPoint) -> type[Backend]:
+    try:
+        found = entry.load()
+    except Exception as error:
+        raise InputError(
+            f"the backend {entry.name} cannot be loaded from {entry.value} ({_summary(error)}): "
+            "repair or remove its package"
+        ) from error
+    origin = {entry.dist.name: entry.dist.version} if entry.dist else {}
+    return _known_as(found, entry.name, origin)
+
+
+def from_file(name: str) -> type[Backend]:
+    """The class that `PATH.py:Class` names."""
+    given, _, attribute = (name, "", "") if name.endswith(".py") else name.rpartition(":")
+    path = Path(given).expanduser().resolve()
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {given} ({error.strerror}): check the path") from None
+    with _loading:
+        module = _run(path, source)
+    if not hasattr(module, attribute):
+        own = [
+            f"{given}:{key}"
+            for key, value in vars(module).items()
+            if _is_backend(value) and value.__module__ == module.__name__
+        ]
+        cause = f"has no class {attribute!r}" if attribute else "is a file, not a class"
+        fix = f"use {', '.join(own)}" if own else "define a subclass of lightslab.Backend in it"
+        raise InputError(f"{given} {cause}: {fix}")
+    return _known_as(getattr(module, attribute), name, {path.name: fingerprint(source)})
+
+
+def fingerprint(content: bytes) -> str:
+    """Stands in for the version of a file that has none."""
+    return "sha256:" + hashlib.sha256(content).hexdigest()[:12]
+
+
+@lru_cache(maxsize=32)
+def _run(path: Path, source: bytes) -> ModuleType:
+    """Run a file as a module that nothing can import, so that its classes are pickled whole."""
+    module = ModuleType(f"_lightslab_file_{path.stem}")
+    module.__file__ = str(path)
+    if str(path.parent) not in sys.path:  # it may import the files beside it
+        sys.path.append(str(path.parent))
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        where = f" at line {lines[-1]}" if lines else ""
+        raise InputError(f"{path.name} fails{where} ({_summary(error)}): correct it") from error
+    finally:
+        del sys.modules[module.__name__]
+    return module
+
+
+def _known_as(found: Any, name: str, origin: dict[str, str]) -> type[Backend]:
+    """A subclass whose spec leads back to it, and whose versions change when its code does."""
+    if not _is_backend(found):
+        raise InputError(f"{name} is not a backend: make it a subclass of lightslab.Backend")
+    if inspect.isabstract(found):
+        raise InputError(f"{name} cannot solve: give it the method solve(self, puzzle, task)")
+
+    def versions(self: Backend) -> dict[str, str]:
+        return {**origin, **found.versions(self)}
+
+    body = {"name": name, "versions": versions, "__doc__": found.__doc__, "__module__": __name__}
+    return type(found.__name__, (found,), body)
+
+
+def _is_backend(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Backend)
+
+
+def _summary(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())

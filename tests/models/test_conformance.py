@@ -1,0 +1,139 @@
+"""Every registered backend passes the suite, and the suite catches backends that should not."""
+
+import subprocess
+import sys
+import time
+from itertools import product
+
+import pytest
+
+from lightslab import Backend, Claim, InputError, Status, conformance, solve
+from lightslab.backends.registry import BUILT_IN, backend_class, get_backend
+
+REQUIRED = {"command": "z3"}  # the program that z3-solver ships
+
+
+def variants(name):
+    """Each combination of a backend's choices. The defaults come first."""
+    options = backend_class(name).options
+    choices = [
+        dict.fromkeys([option.default or REQUIRED[key], *option.choices])
+        for key, option in options.items()
+    ]
+    for values in product(*choices):
+        yield backend_class(name)(**dict(zip(options, values, strict=True))).spec
+
+
+DEFAULTS = [next(variants(name)) for name in BUILT_IN]
+OTHERS = [spec for name in BUILT_IN for spec in list(variants(name))[1:]]
+
+
+@pytest.mark.parametrize("check", conformance.CHECKS)
+@pytest.mark.parametrize("spec", DEFAULTS)
+def test_every_backend_conforms(spec, check):
+    starts_a_program = "command" in get_backend(spec).options
+    assert conformance.check(spec, check, sample=8 if starts_a_program else None) > 0
+
+
+@pytest.mark.parametrize("spec", OTHERS)
+def test_every_combination_of_options_conforms(spec):
+    starts_a_program = "command" in get_backend(spec).options
+    assert conformance.check(spec, "other-boards", sample=4 if starts_a_program else None) > 0
+    for check in ("one-by-one", "empty-targets", "unsolvable-targets", "random-grids"):
+        assert conformance.check(spec, check, sample=1 if starts_a_program else 2) > 0
+
+
+class Borrowing(Backend):
+    """Right, until a subclass spoils it."""
+
+    cooperative = True
+    max_buttons = 40
+
+    def solve(self, puzzle, task):
+        return self.spoil(puzzle, solve(puzzle, "gf2"))
+
+    def spoil(self, puzzle, result):
+        return Claim(result.status, result.presses)
+
+
+class NeverPresses(Borrowing):
+    def spoil(self, puzzle, result):
+        return Claim(Status.FEASIBLE, [])
+
+
+class CallsAnySolutionOptimal(Borrowing):
+    def spoil(self, puzzle, result):
+        first = solve(puzzle, "gf2", minimal=False).presses
+        return Claim(result.status, first)
+
+
+class ProvesNothing(Borrowing):
+    def spoil(self, puzzle, result):
+        return (
+            Claim(Status.FEASIBLE, result.presses)
+            if result.count
+            else Claim(result.status, result.presses)
+        )
+
+
+class GivesUp(Borrowing):
+    def spoil(self, puzzle, result):
+        return Claim(Status.UNKNOWN)
+
+
+class IgnoresTheStart(Borrowing):
+    def solve(self, puzzle, task):
+        return super().solve(type(puzzle)(puzzle.board, puzzle.target), task)
+
+
+class IgnoresTheClock(Borrowing):
+    max_buttons = 10**6
+
+    def solve(self, puzzle, task):
+        time.sleep(3.6 * task.minimal)
+        return Claim(Status.UNKNOWN)
+
+
+@pytest.mark.parametrize(
+    ("backend", "check", "complaint"),
+    [
+        (NeverPresses, "all-3x3", "lights end up wrong"),
+        (CallsAnySolutionOptimal, "random-grids", "calls optimal"),
+        (ProvesNothing, "one-by-one", "proves_minimum = False"),
+        (GivesUp, "unsolvable-targets", "says unknown, not unsolvable"),
+        (GivesUp, "empty-targets", "there is a solution"),
+        (IgnoresTheStart, "other-boards", "wrong answer"),
+        (IgnoresTheClock, "time-limit", "it took"),
+    ],
+)
+def test_a_faulty_backend_fails_with_its_puzzle_named(backend, check, complaint):
+    with pytest.raises(conformance.Nonconforming, match=rf"{complaint}.* on Puzzle\(Board"):
+        conformance.check(backend(), check)
+
+
+def test_declared_limits_are_respected():
+    class Modest(ProvesNothing):
+        proves_minimum = False
+
+    assert conformance.check(Modest()) > 512
+    assert conformance.check(Modest(), "time-limit") == 0
+
+
+def test_an_unknown_check_is_refused():
+    with pytest.raises(InputError, match="all-3x3"):
+        conformance.check("gf2", "everything")
+
+
+def test_the_command_exits_with_1_on_a_failure(tmp_path):
+    (tmp_path / "lazy.py").write_text(
+        "from lightslab import *\n"
+        "class Lazy(Backend):\n"
+        "    cooperative, max_buttons = True, 25\n"
+        "    def solve(self, puzzle, task): return Claim(Status.FEASIBLE, [])\n"
+    )
+    words = [sys.executable, "-m", "lightslab.conformance", "./lazy.py:Lazy"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "passed   empty-targets" in done.stdout
+    assert "FAILED   all-3x3" in done.stdout
+    assert "skipped  time-limit" in done.stdout
