@@ -6,7 +6,7 @@ import hashlib
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Words = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
@@ -63,7 +63,7 @@ def random_words(size: int, seed: str) -> Words:
     return words
 
 
-def aligned(count: int, dtype: type[np.generic]) -> NDArray[Any]:
+def aligned(count: int, dtype: DTypeLike) -> NDArray[Any]:
     """An uninitialised array that begins on a cache line, so that no vector straddles two."""
     size = count * np.dtype(dtype).itemsize
     raw = np.empty(size + 64, np.uint8)

@@ -43,8 +43,8 @@ def proof_seconds(board: Board) -> float:
 def fewest_presses(board: Board, presses: Cells, task: Task, reach: float = REACH_SECONDS) -> Claim:
     """The shortest presses that toggle the same lights as `presses`.
 
-    Better solutions are offered to the task as they are found, so `OutOfTime` loses nothing. With no
-    time limit, `reach` bounds the proof's estimate, and local search gets effort in proportion.
+    Better solutions are offered to the task as they are found, so `OutOfTime` loses nothing.
+    With no time limit, `reach` bounds the proof's estimate and scales the local search.
     """
     task.offer(presses)
     seconds = proof_seconds(board)

@@ -105,7 +105,7 @@ class Split:
                         yield partial(self._scorer(first, second).best, leaders, run, self._best)
 
     def _second_runs(self) -> Iterator[tuple[int, Entries]]:
-        """Every entry that may be a solution's second best: stored ones best first, then the rest."""
+        """Every entry that may be a second best: the stored ones, best first, then the rest."""
         while True:
             ends = [tail.count_above(self._second_floor(c)) for c, tail in enumerate(self._tails)]
             waiting = [each for each in CLASSES if self._taken[each] < ends[each]]

@@ -1,4 +1,4 @@
-"""The upper tail of a class's table: its best entries are stored, and the rest streamed if needed."""
+"""The upper tail of a class's table: the best entries are stored, and the rest streamed."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from lightslab.search.workers import Workers
 
 
 class Tail:
-    """`stored` is exactly the entries above `cut`, best first: about `size`, and never twice that."""
+    """`stored` is exactly the entries above `cut`, best first: fewer than twice `size`."""
 
     def __init__(self, table: Table, size: int, workers: Workers) -> None:
         self.table, self._workers = table, workers

@@ -53,7 +53,7 @@ def transform(signatures: Indices, weights: Indices, rank: int) -> NDArray[np.in
 
 
 def table_seconds(rank: int, signature_count: int) -> float:
-    scatters = signature_count / 2 ** BLOCK_RANKS[-1]
+    scatters = signature_count / (1 << BLOCK_RANKS[-1])
     return 2.0**rank * (_SECONDS_PER_ENTRY + scatters * _SECONDS_PER_SCATTER)
 
 
@@ -102,11 +102,11 @@ class Table:
         from lightslab.search.walsh_kernels import scan_blocks
 
         signatures, weights = self._by_slot
-        block = bits.aligned(1 << self._block_rank, weights.dtype.type)
+        block = bits.aligned(1 << self._block_rank, weights.dtype)
         room = len(block) + SPARE_ENTRIES
         indices, scores = np.empty(room, np.int64), np.empty(room, np.int32)
         floor = min(max(floor, -self.bound - 1), self.bound)  # so that it fits a lane
-        signs = _lane_signs(weights.dtype.type)
+        signs = _lane_signs(weights.dtype.name)
         count, reached = scan_blocks(
             block, first, end, signatures, weights, signs, floor, indices, scores
         )
@@ -114,7 +114,7 @@ class Table:
 
 
 @cache
-def _lane_signs(dtype: type[np.generic]) -> NDArray[Any]:
+def _lane_signs(dtype: str) -> NDArray[Any]:
     lanes = np.arange(32)
     hadamard = np.where(np.bitwise_count(lanes[:, None] & lanes) & 1, -1, 1)
     signs = bits.aligned(2 * hadamard.size, dtype)
@@ -124,7 +124,11 @@ def _lane_signs(dtype: type[np.generic]) -> NDArray[Any]:
 
 def improvements(table: Table, best: int, workers: Workers) -> Iterator[tuple[int, int]]:
     """Ever better (index, score) above `best`. The last is the table's maximum."""
-    for entries in table.above(lambda: best, workers):
+
+    def floor() -> int:
+        return best
+
+    for entries in table.above(floor, workers):
         if len(entries.scores) and entries.scores.max() > best:
             top = entries.scores.argmax()
             best = int(entries.scores[top])

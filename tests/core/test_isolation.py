@@ -1,0 +1,102 @@
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from lightslab.isolation import Ending, run_isolated
+
+
+def gone(pid, seconds=10):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def test_each_run_is_fresh_and_sees_the_present_surroundings(tmp_path, monkeypatch):
+    def work(send):
+        send("hello")
+        sys.seen = getattr(sys, "seen", 0) + 1
+        return sys.seen, Path.cwd(), os.environ.get("COLOUR")
+
+    messages = []
+    assert run_isolated(work, on_message=messages.append).value[0] == 1
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLOUR", "red")
+    assert run_isolated(work).value == (1, tmp_path.resolve(), "red")
+    assert messages == ["hello"]
+
+
+def test_a_time_limit_kills_all_that_was_started_and_removes_its_files():
+    def work(send):
+        sleeper = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        send((os.getpid(), sleeper.pid, tempfile.mkstemp()[1]))
+        time.sleep(600)
+
+    messages = []
+    assert run_isolated(work, seconds=1, on_message=messages.append).ending == Ending.TIME
+    child, sleeper, file = messages[0]
+    assert gone(child)
+    assert gone(sleeper)
+    assert not Path(file).exists()
+
+
+@pytest.mark.parametrize("in_a_program", [False, True])
+def test_a_memory_limit_holds(in_a_program):
+    program = "import time; held = b'x' * 300 * 2**20; time.sleep(600)"
+
+    def work(_):
+        subprocess.run([sys.executable, "-c", program]) if in_a_program else exec(program)
+
+    outcome = run_isolated(work, memory_mb=150, seconds=60)
+    assert outcome.ending == Ending.MEMORY
+    assert outcome.usage.peak_mb > 150
+
+
+def test_cancelled_work_does_not_answer_the_next_call():
+    def chatty(send):
+        while True:
+            send("stale")
+
+    def give_up(_):
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        run_isolated(chatty, on_message=give_up)
+    messages = []
+    assert run_isolated(lambda _: 7, on_message=messages.append).value == 7
+    assert messages == []
+
+
+def test_a_killed_supervisor_is_replaced():
+    outcome = run_isolated(lambda _: (os.kill(os.getppid(), 9), time.sleep(5)))
+    assert outcome.ending == Ending.DIED
+    assert run_isolated(lambda _: 7).value == 7
+
+
+def test_nothing_outlives_a_killed_caller():
+    program = """
+import os
+from lightslab.isolation import run_isolated
+
+def work(send):
+    send((os.getpid(), os.getppid()))
+    while True:
+        pass
+
+run_isolated(work, on_message=lambda pids: print(*pids, flush=True))
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as caller:
+        pids = caller.stdout.readline().split()
+        caller.kill()
+    assert [gone(int(pid)) for pid in pids] == [True, True]

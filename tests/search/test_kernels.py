@@ -1,0 +1,105 @@
+"""The compiled pieces, each against a plain version."""
+
+import numpy as np
+import pytest
+
+from lightslab import Board, Puzzle, Task
+from lightslab.algebra import algebra_of
+from lightslab.search import signatures, walsh
+from lightslab.search.classes import CLASSES, classes_of
+from lightslab.search.tails import Tail
+from lightslab.search.workers import Workers
+
+
+def by_definition(numbers, weights, rank):
+    odd = np.bitwise_count(np.arange(1 << rank)[:, None] & numbers) & 1
+    return np.where(odd, -weights, weights).sum(axis=1)
+
+
+def random_table(rank, largest_weight, count=40):
+    random = np.random.default_rng([rank, largest_weight])
+    numbers = random.integers(0, 1 << rank, count)
+    return numbers, random.integers(-largest_weight, largest_weight + 1, count)
+
+
+def as_dict(batches):
+    pairs = [pair for batch in batches for pair in zip(*(x.tolist() for x in batch), strict=True)]
+    assert len(pairs) == len(dict(pairs)), "an entry came twice"
+    return dict(pairs)
+
+
+@pytest.fixture
+def workers():
+    with Workers(Task(threads=2)) as workers:
+        yield workers
+
+
+@pytest.mark.parametrize("rank", [0, 1, 5, 11])
+def test_plain_transform_meets_the_definition(rank):
+    table = random_table(rank, 9)
+    assert (walsh.transform(*table, rank) == by_definition(*table, rank)).all()
+
+
+@pytest.mark.parametrize("largest_weight", [1, 800, 10_000_000])
+@pytest.mark.parametrize("rank", [4, 9, 12, 13, 15, 17, 18])
+def test_blocks_list_exactly_the_entries_above_the_floor(
+    rank, largest_weight, workers, monkeypatch
+):
+    monkeypatch.setattr(walsh, "SPARE_ENTRIES", 10)
+    monkeypatch.setattr(walsh, "BLOCKS_PER_PIECE", 3)
+    table = random_table(rank, largest_weight)
+    scores = walsh.transform(*table, rank)
+    for floor in (-(10**12), int(np.quantile(scores, 0.9)), int(scores.max()) - 1, 10**12):
+        found = as_dict(walsh.Table(*table, rank).above(floor.__int__, workers))
+        wanted = np.flatnonzero(scores > floor)
+        assert found == dict(zip(wanted.tolist(), scores[wanted].tolist(), strict=True))
+
+
+@pytest.mark.parametrize("total", [32_765, 32_766, 32_767, 32_768, 65_536])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_weights_at_the_edge_of_16_bits(total, sign, workers):
+    table = np.array([0b11, 0b1_0000_0001]), sign * np.array([total - 1, 1])
+    found = as_dict(walsh.Table(*table, 9).above(lambda: -(10**9), workers))
+    assert found == dict(enumerate(by_definition(*table, 9).tolist()))
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 200], ids="{} signatures".format)
+@pytest.mark.parametrize("size", [1, 50, 10_000])
+def test_a_tail_is_bounded_and_loses_nothing(size, count, workers, monkeypatch):
+    monkeypatch.setattr(walsh, "BLOCKS_PER_PIECE", 1)
+    table = random_table(11, 3, count)
+    scores = by_definition(*table, 11)
+    tail = Tail(walsh.Table(*table, 11), size, workers)
+    assert len(tail.stored.scores) < 2 * size
+    assert tail.top == scores.max()
+    for floor in range(int(scores.min()) - 1, int(scores.max()) + 1, 7):
+        runs = list(tail.above(floor.__int__, 100))
+        assert as_dict(runs) == {i: s for i, s in enumerate(scores.tolist()) if s > floor}
+        assert all(0 < len(run.scores) <= 100 and (np.diff(run.scores) <= 0).all() for run in runs)
+
+
+@pytest.mark.parametrize("shape", [(9, 9), (11, 11), (23, 23), (11, 17), (16, 16), (7, 11)])
+def test_every_pairing_reaches_every_choice(shape):
+    found = signatures.signatures_of(Board.grid(*shape))
+    classes = classes_of(found)
+    for a in CLASSES:
+        for b in set(CLASSES) - {a}:
+            reached = {0}
+            for basis in vars(classes.pairing(a, b)).values():
+                for choice in basis.choices:
+                    reached |= {each ^ choice for each in reached}
+            assert len(reached) == 2**found.nullity
+
+
+@pytest.mark.parametrize("shape", [(14, 14), (29, 29), (24, 134), (131, 5), (4, 4), (92, 92)])
+def test_a_tile_scores_every_choice_as_the_whole_grid_does(shape, monkeypatch):
+    monkeypatch.setattr(signatures, "TILED_FROM", 0)
+    board = Board.grid(*shape)
+    found = signatures.signatures_of.__wrapped__(board)
+    presses = algebra_of(board).solution(Puzzle.random(board, seed=1).changes)
+    scores = walsh.transform(found.numbers(), found.weights(presses), board.nullity)
+    for choice in np.random.default_rng(0).integers(1, len(scores), 20).tolist():
+        pattern = found.pattern(choice)
+        assert pattern
+        assert not board.press(pattern)
+        assert 2 * (len(presses) - len(presses ^ pattern)) == scores[choice] - scores[0]

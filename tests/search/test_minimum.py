@@ -1,0 +1,248 @@
+"""A wrong "optimal" survives replay, so each method is held against simpler ones."""
+
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from lightslab import Board, Cells, Puzzle, Task, lights, solve
+from lightslab.algebra import algebra_of
+from lightslab.search import fewest, split, walsh
+from lightslab.search.signatures import signatures_of
+from lightslab.search.workers import Workers
+
+SQUARES = [Board.grid(n) for n in (4, 5, 9, 11, 14, 16, 17, 19, 23, 29, 33, 35)]
+RECTANGLES = [Board.grid(*shape) for shape in [(2, 3), (7, 11), (11, 17), (9, 14), (15, 23)]]
+TORI = [Board.grid(*shape, wrap=True) for shape in [(6, 6), (10, 10), (12, 12), (6, 12)]]
+
+
+def puzzles(board, random_count):
+    """Structured targets, which have heavy ties or outstanding classes, and then random ones."""
+    row, col = np.indices(board.shape)
+    parity = 2 * (row % 2) + col % 2
+    random = np.random.default_rng(board.shape)
+    coin = random.random(board.shape) < 0.5
+    shapes = [row < 0, row >= 0, row + col == 0, (row + col) % 2, row % 2, coin ^ coin[::-1]]
+    shapes += [coin & (parity != which) for which in range(4)] + [coin | (parity == 0)]
+    shapes += [random.random(board.shape) < 0.5 for _ in range(random_count)]
+    yield Puzzle.all_on(board)
+    for presses in shapes:
+        yield Puzzle(board, board.press(Cells.from_flags(presses)))
+
+
+def first_solution(puzzle):
+    return algebra_of(puzzle.board).solution(puzzle.changes)
+
+
+def by_enumeration(puzzle):
+    assert puzzle.board.nullity <= 16, "the solutions would not fit in memory"
+    presses = first_solution(puzzle).to_int()
+    patterns = algebra_of(puzzle.board).quiet_patterns()
+    solutions = [presses]
+    for pattern in (int.from_bytes(row.tobytes(), "little") for row in patterns):
+        solutions += [each ^ pattern for each in solutions]
+    return min(map(int.bit_count, solutions))
+
+
+def count_after(method, puzzle):
+    """The presses of a method's last improvement, counted afresh."""
+    presses, signatures = first_solution(puzzle), signatures_of(puzzle.board)
+    with Workers(Task(threads=2)) as workers:
+        choices = [choice for choice, _ in method(signatures, signatures.weights(presses), workers)]
+    return len(presses ^ signatures.pattern(choices[-1]) if choices else presses)
+
+
+def by_split(signatures, weights, workers):
+    search = split.Split(signatures, weights, workers)
+    for choice, score in search.improvements():
+        assert score <= search.upper_bound
+        yield choice, score
+
+
+def by_blocks(signatures, weights, workers):
+    table = walsh.Table(signatures.numbers(), weights, signatures.nullity)
+    return walsh.improvements(table, int(weights.sum()), workers)
+
+
+def shrink_everything(monkeypatch, tail):
+    monkeypatch.setattr(split, "MAX_TAIL", tail)
+    monkeypatch.setattr(split, "FIRST_RUN", 1)
+    monkeypatch.setattr(split, "WORDS_PER_PIECE", 2000)
+    monkeypatch.setattr(walsh, "BLOCK_RANKS", (9,))
+    monkeypatch.setattr(walsh, "BLOCKS_PER_PIECE", 2)
+    monkeypatch.setattr(walsh, "SPARE_ENTRIES", 1)
+
+
+@pytest.mark.parametrize("board", SQUARES + RECTANGLES + TORI, ids=repr)
+def test_every_method_agrees_with_enumeration(board, monkeypatch):
+    known = [(puzzle, by_enumeration(puzzle)) for puzzle in puzzles(board, 4)]
+    for puzzle, minimum in known:
+        assert solve(puzzle).count == minimum
+        assert count_after(by_split, puzzle) == minimum
+        assert count_after(by_blocks, puzzle) == minimum
+    shrink_everything(monkeypatch, tail=2)
+    for puzzle, minimum in known:
+        assert count_after(by_split, puzzle) == minimum
+
+
+@pytest.mark.parametrize("shape", [(30, 30), (32, 32), (59, 59), (32, 65), (62, 125), (23, 47)])
+def test_split_agrees_with_the_plain_transform(shape, monkeypatch):
+    def by_transform(signatures, weights, _):
+        scores = walsh.transform(signatures.numbers(), weights, signatures.nullity)
+        return [(int(scores.argmax()), scores.max())]
+
+    board = Board.grid(*shape)
+    simpler = by_transform if board.nullity <= 21 else by_blocks
+    known = [(puzzle, count_after(simpler, puzzle)) for puzzle in puzzles(board, 4)]
+    for tail in (None, 8):
+        if tail:
+            shrink_everything(monkeypatch, tail)
+        for puzzle, minimum in known:
+            assert count_after(by_split, puzzle) == minimum
+
+
+@pytest.mark.parametrize("n", [47, 64])
+def test_split_agrees_with_the_blocked_transform(n):
+    for puzzle in list(puzzles(Board.grid(n), 3))[-6:]:
+        assert solve(puzzle).count == count_after(by_blocks, puzzle)
+
+
+def test_the_minimum_of_a_mirrored_target_is_the_same():
+    """Too large to enumerate; the mirror image takes the search through other classes."""
+    board = Board.grid(47, 95)
+    target = Puzzle.random(board, seed=5).target.to_flags(board.light_count).reshape(47, 95)
+    results = [solve(Puzzle(board, Cells.from_flags(t))) for t in (target, target[::-1, ::-1])]
+    results.append(solve(Puzzle(Board.grid(95, 47), Cells.from_flags(target.T))))
+    assert {(result.status, result.count) for result in results} == {("optimal", results[0].count)}
+
+
+def test_a_board_whose_classes_do_not_split_falls_back():
+    board = Board.grid(25, 35, wrap=True, neighbourhood=[(0, 0), (0, 1)])
+    assert board.nullity == 25
+    assert split.split_seconds(signatures_of(board)) > walsh.table_seconds(25, 25)
+    odd_torus = Puzzle.random(Board.grid(15, wrap=True), seed=1)
+    assert solve(odd_torus).count == by_enumeration(odd_torus)
+    # Each row has two solutions, one the complement of the other.
+    puzzle = Puzzle.random(board, seed=1)
+    per_row = first_solution(puzzle).to_flags(25 * 35).reshape(25, 35).sum(axis=1)
+    claim = fewest.fewest_presses(board, first_solution(puzzle), Task(threads=2))
+    assert (claim.status, len(claim.presses)) == (
+        "optimal",
+        np.minimum(per_row, 35 - per_row).sum(),
+    )
+
+
+@pytest.mark.parametrize("n", [1004, 449])
+def test_weights_past_16_bits(n):
+    for puzzle in list(puzzles(Board.grid(n), 1))[::3]:
+        minimum = by_enumeration(puzzle)
+        assert solve(puzzle).count == count_after(by_split, puzzle) == minimum
+
+
+def test_weights_past_16_bits_in_compiled_blocks():
+    board = Board.grid(464)
+    puzzle = Puzzle(board, board.press(range(1, 464**2, 2)))
+    signatures = signatures_of(puzzle.board)
+    assert abs(signatures.weights(first_solution(puzzle))).sum() > 2**16
+    assert count_after(by_blocks, puzzle) == count_after(by_split, puzzle) == solve(puzzle).count
+
+
+@pytest.mark.parametrize("n", [39, 65])
+def test_threads_do_not_change_the_presses(n, monkeypatch):
+    monkeypatch.setattr(split, "WORDS_PER_PIECE", 1 << 18)
+    for puzzle in list(puzzles(Board.grid(n), 1))[::2]:
+        assert len({solve(puzzle, threads=threads).presses for threads in (1, 2, 5)}) == 1
+
+
+def test_n_79_is_proven_with_no_flag_and_reports_progress():
+    seen = []
+    result = solve(Puzzle.all_on(Board.grid(79)), on_progress=seen.append)
+    assert result.status == "optimal"
+    assert any(0 < each.done < 1 and each.seconds_left > 0 for each in seen if each.done)
+    assert all(each.lower_bound <= result.count for each in seen)
+    assert seen[-1].presses == result.presses
+
+
+def test_every_square_to_130_but_123_is_within_reach():
+    beyond = [
+        n for n in range(1, 131) if fewest.proof_seconds(Board.grid(n)) > fewest.REACH_SECONDS
+    ]
+    assert beyond == [123]
+
+
+def test_out_of_reach_is_feasible_and_shortened():
+    puzzle = Puzzle.random(Board.grid(159), seed=1)
+    result = solve(puzzle)
+    assert (result.status, result.limit) == ("feasible", "reach")
+    assert 0 < result.lower_bound < result.count < solve(puzzle, minimal=False).count
+    assert solve(puzzle).presses == result.presses
+
+
+def test_out_of_reach_uses_a_time_limit_to_improve(monkeypatch):
+    monkeypatch.setattr(fewest, "_CHEAP_EFFORT", 1)
+    puzzle = Puzzle.random(Board.grid(159), seed=1)
+    result = solve(puzzle, time_limit=1.5)
+    assert (result.status, result.limit) == ("feasible", "time")
+    assert result.count < solve(puzzle).count
+
+
+def test_local_search_finds_a_planted_short_solution():
+    board = Board.grid(159)
+    result = solve(Puzzle(board, board.press([5000, 20_000])))
+    assert (result.status, list(result.presses)) == ("optimal", [5000, 20_000])
+
+
+def test_an_infinite_limit_asks_for_the_proof():
+    board = Board.grid(61)
+    presses = first_solution(Puzzle.all_on(board))
+    claims = [
+        fewest.fewest_presses(board, presses, Task(time_limit=limit), reach=0)
+        for limit in (None, math.inf)
+    ]
+    assert [(each.status, each.limit) for each in claims] == [
+        ("feasible", "reach"),
+        ("optimal", None),
+    ]
+
+
+def test_a_time_limit_ends_a_proof_with_a_valid_answer():
+    result = solve(Puzzle.random(Board.grid(135), seed=1), time_limit=0.5, threads=1)
+    assert (result.status, result.limit) == ("feasible", "time")
+
+
+def test_lights_is_minimal_where_that_is_cheap_and_repeatable_elsewhere():
+    assert len(lights(39, range(1, 39**2 + 1))) == 561  # OEIS A075464
+    target = Puzzle.random(Board.grid(79), seed=1).target
+    presses = lights(79, target)
+    assert presses == lights(79, target) == sorted(presses)
+    assert Board.grid(79).press(presses) == target
+
+
+def test_first_use_on_a_generic_cpu_compiles_once_and_says_so(tmp_path):
+    program = (
+        "from lightslab import *\n"
+        "early = solve(Puzzle.all_on(Board.grid(39)), time_limit=0.3)\n"
+        "print(early.status, *(solve(Puzzle.all_on(Board.grid(n))).count for n in (39, 47)))"
+    )
+    settings = {
+        "NUMBA_CPU_NAME": "generic",
+        "NUMBA_CPU_FEATURES": "",
+        "LIGHTS_CACHE": str(tmp_path),
+    }
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", program],
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+        )
+        for _ in range(2)
+    )
+    assert first.stdout == "feasible 561 971\n"  # the limit holds while compiling; OEIS A075464
+    assert "Compiling" in first.stderr
+    assert second.stdout.endswith(" 561 971\n")
+    assert second.stderr == ""
+    assert list(tmp_path.rglob("*.nbc")), "the machine code is kept outside the package"
