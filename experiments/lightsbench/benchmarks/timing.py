@@ -1,0 +1,62 @@
+"""Time things with compilation warm and board caches cold, and state the results as ratios."""
+
+from __future__ import annotations
+
+import pickle
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lightslab import Puzzle, Result, solve
+from lightslab.algebra import algebra_of
+from lightslab.search.signatures import signatures_of
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A measurement over its baseline, both in `unit`. The target is `at_most` or `at_least`."""
+
+    what: str
+    value: float
+    against: str
+    baseline: float
+    unit: str = "s"
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.value / self.baseline
+
+    @property
+    def met(self) -> bool | None:
+        if self.at_most is not None:
+            return self.ratio <= self.at_most
+        return None if self.at_least is None else self.ratio >= self.at_least
+
+
+def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
+    """The best of some wall-clock times."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def cold_solve(puzzle: Puzzle, repeats: int = 1, **options: Any) -> tuple[float, Result]:
+    """The best time of a whole `solve`, checks included, which must finish as asked."""
+    times = []
+    for _ in range(repeats):
+        algebra_of.cache_clear()
+        signatures_of.cache_clear()
+        bare_board = pickle.loads(pickle.dumps(puzzle.board))  # without its list of wires
+        fresh = Puzzle(bare_board, puzzle.target, puzzle.start)
+        started = time.perf_counter()
+        result = solve(fresh, **options)
+        times.append(time.perf_counter() - started)
+        if result.limit is not None or result.presses is None:
+            raise RuntimeError(f"{puzzle.board} ended as {result.status}: its time means nothing")
+    return min(times), result

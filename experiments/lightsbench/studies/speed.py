@@ -1,0 +1,54 @@
+"""The speed targets, each as a ratio to a baseline from the same run. Use an idle machine."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from lightsbench.benchmarks import any_solution, minimum
+from lightsbench.benchmarks.timing import Ratio
+from lightsbench.machines import machine_name, this_machine
+from lightsbench.markup import Section, Table
+from lightsbench.reports import write_csv
+from lightslab.backends.gf2_fast import Gf2Fast
+from lightslab.cli.progress import showing_progress
+
+PARTS = [
+    *(any_solution.start_up, any_solution.huge_grids),
+    *(any_solution.other_boards, any_solution.many_puzzles),
+    *(minimum.proofs, minimum.threads, minimum.general_solvers),
+]
+HEADER = ["what", "measured", "against", "baseline", "ratio", "target", "met"]
+
+
+def main(out: Path) -> None:
+    ratios = list(measure())
+    records = [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in ratios]
+    write_csv(pd.DataFrame(records), out / "speed.csv")
+    section = Section(machine_name(this_machine()), [HEADER], [row(each) for each in ratios])
+    table = Table("Speed", [section], "Wall-clock times of whole calls, with board caches cold.")
+    (out / "speed.md").write_text(table.markdown(), encoding="utf-8")
+    click.echo(table.text())
+
+
+def measure() -> Iterator[Ratio]:
+    for module in Gf2Fast.preload:
+        import_module(module)
+    with showing_progress("speed") as meter:
+        for index, part in enumerate(PARTS):
+            meter.update(part.__name__.replace("_", " "), index / len(PARTS))
+            yield from part()
+
+
+def row(each: Ratio) -> list[str]:
+    def short(number: float) -> str:
+        return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+    bounds = ("≤", each.at_most), ("≥", each.at_least)
+    target = "".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
+    value, baseline = (f"{short(number)} {each.unit}" for number in (each.value, each.baseline))
+    met = {True: "yes", False: "NO", None: ""}[each.met]
+    return [each.what, value, each.against, baseline, short(each.ratio), target, met]
