@@ -57,7 +57,7 @@ def count_after(method, puzzle):
 
 def by_split(signatures, weights, workers):
     search = split.Split(signatures, weights, workers)
-    for choice, score in search.improvements():
+    for choice, score in search.improvements(int(weights.sum())):
         assert score <= search.upper_bound
         yield choice, score
 
@@ -102,6 +102,21 @@ def test_split_agrees_with_the_plain_transform(shape, monkeypatch):
             shrink_everything(monkeypatch, tail)
         for puzzle, minimum in known:
             assert count_after(by_split, puzzle) == minimum
+
+
+@pytest.mark.parametrize("single_entries", [False, True])
+@pytest.mark.parametrize("shape", [(4, 4), (9, 9), (11, 11), (14, 14), (7, 11), (16, 16)])
+def test_split_agrees_when_the_score_to_beat_is_just_below(shape, single_entries, monkeypatch):
+    """Every bound is then as tight as it gets, so one that is off by one loses the optimum."""
+    if single_entries:
+        monkeypatch.setattr(split, "WORDS_PER_PIECE", 1)
+    signatures, random = signatures_of(Board.grid(*shape)), np.random.default_rng(shape)
+    with Workers(Task()) as workers:
+        for _ in range(30):
+            weights = random.integers(-2, 3, len(signatures))
+            scores = walsh.transform(signatures.numbers(), weights, signatures.nullity)
+            better = split.Split(signatures, weights, workers).improvements(int(scores.max()) - 1)
+            assert [scores[choice] for choice, _ in better] == [scores.max()]
 
 
 @pytest.mark.parametrize("n", [47, 64])

@@ -88,7 +88,7 @@ def shortest(signatures: Signatures, presses: Cells, task: Task, *, proves: bool
             split = Split(signatures, weights, workers)
             if proves:
                 task.offer(lower_bound=_count_at(split.upper_bound, weights, presses))
-            better = split.improvements()
+            better = split.improvements(int(weights.sum()))
         return _last_of(better, signatures, weights, presses, task)
 
 

@@ -59,7 +59,7 @@ def _pair_seconds(signatures: Signatures, classes: Classes) -> float:
 
 
 class Split:
-    """One search. `improvements` yields ever better (choice, score); the last is the maximum."""
+    """One search. Making it computes the four tables; `improvements` then visits the pairs."""
 
     def __init__(self, signatures: Signatures, weights: Indices, workers: Workers) -> None:
         prepare(pairs.KERNELS)
@@ -84,9 +84,11 @@ class Split:
         self._scorers: dict[tuple[int, int], PairScorer] = {}
         self._floors: dict[tuple[int, int], int] = {}
         self._taken = [0 for _ in CLASSES]  # stored entries that have been the second of a pair
-        self._best = int(weights.sum()) - self._offset
+        self._best = 0  # like every score here, less the offsets
 
-    def improvements(self) -> Iterator[tuple[int, int]]:
+    def improvements(self, best: int) -> Iterator[tuple[int, int]]:
+        """Ever better (choice, score) above `best`. The last is the maximum."""
+        self._best = best - self._offset
         self._workers.work_left = self._seconds_left
         for found in self._workers.in_order(self._pieces()):
             self._workers.count(found.seconds)
