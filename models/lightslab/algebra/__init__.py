@@ -6,10 +6,15 @@ from functools import lru_cache
 
 from lightslab.algebra.base import Algebra
 from lightslab.algebra.chasing import GridAlgebra
-from lightslab.algebra.elimination import WiredAlgebra
-from lightslab.board import Board, plain_grid_of
+from lightslab.algebra.elimination import IntAlgebra, WiredAlgebra
+from lightslab.algebra.front import FrontAlgebra
+from lightslab.board import Board, plain_grid_of, wires_of
 
-__all__ = ["Algebra", "algebra_of"]
+__all__ = ["Algebra", "algebra_of", "wired_algebra"]
+
+# Below both, Python's own ints finish sooner than Numba loads.
+COMPILED_FROM_CELLS = 3_000
+COMPILED_FROM_WIRES = 300_000
 
 
 @lru_cache(maxsize=16)
@@ -17,4 +22,11 @@ def algebra_of(board: Board) -> Algebra:
     """The algebra of a board, kept so that its puzzles share it."""
     if grid := plain_grid_of(board):
         return GridAlgebra(grid.rows, grid.cols)
-    return WiredAlgebra(board)
+    return wired_algebra(board)
+
+
+def wired_algebra(board: Board) -> WiredAlgebra:
+    """Eliminate a board's matrix afresh."""
+    cells, wires = max(board.button_count, board.light_count), len(wires_of(board).lights)
+    small = cells < COMPILED_FROM_CELLS and wires < COMPILED_FROM_WIRES
+    return IntAlgebra(board) if small else FrontAlgebra(board)

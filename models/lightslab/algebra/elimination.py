@@ -1,4 +1,4 @@
-"""Gaussian elimination for any wiring, with a button's lights as one Python int."""
+"""Gaussian elimination for any small wiring, with a button's lights as one Python int."""
 
 from __future__ import annotations
 
@@ -13,6 +13,19 @@ from lightslab.task import checkpoint
 
 
 class WiredAlgebra(Algebra):
+    """An algebra that comes from elimination.
+
+    `solution` never presses a `free` button, and quiet pattern i presses the i-th of them alone.
+    """
+
+    free: Cells
+
+    @property
+    def nullity(self) -> int:
+        return len(self.free)
+
+
+class IntAlgebra(WiredAlgebra):
     def __init__(self, board: Board) -> None:
         self._button_count = board.button_count
         # For each pivot light: lights of which it is the highest, and presses that toggle them.
@@ -27,15 +40,12 @@ class WiredAlgebra(Algebra):
                 self._pivots[lights.bit_length() - 1] = lights, presses
             else:
                 self._quiet.append(presses)
+        self.free = Cells(pattern.bit_length() for pattern in self._quiet)
 
     def _reduce(self, lights: int, presses: int) -> tuple[int, int]:
         while pivot := self._pivots.get(lights.bit_length() - 1):
             lights, presses = lights ^ pivot[0], presses ^ pivot[1]
         return lights, presses
-
-    @property
-    def nullity(self) -> int:
-        return len(self._quiet)
 
     def solution(self, changes: Cells) -> Cells | None:
         left, presses = self._reduce(changes.to_int(), 0)

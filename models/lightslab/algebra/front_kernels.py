@@ -1,0 +1,211 @@
+"""The compiled elimination along a sweep, and the passes that solve with its record.
+
+Each kernel begins with the arrays of a `Sweep`, and does a part of its steps. The passes hold one
+word for each button, light and slot: its 64 bits belong to 64 separate puzzles.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lightslab.algebra.sweep import Numbers
+from lightslab.bits import Indices, Words
+from lightslab.compiled import inline, kernel
+from lightslab.vectors import lowest_bit
+
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
+_SWEEP = "Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1]"
+
+
+@inline
+def _first_bit(row: Words) -> int:
+    for word in range(len(row)):
+        if row[word]:
+            return int(64 * word + lowest_bit(row[word]))
+    return -1
+
+
+@inline
+def _xor_row(target: Words, row: Words) -> None:
+    for word in range(len(row)):
+        target[word] ^= row[word]
+
+
+@inline
+def _sum_of(values: Words, chosen: Words) -> np.uint64:
+    """The XOR of the values whose bit is set in `chosen`."""
+    total = _ZERO
+    for word in range(len(chosen)):
+        rest = chosen[word]
+        while rest:
+            total ^= values[64 * word + lowest_bit(rest)]
+            rest &= rest - _ONE
+    return total
+
+
+@kernel(
+    f"void({_SWEEP}, i4[::1], u8[:, ::1], u8[:, ::1], u8[:, ::1], i4[::1], i4[::1], i8[::1], i8)"
+)
+def eliminate(
+    starts: Indices,
+    lights: Indices,
+    slots: Numbers,
+    steps: Numbers,
+    notes: Numbers,
+    front: Words,
+    equations: Words,
+    users: Words,
+    pivots: Numbers,
+    columns: Numbers,
+    counters: Indices,
+    budget: int,
+) -> None:
+    """Carry the front through more steps, until `budget` is spent or a seed finds no column.
+
+    `columns[0..spare)` are the unused columns. `counters` holds the next step, the number of
+    equations, and `spare`. The rest is described in `front.Record`.
+    """
+    step, count, spare = counters[0], counters[1], counters[2]
+    slot_count, width = front.shape
+    while step < len(steps) and budget > 0:
+        button, light = steps[step, 0], steps[step, 1]
+        if light < 0:
+            if not spare:
+                break
+            spare -= 1
+            column = notes[step] = columns[spare]
+            for wire in range(starts[button], starts[button + 1]):
+                front[slots[lights[wire]], column >> 6] ^= _ONE << np.uint64(column & 63)
+                budget -= 16
+        elif button >= 0:
+            row = front[slots[light]]
+            for wire in range(starts[button], starts[button + 1]):
+                if lights[wire] != light:
+                    _xor_row(front[slots[lights[wire]]], row)
+                budget -= 16 + width
+            for word in range(width):
+                row[word] = 0
+        else:
+            column = _first_bit(front[slots[light]])
+            budget -= 16 + width
+            if column >= 0:
+                equation, shift = equations[count], np.uint64(column & 63)
+                _xor_row(equation, front[slots[light]])
+                for first in range(0, slot_count, 64):
+                    using = _ZERO  # gathered without a branch, which could not be predicted
+                    for offset in range(min(64, slot_count - first)):
+                        bit = front[first + offset, column >> 6] >> shift & _ONE
+                        using |= bit << np.uint64(offset)
+                    users[count, first >> 6] = using
+                    while using:
+                        _xor_row(front[first + lowest_bit(using)], equation)
+                        using &= using - _ONE
+                        budget -= width
+                budget -= 8 * slot_count
+                notes[step], pivots[count], columns[spare] = count, column, column
+                count += 1
+                spare += 1
+        step += 1
+    counters[0], counters[1], counters[2] = step, count, spare
+
+
+@kernel("void(u8[:, ::1], u8[::1], i8, i8)")
+def mark_independent(rows: Words, independent: Words, first: int, end: int) -> None:
+    """Bring the rows first..end - 1 to echelon form, and set the bit of each pivot column."""
+    for index in range(first, end):
+        column = _first_bit(rows[index])
+        if column >= 0:
+            bit = _ONE << np.uint64(column & 63)
+            independent[column >> 6] |= bit
+            for below in range(index + 1, len(rows)):
+                if rows[below, column >> 6] & bit:
+                    _xor_row(rows[below], rows[index])
+
+
+@kernel(f"i8({_SWEEP}, i4[::1], u8[:, ::1], u8[::1], u8[::1], u8[::1], u8[::1], i8, i8)")
+def chase(
+    starts: Indices,
+    lights: Indices,
+    slots: Numbers,
+    steps: Numbers,
+    notes: Numbers,
+    users: Words,
+    changes: Words,
+    presses: Words,
+    toggled: Words,
+    errors: Words,
+    first: int,
+    end: int,
+) -> int:
+    """Press the seeds as given in `presses`, and fill in the forced buttons.
+
+    What a check finds wrong is noted in `errors`, and the chase goes on as if its pivot had made up
+    for it. Returns the first step that finds an error and has no pivot, or -1.
+    """
+    for step in range(first, end):
+        button, light = steps[step, 0], steps[step, 1]
+        value = presses[button] if light < 0 else toggled[slots[light]] ^ changes[light]
+        if button >= 0:
+            presses[button] = value
+            for wire in range(starts[button], starts[button + 1]):
+                toggled[slots[lights[wire]]] ^= value
+        elif value:
+            if notes[step] < 0:
+                return step
+            errors[notes[step]] = value
+            for word in range(users.shape[1]):
+                using = users[notes[step], word]
+                while using:
+                    toggled[64 * word + lowest_bit(using)] ^= value
+                    using &= using - _ONE
+        if light >= 0:
+            toggled[slots[light]] = 0
+    return -1
+
+
+@kernel("void(i4[:, ::1], i4[::1], u8[:, ::1], i4[::1], u8[::1], u8[::1], u8[::1], i8, i8)")
+def correct_seeds(
+    steps: Numbers,
+    notes: Numbers,
+    equations: Words,
+    pivots: Numbers,
+    errors: Words,
+    presses: Words,
+    corrections: Words,
+    first: int,
+    end: int,
+) -> None:
+    """Back substitution: change the seeds in `presses` so that no check finds an error."""
+    for step in range(end - 1, first - 1, -1):
+        note = notes[step]
+        if steps[step, 1] < 0:
+            presses[steps[step, 0]] ^= corrections[note]
+            corrections[note] = 0
+        elif note >= 0:
+            corrections[pivots[note]] = errors[note] ^ _sum_of(corrections, equations[note])
+
+
+@kernel(f"void({_SWEEP}, i4[::1], u8[:, ::1], u8[::1], u8[::1], i8, i8)")
+def trace_back(
+    starts: Indices,
+    lights: Indices,
+    slots: Numbers,
+    steps: Numbers,
+    notes: Numbers,
+    users: Words,
+    witness: Words,
+    traced: Words,
+    first: int,
+    end: int,
+) -> None:
+    """The transpose of `chase`: mark the lights whose changes add up to the `traced` slots."""
+    for step in range(end - 1, first - 1, -1):
+        button, light = steps[step, 0], steps[step, 1]
+        if light >= 0:
+            traced[slots[light]] = value = _ZERO
+            if button >= 0:
+                for wire in range(starts[button], starts[button + 1]):
+                    value ^= traced[slots[lights[wire]]]
+            elif notes[step] >= 0:
+                value = _sum_of(traced, users[notes[step]])
+            traced[slots[light]] = witness[light] = value

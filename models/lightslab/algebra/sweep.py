@@ -1,0 +1,101 @@
+"""`Sweep`: light chasing for any wiring, planned from the wires alone.
+
+Buttons are taken one at a time. A light is open from its first button until its last, and holds a
+slot of the front meanwhile. There are three kinds of step:
+
+- a forced step: an open light has one button left, so that button must put it right;
+- a seed: no button is forced, so one is taken as an unknown;
+- a check: a light has lost its last button to another light, which leaves an equation in the seeds.
+
+On a plain grid this is the usual chase, with one seed and one check for each column.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab.bits import Indices
+from lightslab.compiled import prepare
+from lightslab.task import checkpoint
+from lightslab.wires import Wires
+
+KERNELS = "lightslab.algebra.sweep_kernels"
+Numbers = NDArray[np.int32]
+
+_WIRES_PER_CALL = 1 << 20
+_WORTH_A_SECOND_PLAN = 1000  # word operations for each wire
+
+
+@dataclass(frozen=True)
+class Sweep:
+    starts: Indices  # button b toggles `lights[starts[b] : starts[b + 1]]`
+    lights: Indices
+    slots: Numbers  # for each light; -1 if no button toggles it
+    steps: Numbers  # rows (button, light); a seed has light -1, and a check has button -1
+    slot_count: int
+    most_pivots: int  # a pivot uses up one seed and one check
+    likely_width: int  # the seeds that are unknown at one time, if every check yields a pivot
+
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Numbers, Numbers]:
+        """The first arguments of each kernel that follows the sweep."""
+        return self.starts, self.lights, self.slots, self.steps
+
+    @property
+    def cost(self) -> int:
+        """Roughly the word operations of the elimination."""
+        row_operations = len(self.lights) + self.most_pivots * self.slot_count
+        return row_operations * (self.likely_width // 64 + 1)
+
+
+def plan_sweep(wires: Wires) -> Sweep:
+    """Breadth first keeps the front of a mesh short, and depth first that of a tree."""
+    prepare(KERNELS)
+    planner = _Planner(wires)
+    broad = planner.plan(depth_first=False)
+    if broad.cost < _WORTH_A_SECOND_PLAN * len(wires.lights):
+        return broad
+    return min(broad, planner.plan(depth_first=True), key=lambda sweep: sweep.cost)
+
+
+class _Planner:
+    def __init__(self, wires: Wires) -> None:
+        from lightslab.algebra.sweep_kernels import list_buttons
+
+        self._starts, self._lights = wires.starts(), np.ascontiguousarray(wires.lights)
+        self._degrees = np.bincount(self._lights, minlength=wires.light_count).astype(np.int32)
+        # Each light's buttons, one light after another. Filling runs from the ends to `_firsts`.
+        self._buttons = np.empty(len(self._lights), np.int32)
+        self._firsts = np.cumsum(self._degrees, dtype=np.int32)
+        owners = np.ascontiguousarray(wires.buttons)
+        for end in range(len(owners), 0, -_WIRES_PER_CALL):
+            checkpoint()
+            span = slice(max(0, end - _WIRES_PER_CALL), end)
+            list_buttons(owners[span], self._lights[span], self._firsts, self._buttons)
+
+    def plan(self, *, depth_first: bool) -> Sweep:
+        from lightslab.algebra.sweep_kernels import plan_steps
+
+        taken = np.diff(self._starts) == 0
+        light_count = len(self._degrees)
+        slots = np.full(light_count, -1, np.int32)
+        steps = np.empty((len(taken) + light_count, 2), np.int32)
+        remaining, cursors = self._degrees.copy(), self._firsts.copy()
+        queues, counters = np.empty((3, light_count), np.int32), np.zeros(8, np.int64)
+        state = self._buttons, cursors, remaining, taken, queues, counters
+        while plan_steps(
+            self._starts, self._lights, slots, steps, *state, depth_first, _WIRES_PER_CALL
+        ):
+            checkpoint()
+        step_count, slot_count = counters[:2].tolist()
+        steps = steps[:step_count]
+        seeds, checks = steps[:, 1] < 0, steps[:, 0] < 0
+        unknown = np.cumsum(seeds.view(np.int8) - checks.view(np.int8), dtype=np.int32)
+        # Checks that come while no seed is unknown cannot settle later ones.
+        unknown -= np.minimum(np.minimum.accumulate(unknown), 0)
+        most_pivots = int(min(np.count_nonzero(seeds), np.count_nonzero(checks)))
+        width = min(int(unknown.max(initial=0)), slot_count)
+        return Sweep(self._starts, self._lights, slots, steps, slot_count, most_pivots, width)
