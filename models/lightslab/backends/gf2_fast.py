@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from lightslab.algebra import algebra_of, rows
+from lightslab.algebra import algebra_of, front, rows
 from lightslab.algebra.chasing import check_sides
 from lightslab.backends.base import Backend
 from lightslab.board import Board, plain_grid_of
 from lightslab.cells import MAX_CELLS
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Status
-from lightslab.search import fewest
+from lightslab.search import by_parts, by_rank, fewest
 from lightslab.task import Task
 
 
@@ -20,7 +20,7 @@ class Gf2Fast(Backend):
     max_buttons = MAX_CELLS
     cooperative = True
     packages = ("numpy", "numba")
-    preload = (__name__, rows.KERNELS, *fewest.KERNELS)
+    preload = (__name__, rows.KERNELS, *front.KERNELS, by_rank.KERNELS, *fewest.KERNELS)
 
     def check_size(self, board: Board) -> None:
         super().check_size(board)
@@ -37,4 +37,4 @@ class Gf2Fast(Backend):
             return Claim(Status.OPTIMAL, presses)
         if not task.minimal:
             return Claim(Status.FEASIBLE, presses)
-        return fewest.fewest_presses(puzzle.board, presses, task)
+        return by_parts.minimum(puzzle.board, presses, task)

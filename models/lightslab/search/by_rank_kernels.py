@@ -1,0 +1,47 @@
+"""The compiled pass over the table of minima."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lightslab.bits import Words
+from lightslab.compiled import inline, kernel
+from lightslab.search.by_rank import Minima
+
+_ONES = np.uint64(0x0101010101010101)
+
+
+@inline
+def _swapped(word: np.uint64, lower: np.uint64, shift: np.uint64) -> np.uint64:
+    """Trade the bits of `lower` for those `shift` above them. A shift of 0 changes nothing."""
+    differing = (word >> shift ^ word) & lower
+    return word ^ differing ^ differing << shift
+
+
+@kernel("void(u1[:, ::1], u8[:, ::1], u1[::1], u8[::1], i8, i8, i8, i8)")
+def admit(
+    blocks: Minima,
+    block_words: Words,
+    spare: Minima,
+    spare_words: Words,
+    high: int,
+    low: int,
+    first: int,
+    end: int,
+) -> None:
+    """Lower `blocks[i, j]` to `blocks[i ^ high, j ^ low] + 1`, for i in first..end - 1.
+
+    The words are views of the same bytes. Working in place is safe, as two presses cancel.
+    """
+    by_one, by_two = np.uint64(8 * (low & 1)), np.uint64(8 * (low & 2))
+    by_four = np.uint64(8 * (low & 4))
+    for index in range(first, end):
+        source, block = block_words[index ^ high], blocks[index]
+        for i in range(len(source)):
+            spare_words[i] = source[np.uint64(i ^ low >> 3)]
+        for i in range(len(spare_words)):
+            word = _swapped(spare_words[i], np.uint64(0x00FF00FF00FF00FF), by_one)
+            word = _swapped(word, np.uint64(0x0000FFFF0000FFFF), by_two)
+            spare_words[i] = _swapped(word, np.uint64(0x00000000FFFFFFFF), by_four) + _ONES
+        for i in range(len(block)):
+            block[i] = min(block[i], spare[i])
