@@ -1,0 +1,136 @@
+"""Puzzles whose minimum is a given number, by the cheapest method that finds them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from lightslab.analysis.extremes import QUICK_PROOF_SECONDS, Hardest, hardest
+from lightslab.analysis.minimal import Classes, Random, climb, shortened, some_of, spaced
+from lightslab.board import Board
+from lightslab.cells import Cells
+from lightslab.errors import InputError
+from lightslab.search import by_parts, by_rank
+from lightslab.task import OutOfTime, Task
+
+_TABLE_SECONDS = 10.0
+_SLOWEST_PROOF_SECONDS = 10.0  # unless the time limit allows more
+_CLIMBING_SECONDS = 1.0  # for one puzzle, by estimate
+_MOST_STEPS = 200
+_SPACED_TRIES = 20
+
+
+class Unfilled(RuntimeError):
+    """`generate` gave up on a request that may still be possible."""
+
+
+def with_minimum(
+    board: Board, count: int, minimum: int, random: Random, task: Task
+) -> Iterator[Cells]:
+    """Presses for puzzles with this minimum: `count` distinct ones, or an endless stream."""
+    if board.nullity and by_rank.table_is_quick(board):
+        yield from _from_table(board, count, minimum, random)
+        return
+    if minimum > board.rank:
+        raise _too_many_presses(minimum, board.rank)
+    buttons = len(board.buttons)
+    choices = math.comb(buttons, min(minimum, buttons - minimum, count.bit_length()))
+    refuse_past(count, choices, f"puzzles whose minimum is {minimum:,}", "at most")
+    classes = Classes.of(board)
+    if classes and minimum > classes.most_presses:
+        raise _too_many_presses(minimum, classes.most_presses)
+    if by_parts.proof_seconds(board) > QUICK_PROOF_SECONDS:
+        yield from _without_search(board, minimum, random)
+    yield from _by_climbing(board, minimum, random, task)
+    if by_rank.proof_seconds(board) < _TABLE_SECONDS:
+        yield from _from_table(board, count, minimum, random)
+        return
+    while True:
+        yield from _from_hardest(board, classes, minimum, random, task)
+
+
+def _from_table(board: Board, count: int, minimum: int, random: Random) -> Iterator[Cells]:
+    """Uniform over the puzzles with this minimum. These presses make them, but are not minimal."""
+    codes = by_rank.codes_of(board)
+    fitting = codes.with_minimum(minimum)
+    if not len(fitting):
+        raise _too_many_presses(minimum, int(codes.minima().max()))
+    refuse_past(count, len(fitting), f"puzzles whose minimum is {minimum:,}")
+    return map(codes.basis_presses, random.choice(fitting, count, replace=False).tolist())
+
+
+def _without_search(board: Board, minimum: int, random: Random) -> Iterator[Cells]:
+    """Presses that lie apart, for as long as there is room for them."""
+    while True:
+        tries = (spaced(board, minimum, random) for _ in range(_SPACED_TRIES))
+        if (presses := next((each for each in tries if len(each) == minimum), None)) is None:
+            return
+        yield presses
+
+
+def _by_climbing(board: Board, minimum: int, random: Random, task: Task) -> Iterator[Cells]:
+    """A fresh climb for each puzzle, until one falls short."""
+    seconds = by_parts.proof_seconds(board)
+    if seconds > _SLOWEST_PROOF_SECONDS and seconds >= task.seconds_left:
+        raise Unfilled(
+            f"a minimum of {minimum:,} cannot be proven in time on this board, whose nullity is "
+            f"{board.nullity:,}: ask for a smaller one"
+        )
+    steps = _MOST_STEPS if not seconds else min(_MOST_STEPS, 2 + int(_CLIMBING_SECONDS / seconds))
+    while True:
+        walk = islice(climb(board, Cells(), minimum, random, task), steps)
+        if (presses := next((each for each in walk if len(each) >= minimum), None)) is None:
+            return
+        yield some_of(presses, minimum, random)
+
+
+class _Found(Exception):
+    """The search for the hardest puzzle has come far enough."""
+
+    def __init__(self, best: Hardest) -> None:
+        self.best = best
+
+
+def _from_hardest(
+    board: Board, classes: Classes | None, minimum: int, random: Random, task: Task
+) -> Iterator[Cells]:
+    """Variations on one puzzle that is hard enough, until they begin to repeat."""
+
+    def stop_once_settled(best: Hardest) -> None:
+        if not best.minimum < minimum <= best.upper_bound:
+            raise _Found(best)
+
+    seed = int(random.integers(2**31))
+    try:
+        best = hardest(board, task.seconds_left, seed=seed, on_progress=stop_once_settled)
+    except _Found as found:
+        best = found.best
+    if minimum > best.upper_bound:
+        raise _too_many_presses(minimum, best.upper_bound)
+    if minimum > best.minimum:
+        raise OutOfTime
+    seen = set()
+    for made, presses in enumerate(climb(board, best.presses, 1, random, task)):
+        varied = classes.presses(classes.counts(presses), random) if classes else presses
+        chosen = some_of(varied, minimum, random)
+        if len(shortened(board, chosen, task)) != minimum:
+            raise ArithmeticError(f"{minimum} presses that should be minimal are not")
+        yield chosen
+        seen.add(hash(board.press(chosen)))
+        if made > 2 * len(seen) + _MOST_STEPS:
+            return
+
+
+def refuse_past(count: int, available: int, what: str, how: str = "only") -> None:
+    if count > available:
+        raise InputError(
+            f"{count:,} {what} were asked for, and this board has {how} {available:,}: ask for fewer"
+        )
+
+
+def _too_many_presses(minimum: int, most: int) -> InputError:
+    return InputError(
+        f"no puzzle on this board needs more than {most:,} presses, "
+        f"so none needs {minimum:,}: ask for a smaller minimum"
+    )
