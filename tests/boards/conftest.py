@@ -1,0 +1,38 @@
+import pytest
+
+from lightslab import algebra
+from lightslab.algebra import front, sweep
+from lightslab.search import by_parts, by_rank, signatures
+
+
+@pytest.fixture(autouse=True)
+def cold():
+    """Tests force methods on boards, so none may meet what another left in a cache."""
+    caches = algebra.algebra_of, by_rank.codes_of, signatures.signatures_of
+    for cache in caches:
+        cache.cache_clear()
+    yield
+    for cache in caches:
+        cache.cache_clear()
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """The path of large boards, in calls so short that every kernel has to resume."""
+    monkeypatch.setattr(algebra, "COMPILED_FROM_CELLS", 0)
+    monkeypatch.setattr(sweep, "_WIRES_PER_CALL", 37)
+    monkeypatch.setattr(sweep, "_WORTH_A_SECOND_PLAN", 0)
+    monkeypatch.setattr(front, "_WORK_PER_CALL", 5000)
+    monkeypatch.setattr(front, "_LEAST_WIDTH", 1)
+
+
+@pytest.fixture(params=["ints", "compiled"])
+def either_path(request):
+    if request.param == "compiled":
+        request.getfixturevalue("compiled")
+
+
+@pytest.fixture
+def always_split(monkeypatch):
+    """Small boards are split into parts and offered to the search by rank, as large ones are."""
+    monkeypatch.setattr(by_parts, "_INSTANT_SECONDS", 1e-300)
