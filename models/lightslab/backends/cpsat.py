@@ -101,11 +101,12 @@ class CpSat(Backend):
     def _program(self, model: Model, task: Task) -> CpModel:
         from ortools.sat.python.cp_model import CpModel, LinearExpr
 
-        check_terms(len(model.equations.variables), MAX_TERMS)
+        equations = model.all_equations
+        check_terms(len(equations.variables), MAX_TERMS)
         program = CpModel()
         x = {each: program.new_bool_var("") for each in range(1, model.variable_count + 1)}
         add_equation = _ENCODINGS[self.settings["encoding"]]
-        for variables, odd in model.equations:
+        for variables, odd in equations:
             task.check()
             add_equation(program, [x[each] for each in variables], odd)
         if objective := model.objective:

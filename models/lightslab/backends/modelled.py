@@ -10,7 +10,7 @@ from lightslab.bits import Flags
 from lightslab.cells import Cells
 from lightslab.encodings.model import Model
 from lightslab.encodings.presolves import PRESOLVES
-from lightslab.errors import BackendFailed, InputError
+from lightslab.errors import BackendFailed, InputError, TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
 from lightslab.task import Task
@@ -33,6 +33,10 @@ def descend(puzzle: Puzzle, model: Model, task: Task, find: Find) -> Claim:
         return _descend(puzzle, model, task, find)
     except GaveUp:
         return task.progress.claim(why_stopped(task))
+    except TooLarge:
+        if task.progress.presses is None:
+            raise
+        return task.progress.claim(Limit.REACH)  # only the count is too large to encode
 
 
 def _descend(puzzle: Puzzle, model: Model, task: Task, find: Find) -> Claim:

@@ -40,8 +40,8 @@ class _Engine(ABC):
 
     def find(self, most: int | None) -> Flags | None:
         if most is not None and (objective := self.model.objective):
-            self._counter = self._counter or Counter(self.cnf, objective.costs)
-            self._counter.at_most(most - objective.floor)
+            self._counter = self._counter or Counter(self.cnf, objective)
+            self._counter.at_most(most)
         true = self.true_variables()
         if true is None:
             return None

@@ -7,8 +7,9 @@ Every solve has a context of its own, since Z3's default one fails when threads 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,9 +25,10 @@ from lightslab.backends.modelled import (
     unknown_setting,
 )
 from lightslab.bits import Flags, Indices
-from lightslab.encodings.model import Model, check_terms
+from lightslab.encodings.equations import Equations
+from lightslab.encodings.model import Model, Objective, check_terms
 from lightslab.encodings.presolves import model_of
-from lightslab.errors import InputError
+from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
 from lightslab.task import Task, checkpoint
@@ -40,15 +42,20 @@ _NO_TIMEOUT = 2**32 - 1
 class _Booleans:
     """A Boolean for each variable, and a tree of XORs for each equation."""
 
-    def __init__(self, model: Model, solver: Any) -> None:
+    def __init__(self, model: Model, context: Any) -> None:
         import z3
 
-        self._x = [z3.Bool(f"x{each + 1}", solver.ctx) for each in range(model.variable_count)]
-        false = z3.BoolVal(False, solver.ctx)
-        for variables, odd in model.equations:
+        self._x = [z3.Bool(f"x{each + 1}", context) for each in range(model.variable_count)]
+        self._false = z3.BoolVal(False, context)
+
+    def formulas(self, equations: Equations) -> Iterator[Any]:
+        import z3
+
+        check_terms(len(equations.variables), MAX_TERMS)
+        for variables, odd in equations:
             checkpoint()
-            parity = _xor([self.is_true(each) for each in variables] or [false])
-            solver.add(parity if odd else z3.Not(parity))
+            parity = _xor([self.is_true(each) for each in variables] or [self._false])
+            yield parity if odd else z3.Not(parity)
 
     def is_true(self, variable: int) -> Any:
         return self._x[variable - 1]
@@ -77,25 +84,32 @@ class _BitVector:
     A plain grid has five: x itself, x shifted by one either way, and by a row either way.
     """
 
-    def __init__(self, model: Model, solver: Any) -> None:
+    def __init__(self, model: Model, context: Any) -> None:
         import z3
 
-        equations = model.equations
-        self._context = solver.ctx
-        self._width = max(1, model.variable_count, len(equations))
-        self._x = x = z3.BitVec("x", self._width, solver.ctx)
+        self._context = context
+        self._width = max(1, model.variable_count, len(model.equations))
+        self._x = z3.BitVec("x", self._width, context)
+
+    def formulas(self, equations: Equations) -> Iterator[Any]:
+        """Bit i of the product is the left side of equation i."""
+        import z3
 
         rows, columns = equations.owners, equations.variables - 1
         order = np.argsort(columns - rows, kind="stable")
         shifts, begins = np.unique((columns - rows)[order], return_index=True)
-        check_terms(len(shifts) * self._width, MAX_MASK_BITS, "use encoding=xor")
+        if len(shifts) * self._width > MAX_MASK_BITS:
+            raise TooLarge(
+                f"the bit-vector model may have at most {MAX_MASK_BITS:,} bits of masks, not "
+                f"{len(shifts):,} masks of {self._width:,}: use encoding=xor"
+            )
         toggled = self._constant(rows[:0])
         for shift, diagonal in zip(shifts.tolist(), np.split(rows[order], begins)[1:], strict=True):
             checkpoint()
             # `>>` would copy the sign bit.
-            shifted = z3.LShR(x, shift) if shift >= 0 else x << -shift
+            shifted = z3.LShR(self._x, shift) if shift >= 0 else self._x << -shift
             toggled ^= shifted & self._constant(diagonal)
-        solver.add(toggled == self._constant(np.flatnonzero(equations.odd)))
+        yield toggled == self._constant(np.flatnonzero(equations.odd))
 
     def _constant(self, ones: Indices) -> Any:
         import z3
@@ -133,6 +147,7 @@ class Z3(Backend):
         "encoding": Option("bitvector", tuple(_ENCODINGS), "shifts and masks, or Boolean XORs"),
         "presolve": PRESOLVE,
     }
+    max_buttons = 300**2  # Z3 holds half a gigabyte for a vector as wide as this
     packages = ("z3-solver",)
     preload = (__name__, "z3")
 
@@ -157,21 +172,24 @@ class Z3(Backend):
         import z3
 
         model = model_of(puzzle, self.settings["presolve"], task.minimal)
-        check_terms(len(model.equations.variables), MAX_TERMS)
         native = {_without_module(key): value for key, value in native_settings(self).items()}
         own_timeout = int(native.get("timeout", 0)) or _NO_TIMEOUT
         ours = {"random_seed": str(task.seed % SEEDS), "threads": str(task.threads)}
         solver = _solver(ours | native)
-        encoding = _ENCODINGS[self.settings["encoding"]](model, solver)
-        objective = model.objective
-        costs = [
-            (encoding.is_true(literal) if literal > 0 else z3.Not(encoding.is_true(-literal)), cost)
-            for literal, cost in (objective.costs.items() if objective else ())
-        ]
+        encoding = _ENCODINGS[self.settings["encoding"]](model, solver.ctx)
+        solver.add(*encoding.formulas(model.equations))
+
+        @cache
+        def costs(objective: Objective) -> list[tuple[Any, int]]:
+            solver.add(*encoding.formulas(objective.definitions))
+            return [
+                (encoding.is_true(each) if each > 0 else z3.Not(encoding.is_true(-each)), cost)
+                for each, cost in objective.costs.items()
+            ]
 
         def find(most: int | None) -> Flags | None:
-            if most is not None and objective:
-                solver.add(z3.PbLe(costs, most - objective.floor))
+            if most is not None and (objective := model.objective):
+                solver.add(z3.PbLe(costs(objective), most - objective.floor))
             # Whole milliseconds, where 0 would mean no limit.
             solver.set(timeout=int(min(1000 * task.seconds_left + 1, own_timeout)))
             answer = solver.check()

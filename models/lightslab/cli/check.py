@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice, pairwise
 
 import click
 
@@ -26,18 +26,28 @@ _SHOWN = 100
 
 class _Check(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """`--presses` takes every word up to the next option, or they would be read as lights."""
+        """`--presses` takes all the words after it, or they would be read as lights."""
         spread: list[str] = []
         while args:
             word, *args = args
             if word.partition("=")[0] != "--presses":
                 spread.append(word)
                 continue
-            values = list(takewhile(lambda each: not each.startswith(("--", "-h")), args))
+            values = _values(word, args)
             args = args[len(values) :]
             spread += [word] if "=" in word or not values else []
             spread += (f"--presses={value}" for value in values)
         return super().parse_args(ctx, spread)
+
+
+def _values(flag: str, rest: list[str]) -> list[str]:
+    """The words up to the next option, or up to a closing bracket."""
+    values: list[str] = []
+    for previous, word in pairwise([flag, *rest]):
+        if previous.rstrip().endswith("]") or word.startswith(("--", "-h")):
+            break
+        values.append(word)
+    return values
 
 
 @click.command("check", cls=_Check)

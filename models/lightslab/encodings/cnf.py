@@ -6,11 +6,12 @@ A literal is a variable v or its negation -v. A clause is a list of literals, on
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import combinations, product
 
-from lightslab.encodings.model import Model, check_terms
+from lightslab.encodings.equations import Equations
+from lightslab.encodings.model import Model, Objective, check_terms
 from lightslab.task import checkpoint
 
 Clause = list[int]
@@ -28,20 +29,23 @@ class Cnf:
         add_clause: Callable[[Clause], object],
         add_xor: Callable[[list[int], bool], object] | None = None,
     ) -> None:
-        if add_xor is None:
-            advice = "use native XOR clauses (cryptominisat, xcnf) or a smaller board"
-            check_terms(len(model.equations.variables), MAX_CLAUSE_TERMS, advice)
         self.variable_count = model.variable_count
         self.add_clause = add_clause
-        self._add_xor = add_xor or self._cut_xor
-        for variables, odd in model.equations:
+        self._add_xor = add_xor
+        self.require(model.equations)
+
+    def require(self, equations: Equations) -> None:
+        if self._add_xor is None:
+            advice = "use native XOR clauses (cryptominisat, xcnf) or a smaller board"
+            check_terms(len(equations.variables), MAX_CLAUSE_TERMS, advice)
+        for variables, odd in equations:
             checkpoint()
             if variables:
-                self._add_xor(variables, odd)
+                (self._add_xor or self._cut_xor)(variables, odd)
             else:  # some readers reject the empty clause
                 impossible = self.new_variable()
-                add_clause([impossible])
-                add_clause([-impossible])
+                self.add_clause([impossible])
+                self.add_clause([-impossible])
 
     def new_variable(self) -> int:
         self.variable_count += 1
@@ -71,11 +75,12 @@ def _wrong_parities(width: int, odd: bool) -> list[tuple[int, ...]]:
 class Counter:
     """Adds up the costs of the true literals in binary. It is built once, for every bound."""
 
-    def __init__(self, cnf: Cnf, costs: Mapping[int, int]) -> None:
-        self._cnf = cnf
+    def __init__(self, cnf: Cnf, objective: Objective) -> None:
+        cnf.require(objective.definitions)
+        self._cnf, self._floor = cnf, objective.floor
         self._digits: dict[int, int] = {}  # the literal for each power of two that can occur
         columns: defaultdict[int, deque[int]] = defaultdict(deque)
-        for literal, cost in costs.items():
+        for literal, cost in objective.costs.items():
             for power in _powers(cost):
                 columns[power].append(literal)
         while columns:
@@ -99,9 +104,9 @@ class Counter:
             cnf.add_clause([*others, -carry])
         return digit, carry
 
-    def at_most(self, bound: int) -> None:
+    def at_most(self, presses: int) -> None:
         """The sum is too large if it has a digit that the bound lacks, and all its higher ones."""
-        ones = list(_powers(bound))
+        ones = list(_powers(presses - self._floor))
         for power, digit in self._digits.items():
             higher = [one for one in ones if one > power]
             if power not in ones and all(one in self._digits for one in higher):

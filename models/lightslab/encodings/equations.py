@@ -48,6 +48,10 @@ class Equations:
         return cls.from_terms(owners[variables > 0], variables[variables > 0], odd)
 
     @classmethod
+    def none(cls) -> Equations:
+        return cls.fixing(np.empty(0, np.int64), False)
+
+    @classmethod
     def fixing(cls, variables: Indices, value: bool) -> Equations:
         """Each of these variables has this value."""
         return cls(np.arange(len(variables) + 1), variables, np.full(len(variables), value))

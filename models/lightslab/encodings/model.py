@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,12 +19,17 @@ MAX_BUTTONS = 1500**2
 MAX_TERMS = 12_000_000  # occurrences of variables in equations
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Objective:
-    """The number of presses: `offset`, plus the weight of every true variable."""
+    """The number of presses: `offset`, plus the weight of every true variable.
+
+    `definitions` give values to the variables that exist only to be counted. They rule out no
+    solution, so a solver can find its first one without them.
+    """
 
     weights: Mapping[int, int]  # signed, and never 0
     offset: int = 0
+    definitions: Equations = field(default_factory=Equations.none)
 
     @property
     def floor(self) -> int:
@@ -65,6 +70,11 @@ class Model:
     equations: Equations
     objective: Objective | None  # None when any solution will do
     substitution: Substitution | None = None  # None when variable i is button i
+
+    @property
+    def all_equations(self) -> Equations:
+        """With the objective's definitions."""
+        return self.equations + self.objective.definitions if self.objective else self.equations
 
     def presses(self, values: Flags) -> Cells:
         """The presses of an assignment, in which `values[v - 1]` is variable v."""

@@ -43,9 +43,9 @@ def kernel(model: Model) -> Model:
         nothing = Substitution(sweep.seeds[:0], np.zeros((model.variable_count, 1), np.uint64))
         return _substituted(model, nothing, contradiction)
     free = np.array([seed not in pivots for seed in range(1, count + 1)], np.bool_)
-    forms, unmet = sweep.run(_back_substituted(pivots, count))
+    forms, _ = sweep.run(_back_substituted(pivots, count))
     substitution = Substitution(sweep.seeds[free], forms)
-    return _substituted(model, substitution, Equations.from_forms(unmet[:0]))
+    return _substituted(model, substitution, Equations.none())
 
 
 PRESOLVES: dict[str, Callable[[Model], Model]] = {
@@ -193,8 +193,7 @@ def _substituted(model: Model, substitution: Substitution, equations: Equations)
     return replace(
         reduced,
         variable_count=count + len(longer),
-        equations=equations + _definitions(longer, count),
-        objective=Objective(dict(sorted(weights.items())), offset),
+        objective=Objective(dict(sorted(weights.items())), offset, _definitions(longer, count)),
     )
 
 

@@ -18,7 +18,7 @@ def dimacs(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
     lines: list[str] = []
     cnf = Cnf(model, lambda clause: lines.append(_clause(clause)))
     if most is not None and (objective := model.objective):
-        Counter(cnf, objective.costs).at_most(most - objective.floor)
+        Counter(cnf, objective).at_most(most)
     return [*_comments("c", notes), f"p cnf {cnf.variable_count} {len(lines)}", *lines]
 
 
@@ -39,6 +39,7 @@ def wcnf(model: Model, notes: Lines) -> Lines:
     lines = list(_comments("c", notes))
     cnf = Cnf(model, lambda clause: lines.append(f"h {_clause(clause)}"))
     if objective := model.objective:
+        cnf.require(objective.definitions)
         costs = objective.costs
         if objective.floor:  # the format has no constant, so one soft clause is always broken
             always = cnf.new_variable()
@@ -97,7 +98,7 @@ def smtlib(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
     yield from ("(set-option :produce-models true)", "(set-logic QF_BV)")
     names = [f"x{each}" for each in range(1, model.variable_count + 1)]
     yield from (f"(declare-const {name} Bool)" for name in names)
-    for variables, odd in model.equations:
+    for variables, odd in model.all_equations:
         parity = _applied("xor", [f"x{each}" for each in variables] or ["false"])
         yield f"(assert {parity})" if odd else f"(assert (not {parity}))"
     if objective := model.objective:
@@ -129,7 +130,7 @@ def _applied(function: str, terms: list[str]) -> str:
 
 def _without_offset(model: Model) -> tuple[int, Equations, dict[int, int]]:
     """The offset becomes the weight of a variable that is true: readers disagree on constants."""
-    count, equations, objective = model.variable_count, model.equations, model.objective
+    count, equations, objective = model.variable_count, model.all_equations, model.objective
     if objective is None or not objective.offset:
         return count, equations, dict(objective.weights) if objective else {}
     equations += Equations.fixing(np.array([count + 1]), True)

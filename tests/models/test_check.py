@@ -1,0 +1,83 @@
+"""`lights check`."""
+
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from lightslab import Board, Puzzle
+from lightslab.cli import main
+from lightslab.judging import judge
+
+PUZZLE = "4 7 10 12 14 16"
+
+
+def check(line, **options):
+    return CliRunner().invoke(main, ["check", *shlex.split(line)], **options)
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [
+        (f"{PUZZLE} --presses 15 11", 0, "2 presses, which is the minimum"),
+        (f"{PUZZLE} --presses=11 15", 0, "which is the minimum"),
+        (f"{PUZZLE} --presses 11 --presses 15", 0, "which is the minimum"),
+        (f"--presses [11, 15] {PUZZLE}", 0, "which is the minimum"),
+        (f"{PUZZLE} --presses 11,6,15,6", 0, "2 more than the minimum of 2\n2 of them cancel"),
+        (f"{PUZZLE} --presses 2 3 5 8 9 11 12 14", 0, "6 more than the minimum of 2"),
+        (f"{PUZZLE} --presses 11", 1, "should be on: 14, 16\nshould be off: 11, 15"),
+        (f"{PUZZLE} --presses []", 1, "can be solved in 2 presses"),
+        ("4 --presses []", 0, "0 presses, which is the minimum"),
+        ("4 1 --presses []", 0, "the target is impossible"),
+        ("4 1 --presses 1", 1, "the right answer is []"),
+        ("4 1 --presses 1 1", 1, "the right answer is []"),
+        ("4 1 --presses [] --time-limit 0", 0, "the target is impossible"),
+        ("2 --start 1,2,3 --broken 4 --presses 1 4", 0, "1 more than the minimum of 1"),
+    ],
+)
+def test_verdicts(line, status, said):
+    result = check(line)
+    assert result.exit_code == status
+    assert said in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (f"{PUZZLE} --presses 17", "use 1 to 16"),
+        (f"{PUZZLE} --presses -1", "use 1 to 16"),
+        (f"{PUZZLE} --presses eleven", "whole number"),
+        ("3 --missing 5 --presses 5", "missing cell"),
+        (f"{PUZZLE} --presses -", "holds no answer"),
+        (f"{PUZZLE} --presses", "--presses"),
+        (PUZZLE, "--presses"),
+    ],
+)
+def test_bad_input_is_no_verdict(line, cause):
+    result = check(line)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_json_for_an_answer_from_standard_input():
+    facts = json.loads(check(f"{PUZZLE} --presses - --json", input="[11, 15, 1, 1]\n").stdout)
+    assert facts == {
+        "valid": True,
+        "count": 4,
+        "cancelled": 2,
+        "wrong_lights": [],
+        "status": "optimal",
+        "minimum": 2,
+        "excess": 2,
+        "lower_bound": 2,
+        "upper_bound": 2,
+    }
+
+
+def test_a_minimum_out_of_reach_is_bounded_by_the_answer_too():
+    board, presses = Board.grid(159), list(range(1, 159**2, 97))
+    judgement = judge(Puzzle(board, board.press(presses)), presses, time_limit=0)
+    assert judgement.valid
+    assert judgement.minimum is judgement.excess is None
+    assert judgement.best.count <= len(presses)

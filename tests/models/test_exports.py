@@ -1,0 +1,224 @@
+"""Each format is read back by a real solver, which must find the right status and optimum."""
+
+import csv
+import re
+import shutil
+import subprocess
+
+import pytest
+import z3
+from click.testing import CliRunner
+from ortools.linear_solver.python import model_builder
+from pycryptosat import Solver
+from pysat.examples.rc2 import RC2
+from pysat.formula import CNF, WCNF
+from pysat.solvers import Cadical195
+
+from lightslab import Board, Puzzle, TooLarge, solve
+from lightslab.backends.programs import split
+from lightslab.cli import main
+from lightslab.encodings import exports, presolves
+from lightslab.encodings.exports import FORMATS, export
+from lightslab.encodings.presolves import PRESOLVES
+
+# A reader returns None for "unsatisfiable", or else the true variables and the optimum.
+
+
+def read_dimacs(path):
+    with Cadical195(bootstrap_with=CNF(from_file=str(path)).clauses) as solver:
+        return ({v for v in solver.get_model() if v > 0}, None) if solver.solve() else None
+
+
+def read_xcnf(path):
+    solver = Solver()  # its Python binding has no reader
+    for line in path.read_text().splitlines():
+        if line[0] not in "cp":
+            literals = [int(word) for word in line.lstrip("x").split()[:-1]]
+            if line[0] == "x":
+                odd = sum(each < 0 for each in literals) % 2 == 0
+                solver.add_xor_clause([abs(each) for each in literals], odd)
+            else:
+                solver.add_clause(literals)
+    satisfiable, values = solver.solve()
+    return ({v for v, true in enumerate(values) if true}, None) if satisfiable else None
+
+
+def read_wcnf(path):
+    formula = WCNF(from_file=str(path))
+    with RC2(formula) as solver:
+        model = solver.compute()
+        return None if model is None else ({v for v in model if v > 0}, solver.cost)
+
+
+def read_opb(path):
+    solver = z3.Optimize(ctx=z3.Context())
+    solver.from_file(str(path))
+    if solver.check() == z3.unsat:
+        return None
+    model = solver.model()
+    true = {int(re.sub(r"\D", "", each.name())) for each in model if z3.is_true(model[each])}
+    return true, sum(model.eval(each, True).as_long() for each in solver.objectives())
+
+
+def read_smtlib(path):
+    context = z3.Context()
+    script = path.read_text().partition("(get-value")[0]
+    solver = z3.Optimize(ctx=context)
+    solver.from_string(script)
+    if solver.check() == z3.unsat:
+        return None
+    model = solver.model()
+    true = {int(each.name()[1:]) for each in model if z3.is_true(model[each])}
+    return true, sum(model.eval(each, True).as_long() for each in solver.objectives())
+
+
+def read_mps(path):
+    program, solver = model_builder.Model(), model_builder.Solver("scip")
+    assert program.import_from_mps_file(str(path))
+    status = solver.solve(program)
+    if status == model_builder.SolveStatus.INFEASIBLE:
+        return None
+    assert status == model_builder.SolveStatus.OPTIMAL
+    buttons = [each for each in program.get_variables() if each.name[0] == "x"]
+    true = {int(each.name[1:]) for each in buttons if solver.value(each) > 0.5}
+    return true, round(solver.objective_value)
+
+
+READERS = {name: globals()[f"read_{name}"] for name in FORMATS}
+
+PUZZLES = [
+    Puzzle(Board.grid(4), [7, 10, 12, 14, 16]),
+    Puzzle(Board.grid(4), [1]),
+    Puzzle.all_on(Board.grid(3)),
+    Puzzle.random(Board.grid(3, 4, wrap=True, missing=[2], broken=[7]), 3),
+    Puzzle(Board.wired(3, [[1], [1, 2], [], [2]]), [1, 2]),
+    Puzzle(Board.wired(3, [[1], [1, 2]]), [3]),
+]
+
+
+def presses_by_the_comments(text, true):
+    if plain := re.search(r"variable i is button i, for i = 1 to (\d+)", text):
+        return [v for v in true if v <= int(plain[1])]
+    return [
+        int(button)
+        for button, formula in re.findall(r"button (\d+) = (.*)", text)
+        if sum(int(t[1:]) in true if t[0] == "x" else int(t) for t in formula.split(" ^ ")) % 2
+    ]
+
+
+@pytest.mark.parametrize("minimal", [True, False])
+@pytest.mark.parametrize("presolve", PRESOLVES)
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_real_solver_reads_it_back(format, presolve, minimal, tmp_path):
+    path = tmp_path / f"model{FORMATS[format].suffix}"
+    for puzzle in PUZZLES if minimal else PUZZLES[:3]:
+        text = export(puzzle, format, presolve=presolve, minimal=minimal)
+        path.write_text(text, encoding="ascii")
+        answer, fewest = READERS[format](path), solve(puzzle, "gf2").count
+        assert (answer is None) == (fewest is None)
+        if answer is not None:
+            true, optimum = answer
+            presses = presses_by_the_comments(text, true)
+            assert puzzle.board.press(presses) == puzzle.changes
+            if minimal and FORMATS[format].has_objective:
+                assert optimum == len(presses) == fewest
+            else:
+                assert not optimum
+
+
+@pytest.mark.parametrize("presolve", PRESOLVES)
+def test_headers_count_what_follows(presolve):
+    for puzzle in PUZZLES:
+        for format in ("dimacs", "xcnf"):
+            lines = export(puzzle, format, presolve=presolve).splitlines()
+            header, *clauses = (line for line in lines if line[0] != "c")
+            used = [int(each) for each in re.findall(r"\d+", " ".join(clauses))]
+            assert int(header.split()[2]) >= max(used, default=0)
+            assert int(header.split()[3]) == len(clauses)
+        header, *lines = export(puzzle, "opb", presolve=presolve).splitlines()
+        used = [int(each) for each in re.findall(r"x(\d+)", " ".join(lines))]
+        assert int(header.split()[2]) >= max(used, default=0)
+        assert int(header.split()[4]) == sum(line[0] == "+" or line[0] == "-" for line in lines)
+
+
+@pytest.mark.parametrize(("program", "minimal"), [("z3", True), ("cvc5", False)])
+def test_a_script_runs_as_it_is(program, minimal, tmp_path):
+    if program != "z3" and not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    path = tmp_path / "model.smt2"
+    path.write_text(export(PUZZLES[0], "smtlib", minimal=minimal))
+    done = subprocess.run([*split(program), path], capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("sat\n")
+    assert ("(presses #b00010)" in done.stdout) == minimal
+
+
+def test_a_map_that_is_too_long_keeps_the_variables(monkeypatch):
+    monkeypatch.setattr(exports, "MAX_MAP_TERMS", 5)
+    text = export(PUZZLES[0], "xcnf", presolve="chase")
+    assert "variable 4 is button 4" in text
+    assert "too long to list" in text
+
+
+def test_an_objective_is_never_dropped_in_silence(monkeypatch):
+    monkeypatch.setattr(presolves, "MAX_OBJECTIVE_TERMS", 5)
+    with pytest.raises(TooLarge, match="--any"):
+        export(PUZZLES[0], "opb", presolve="chase")
+
+
+def lights(*words):
+    return CliRunner().invoke(main, ["export", *map(str, words)])
+
+
+def test_the_command_writes_to_standard_output_or_a_file(tmp_path):
+    puzzle = Puzzle.all_on(Board.grid(3, wrap=True))
+    printed = lights(3, "--all-on", "--wrap", "--format", "wcnf", "--presolve", "chase", "--any")
+    assert printed.stdout == export(puzzle, "wcnf", presolve="chase", minimal=False)
+    assert lights(3, "--all-on", "--wrap", "--out", tmp_path / "a.mps").exit_code == 0
+    assert (tmp_path / "a.mps").read_text() == export(puzzle, "mps")
+
+
+def test_a_refused_export_leaves_an_old_file_alone(tmp_path):
+    path = tmp_path / "old.cnf"
+    path.write_text("precious")
+    assert lights(5000, 1, "--out", path).exit_code == 2
+    assert path.read_text() == "precious"
+
+
+def test_a_family_has_the_answers_in_its_index(tmp_path):
+    kinds = [word for kind in ("random", "unsolvable", "all-on") for word in ("--targets", kind)]
+    words = "--sizes", "3-5", "--instances", 2, *kinds, "--format", "wcnf", "--out", tmp_path
+    assert lights(*words).exit_code == 0
+    with (tmp_path / "index.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 13  # 3 × 3 has no unsolvable puzzle
+    assert {row["file"] for row in rows} == {path.name for path in tmp_path.glob("*.wcnf")}
+    for row in rows:
+        answer = read_wcnf(tmp_path / row["file"])
+        expected = ("unsolvable", "") if answer is None else ("optimal", str(answer[1]))
+        assert (row["status"], row["minimum"]) == expected
+        assert (answer is None) == (row["target"] == "unsolvable")
+    again = lights(5, "--random", 1, "--format", "wcnf").stdout
+    assert (tmp_path / "n0005-random-1.wcnf").read_text() == again
+    assert "already holds" in lights(*words).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("4 1", "give --format"),
+        ("4 1 --format lp", "'dimacs', 'xcnf'"),
+        ("4 1 --format opb --instances 2", "add --sizes"),
+        ("4 --sizes 3 --format opb --out x", "leave out the other board"),
+        ("--sizes 3 --format opb", "--out DIR"),
+        ("--sizes 3 --all-on --format opb --out x", "--targets"),
+        ("--sizes 0-3 --format opb --out x", "at least 1"),
+        ("--sizes 3,5000 --format opb --out x", "at most 2,250,000"),
+        ("600 1 --format dimacs", "xcnf"),
+    ],
+)
+def test_bad_input_gets_one_line(words, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = lights(*words.split())
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+    assert cause in result.stderr
+    assert not list(tmp_path.iterdir())

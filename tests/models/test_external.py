@@ -1,0 +1,128 @@
+"""Solver programs: real ones, and small scripts that misbehave."""
+
+import shlex
+import shutil
+import sys
+import time
+
+import psutil
+import pytest
+
+from lightslab import BackendFailed, Board, InputError, Puzzle, WrongAnswer, conformance, solve
+from lightslab.backends import programs
+from lightslab.backends.registry import backend_class, get_backend
+from lightslab.task import Task
+
+PUZZLE = Puzzle(Board.grid(4), [7, 10, 12, 14, 16])
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    def backend(name, code, arguments=""):
+        path = tmp_path / "my solver, v2.py"
+        path.write_text(code)
+        command = f"{shlex.join([sys.executable, '-S', str(path)])} {arguments}"
+        return get_backend(backend_class(name)(command=command).spec)
+
+    return backend
+
+
+@pytest.mark.parametrize(("name", "program"), [("dimacs", "cadical"), ("smtlib", "cvc5")])
+@pytest.mark.parametrize("presolve", ["none", "kernel"])
+def test_other_peoples_solvers(name, program, presolve):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    spec = f"{name}:command={program},presolve={presolve}"
+    for check in ("one-by-one", "unsolvable-targets", "random-grids", "other-boards"):
+        assert conformance.check(spec, check, sample=2)
+
+
+def test_versions_name_the_program_and_change_with_a_script(scripted):
+    assert get_backend("smtlib:command=z3").versions()["z3"].startswith("Z3 version")
+    assert scripted("dimacs", "1").versions() != scripted("dimacs", "2").versions()
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [("no-such-solver -q", "no program 'no-such-solver'"), ("", "empty"), ("z3 'a", "quotation")],
+)
+def test_a_command_that_cannot_run_is_bad_input(command, cause):
+    with pytest.raises(InputError, match=cause):
+        get_backend(f"dimacs:command={command}")
+
+
+def test_the_command_is_required():
+    with pytest.raises(InputError, match="smtlib:command="):
+        get_backend("smtlib")
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "cause"),
+    [
+        ("dimacs", "print('hello')", "exited with 0, and said 'hello'"),
+        ("dimacs", "raise SystemExit('no licence')", "exited with 1, and said 'no licence'"),
+        ("dimacs", "import os; os.write(1, b'\\xff\\0')", "did not print"),
+        ("dimacs", "import os; os.kill(os.getpid(), 9)", "killed by signal 9"),
+        ("dimacs", "print('s SATISFIABLE\\ns UNSATISFIABLE')", "did not print one of"),
+        ("dimacs", "print('s SATISFIABLE')", "no 'v' line"),
+        ("dimacs", "print('s SATISFIABLE\\nv 1 two 0')", "more than literals"),
+        ("dimacs", "print('s SATISFIABLE\\nv 11 15 0')", "answer is false: 2 presses"),
+        ("smtlib", "print('satisfied')", "did not answer"),
+        ("smtlib", "print('(error \"what\")\\nunsat')", "did not answer"),
+        ("smtlib", "print('sat\\n((x1 true))')", "no value for x2"),
+    ],
+)
+def test_garbage_is_reported_as_such(scripted, name, code, cause):
+    with pytest.raises(BackendFailed, match=cause):
+        solve(PUZZLE, scripted(name, code))
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "cause"),
+    [
+        ("dimacs", "s SATISFIABLE\nv 1 0", "lights end up wrong"),
+        ("dimacs", "s UNSATISFIABLE", "has a solution"),
+        ("smtlib", "unsat", "has a solution"),
+    ],
+)
+def test_a_false_answer_is_refuted(scripted, name, output, cause):
+    with pytest.raises(WrongAnswer, match=cause):
+        solve(PUZZLE, scripted(name, f"print({output!r})"))
+
+
+@pytest.mark.parametrize(("name", "output"), [("dimacs", "s UNKNOWN"), ("smtlib", "unknown")])
+def test_a_program_may_give_up(scripted, name, output):
+    assert solve(PUZZLE, scripted(name, f"print({output!r})")).status == "unknown"
+
+
+def test_arguments_are_filled_in_and_no_shell_reads_them(scripted, tmp_path):
+    seen = tmp_path / "seen"
+    code = f"import sys; print(*sys.argv[1:], file=open({str(seen)!r}, 'w')); print('s UNKNOWN')"
+    solve(
+        PUZZLE, scripted("dimacs", code, "-i={file} {seed},{threads} $HOME >x"), seed=7, threads=3
+    )
+    file, *others = seen.read_text().split()
+    assert file.endswith("puzzle.cnf")
+    assert others == ["7,3", "$HOME", ">x"]
+
+
+def test_a_program_is_killed_at_the_limit_and_its_file_is_removed(scripted, tmp_path):
+    seen = tmp_path / "seen"
+    code = (
+        "import os, sys, time\n"
+        f"print(os.getpid(), sys.argv[1], file=open({str(seen)!r}, 'w'), flush=True)\n"
+        "time.sleep(60)"
+    )
+    solve(Puzzle(Board.grid(1)), "dimacs:command=z3")  # the imports
+    began = time.monotonic()
+    assert solve(PUZZLE, scripted("dimacs", code), time_limit=1.5).limit == "time"
+    assert time.monotonic() - began < 5
+    process, file = seen.read_text().split()
+    assert not psutil.pid_exists(int(process)) or psutil.Process(int(process)).status() == "zombie"
+    assert not (tmp_path / file).exists()
+
+
+def test_endless_output_is_cut_off(monkeypatch):
+    monkeypatch.setattr(programs, "MAX_OUTPUT_BYTES", 1 << 20)
+    with pytest.raises(BackendFailed, match="printed over 1 MB"):
+        programs.run([sys.executable, "-c", "while True: print('c' * 999)"], Task(time_limit=20))

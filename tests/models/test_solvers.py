@@ -1,0 +1,168 @@
+"""What the suite does not cover of Z3, CP-SAT and SAT: limits, parameters, seeds and sizes."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lightslab import Board, InputError, Puzzle, Task, TooLarge, solve
+from lightslab.attempts import attempt_here
+from lightslab.backends import z3 as z3_backend
+from lightslab.backends.registry import get_backend
+from lightslab.verify import verified
+
+ENGINES = ["z3", "cpsat", "sat", "sat:engine=cryptominisat"]
+
+
+def solve_here(puzzle, spec, **task):
+    return verified(puzzle, attempt_here(get_backend(spec), puzzle, Task(**task)), spec)
+
+
+@pytest.mark.parametrize("spec", ENGINES)
+def test_a_time_out_keeps_the_best_answer_so_far(spec):
+    puzzle = Puzzle.random(Board.grid(61), 1)
+    spec += ",presolve=kernel" if ":" in spec else ":presolve=kernel"
+    if "z3" in spec:
+        spec += ",encoding=xor"
+    solve(Puzzle(Board.grid(1)), spec)  # the imports
+    began = time.monotonic()
+    result = solve(puzzle, spec, time_limit=1, threads=1)
+    assert time.monotonic() - began < 4
+    assert result.limit == "time"
+    assert result.status == "feasible" or spec.startswith("cpsat")  # it may still be presolving
+
+
+def test_cpsat_gives_its_answer_and_bound_when_stopped():
+    puzzle = Puzzle.random(Board.grid(19), 1)
+    result = solve_here(puzzle, "cpsat:presolve=kernel,stop_after_first_solution=true")
+    assert result.status == "feasible"
+    assert 0 < result.lower_bound <= solve(puzzle).count <= result.count
+
+
+def test_cpsat_is_not_believed_when_it_calls_a_gap_optimal():
+    puzzle = Puzzle.random(Board.grid(19), 1)
+    assert solve_here(puzzle, "cpsat:presolve=kernel,absolute_gap_limit=500").status == "feasible"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGINT")
+def test_ctrl_c_ends_every_engine_and_works_again():
+    script = f"""
+from lightslab import *
+hard = Puzzle.random(Board.grid(123), 1)
+for spec in {ENGINES}:
+    try:
+        solve(hard, spec, threads=1, on_progress=lambda _: print("solving", flush=True))
+    except Interrupted as stop:
+        print(stop.result.status, flush=True)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as run:
+        try:
+            for _ in ENGINES:
+                assert run.stdout.readline() == "solving\n"
+                time.sleep(0.1)
+                began = time.monotonic()
+                run.send_signal(signal.SIGINT)
+                assert next(line for line in run.stdout if line != "solving\n") == "unknown\n"
+                assert time.monotonic() - began < 4
+        finally:
+            run.kill()
+
+
+@pytest.mark.parametrize("spec", ["z3", "cpsat", "sat"])
+def test_threads_can_solve_at_once(spec):
+    puzzles = [Puzzle.random(Board.grid(5), seed) for seed in range(6)]
+    with ThreadPoolExecutor(3) as pool:
+        counts = list(pool.map(lambda puzzle: solve_here(puzzle, spec).count, puzzles))
+    assert counts == [solve(puzzle).count for puzzle in puzzles]
+
+
+@pytest.mark.parametrize("spec", ENGINES)
+def test_one_thread_and_a_seed_give_the_same_presses(spec):
+    puzzle = Puzzle.random(Board.grid(9), 1)
+    first, second = (solve_here(puzzle, spec, minimal=False, seed=5).presses for _ in range(2))
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    "spec", ["z3:max_conflicts=1", "z3:sat.max_conflicts=1", "cpsat:max_number_of_conflicts=1"]
+)
+def test_a_native_parameter_reaches_the_solver(spec):
+    result = solve_here(Puzzle.random(Board.grid(18), 1), spec, time_limit=1000)
+    assert (result.status, result.limit) == ("unknown", "reach")
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "z3:sat.restart=luby,random_freq=1,elim_vars=False",
+        "cpsat:linearization_level=0,search_branching=FIXED_SEARCH,cp_model_presolve=false",
+    ],
+)
+def test_native_parameters_of_every_type(spec):
+    assert solve_here(Puzzle.all_on(Board.grid(5)), spec).count == 15
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("z3:randm_seed=1", "did you mean random_seed"),
+        ("z3:encodng=xor", "did you mean encoding"),
+        ("z3:stat.restart=luby", "unknown option"),
+        ("z3:restart=lubi", "invalid restart strategy"),
+        ("z3:random_seed=-1", "whole number"),
+        ("z3:elim_vars=maybe", "true or false"),
+        ("z3:random_freq=often", "a number"),
+        ("cpsat:num_worker=1", "did you mean num_workers"),
+        ("cpsat:num_workers=many", "rejects num_workers=many"),
+        ("cpsat:num_workers=-3", "should be in"),
+        ("sat:seed=1", "use engine, presolve"),
+        ("sat:engine=kissat", "use cadical, cryptominisat"),
+    ],
+)
+def test_a_misspelt_setting_is_an_error(spec, cause):
+    with pytest.raises(InputError, match=cause):
+        solve_here(Puzzle.all_on(Board.grid(2)), spec)
+
+
+def test_a_vector_wider_than_pythons_longest_decimal():
+    board = Board.grid(125, neighbourhood=[(0, 0)])
+    assert solve_here(Puzzle.random(board, 1), "z3", minimal=False).status == "feasible"
+
+
+def test_masks_that_would_explode_are_refused_unless_there_is_an_answer(monkeypatch):
+    monkeypatch.setattr(z3_backend, "MAX_MASK_BITS", 100)
+    puzzle = Puzzle.all_on(Board.grid(5))
+    with pytest.raises(TooLarge, match="encoding=xor"):
+        solve_here(puzzle, "z3")
+    result = solve_here(Puzzle.random(Board.grid(9), 1), "z3:presolve=kernel")
+    assert (result.status, result.limit) == ("feasible", "reach")
+
+
+@pytest.mark.parametrize(
+    ("spec", "n"), [("cpsat:presolve=kernel", 49), ("sat:engine=cryptominisat,presolve=chase", 60)]
+)
+def test_a_presolve_carries_a_solver_far_past_its_plain_model(spec, n):
+    puzzle = Puzzle.random(Board.grid(n), 1)
+    result = solve_here(puzzle, spec)
+    assert (result.status, result.count) == ("optimal", solve(puzzle).count)
+
+
+def test_listing_and_refusing_load_no_solver():
+    script = """
+import sys
+from lightslab import *
+from lightslab.cli import main
+main(["backends"], standalone_mode=False)
+for spec in "z3", "cpsat", "sat":
+    try:
+        solve(Puzzle(Board.grid(5000)), spec)
+    except TooLarge:
+        print("refused", file=sys.stderr)
+print(*{"z3", "ortools", "pysat", "pycryptosat", "numba"} & set(sys.modules), file=sys.stderr)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stderr.split() == ["refused"] * 3
