@@ -1,5 +1,8 @@
 """Solve Lights Out puzzles: find presses, ideally the fewest, that give a wanted pattern."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from lightslab.backends.base import Backend, Option
 from lightslab.board import Board
 from lightslab.cells import Cells
@@ -9,14 +12,32 @@ from lightslab.result import Claim, Limit, Result, Status
 from lightslab.solving import lights, solve
 from lightslab.task import Progress, Task
 
+if TYPE_CHECKING:
+    from lightslab import conformance
+    from lightslab.analysis import (
+        Analysis,
+        Hardest,
+        Unfilled,
+        all_solutions,
+        analyze,
+        generate,
+        hardest,
+        quiet_patterns,
+    )
+    from lightslab.draw import plot
+    from lightslab.encodings.exports import export
+    from lightslab.formats import read
+
 __version__ = "1.0.0"
 
 __all__ = [
+    "Analysis",
     "Backend",
     "BackendFailed",
     "Board",
     "Cells",
     "Claim",
+    "Hardest",
     "InputError",
     "Interrupted",
     "Limit",
@@ -27,7 +48,39 @@ __all__ = [
     "Status",
     "Task",
     "TooLarge",
+    "Unfilled",
     "WrongAnswer",
+    "all_solutions",
+    "analyze",
+    "conformance",
+    "export",
+    "generate",
+    "hardest",
     "lights",
+    "plot",
+    "quiet_patterns",
+    "read",
     "solve",
 ]
+
+# Imported on first use, so that solving a small board starts quickly.
+_HOMES = {
+    **dict.fromkeys(["Analysis", "all_solutions", "analyze", "quiet_patterns"], "analysis"),
+    **dict.fromkeys(["Hardest", "hardest", "Unfilled", "generate"], "analysis"),
+    "export": "encodings.exports",
+    "plot": "draw",
+    "read": "formats",
+}
+
+if not TYPE_CHECKING:  # or a misspelt name would pass type checks
+
+    def __getattr__(name: str) -> object:
+        if name == "conformance":
+            return importlib.import_module(f"{__name__}.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
