@@ -3,9 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: compare test lint
+.PHONY: compare test lint check-wheel check-lower-bounds
 
-compare: $(INSTALLED)  ## compare the solvers: a table here, and plots in results/local/quick
+compare: $(INSTALLED)
 	$(BIN)/lights-bench run quick --out results/local/quick
 
 test: $(INSTALLED)
@@ -15,6 +15,12 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check-wheel:
+	PYTHON=$(PYTHON) bash .ci/check-install wheel
+
+check-lower-bounds:
+	PYTHON=$(PYTHON) bash .ci/check-lower-bounds
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'

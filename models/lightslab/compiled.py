@@ -21,6 +21,7 @@ from typing import Any, TypeVar, cast
 
 from lightslab.task import checkpoint
 
+Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
@@ -63,15 +64,23 @@ def prepare(module: str) -> None:
     """Import a module of kernels, heeding the running task's time limit while they compile."""
     if module in sys.modules:
         return
-    stamp = _folder(module) / "compiled"
+    stamp = _undisturbed(_folder, module) / "compiled"
     if not stamp.exists():
         from lightslab.isolation import AVAILABLE, run_isolated
 
         _log.warning("Compiling %s for this machine. This happens once.", module)
         if AVAILABLE:  # should that fail, the import below shows why
             run_isolated(partial(_compile, module, _root()), poll=checkpoint)
-    importlib.import_module(module)
+    _undisturbed(importlib.import_module, module)
     stamp.touch()
+
+
+def _undisturbed(function: Callable[[str], Value], module: str) -> Value:
+    """Call on a thread, which Ctrl-C does not reach: a half-imported Numba never works again."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(function, module).result()
 
 
 def _compile(module: str, root: Path, _: object) -> None:
