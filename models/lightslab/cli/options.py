@@ -15,6 +15,7 @@ from lightslab.cli.words import parse_numbers, parse_size
 from lightslab.grid import NEIGHBOURHOODS
 
 __all__ = [
+    "board_flags",
     "board_options",
     "completing",
     "parse_numbers",
@@ -92,9 +93,14 @@ _TARGET: list[Decorator] = [
         help="With --file: turn the drawn board all off or all on.  [default: off]",
     ),
 ]
-_MANY: list[Decorator] = [
-    _flag("--many", help="With --file: empty lines separate boards."),
-]
+_MANY: list[Decorator] = [_flag("--many", help="With --file: empty lines separate boards.")]
+
+
+def board_flags(callback: Callback) -> Callback:
+    """The flags for boards and files alone, passed as they are: each is a field of `Request`."""
+    for option in reversed([*_BOARD, _TARGET[-1], *_MANY]):
+        callback = option(callback)
+    return callback
 
 
 def _options(

@@ -112,6 +112,12 @@ class Request:
         target = board.lights if self.all_on else parse_cells(board, self.cell_words, "light")
         return Puzzle(board, target, start)
 
+    def puzzles(self) -> list[Puzzle]:
+        """All the puzzles of --file. The first bad one raises."""
+        rules, entries = self.rules, self.document.entries
+        with _reading(self.file or ""):
+            return [rules.puzzle(entry) for entry in entries]
+
     def refuse_cells(self, reason: str) -> None:
         if self.cell_words:
             raise InputError(f"{reason}: leave out {self.cell_words[0].strip()!r}")
@@ -132,11 +138,9 @@ class Request:
 
     @cached_property
     def drawn_puzzle(self) -> Puzzle:
-        rules, entries = self.rules, self.document.entries
-        with _reading(self.file or ""):
-            if len(entries) > 1:
-                raise InputError(f"this command takes one board, not {len(entries):,}: keep one")
-            return rules.puzzle(entries[0])
+        if (count := len(self.document.entries)) > 1:
+            raise InputError(f"this command takes one board, but the file has {count:,}: keep one")
+        return self.puzzles()[0]
 
     def _grid_options(self) -> dict[str, Any]:
         return {

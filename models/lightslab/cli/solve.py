@@ -37,11 +37,7 @@ if TYPE_CHECKING:
     from lightslab.formats.reading import Rules
 
 _WITNESS_SHOWN = 20
-_ADVICE = {
-    Limit.TIME: "stopped at the time limit{found}: raise --time-limit",
-    Limit.MEMORY: "stopped for lack of memory{found}: use a smaller board or another backend",
-    Limit.REACH: "a proof is out of reach{found}: --time-limit inf asks for the full proof",
-}
+_PROVE_ON_REQUEST = ("gf2", "gf2-fast")
 
 
 @click.command("solve", short_help="Find the fewest presses (the default command).")
@@ -148,13 +144,24 @@ class _Reporter:
         self.answers.answer(result, entry)
         place = "" if line is None else f"line {line}: "
         if result.limit is not None:
-            note(place + _ADVICE[result.limit].format(found=_found(result)))
+            note(place + _advice(result))
         elif result.witness is not None and isinstance(self.answers, PlainAnswers):
             note(f"{place}unsolvable: {_why(puzzle, result.witness)}")
         self.pictures.draw(result, line)
         if result.status is Status.UNSOLVABLE:
             return Exit.UNSOLVABLE
         return Exit.DONE if result.limit is None else Exit.LIMIT
+
+
+def _advice(result: Result) -> str:
+    found = _found(result)
+    if result.limit is Limit.TIME:
+        return f"stopped at the time limit{found}: raise --time-limit"
+    if result.limit is Limit.MEMORY:
+        return f"stopped for lack of memory{found}: use a smaller board or another backend"
+    if result.backend in _PROVE_ON_REQUEST:
+        return f"a proof is out of reach{found}: --time-limit inf asks for the full proof"
+    return f"{result.backend} stopped short{found}: try --backend {DEFAULT}"
 
 
 def _found(result: Result) -> str:

@@ -50,11 +50,11 @@ def _dense_grid(scene: Scene, rows: int, cols: int) -> list[str]:
 
     def character(cell: int) -> str:
         if cell in marked:
-            return "o@"[cell in scene.lit]
+            return "oO"[cell in scene.lit]
         return " " if cell in missing else _light(scene, cell)
 
     lines = ["".join(map(character, row)) for row in _numbers(scene, rows, cols)]
-    return [*lines, _key(scene, "@ and o", "@ and o")]
+    return [*lines, _key(scene, "O (lit) and o (dark)", "O (lit) and o (dark)")]
 
 
 def _numbers(scene: Scene, rows: int, cols: int) -> list[range]:
@@ -113,6 +113,8 @@ def _maps(scene: Scene, width: int) -> list[str]:
 def _map(layer: Layer, width: int, scene: Scene) -> list[str]:
     """A character for each block of cells, denser with more of them in the set."""
     rows, cols = layer.shape
+    if len(layer.cells) in (0, rows * cols):
+        return [f"{layer.name.capitalize()}: {'all' if layer.cells else 'none'}"]
     down = -(-rows // _MAP_ROWS)
     across = max(-(-cols // max(1, width - 2)), min(cols, -(-down // 2)))  # characters are tall
     shares = layer.shares(down, across)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from lightslab.wires import Wires
 
+NEAREST = 0.7  # the room that a node is given, where an edge is 1 long
 _ROUNDS = 200
 
 
@@ -21,6 +22,15 @@ def positions(wires: Wires) -> NDArray[np.float64]:
         apart = np.linalg.norm(points[:, None] - points, axis=2) + np.eye(count)
         pull = weights * wanted / np.maximum(apart, 1e-9)
         points = inverse @ (np.diag(pull.sum(axis=1)) - pull) @ points
+    return _spread(points)
+
+
+def _spread(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Push apart the nodes that crowd one another."""
+    for _ in range(_ROUNDS):
+        away = points[:, None] - points
+        apart = np.maximum(np.linalg.norm(away, axis=2, keepdims=True), 1e-9)
+        points = points + (away * np.maximum(NEAREST / apart - 1, 0)).sum(axis=1) / 2
     return points
 
 

@@ -9,19 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from lightslab.board import wires_of
 from lightslab.cells import Cells
-from lightslab.draw.layout import positions
+from lightslab.draw.layout import NEAREST, positions
 from lightslab.draw.scene import Layer, Scene, cell_names
 
 LIT, DARK, INK, WIRE = "#ffd75e", "#3b4252", "#11141a", "#9aa1ad"
-PRESS = {"marker": "o", "markerfacecolor": "white", "markeredgecolor": INK}
+PRESS = {"marker": "o", "markerfacecolor": INK, "markeredgecolor": "white"}
 WITNESS = {"marker": "D", "markerfacecolor": "#d93a2b", "markeredgecolor": "white"}
 BROKEN = {"marker": "x", "markeredgecolor": "#8a8f99"}
 MOST_PIXELS = 1_000
+_MOST_DOTS = 400
 _NUMBERED_POINTS = 30  # a cell this wide has room for its number
 
 Points = NDArray[Any]
@@ -36,7 +38,12 @@ def draw_grid(axes: Axes, scene: Scene, rows: int, cols: int, side: float) -> No
     points, cells = points[present], np.array(cells)[present].tolist()
     _lights(axes, scene, cells, points, "s", 0.92 * side)
     _marks(axes, points[_among(cells, scene.board.broken)], BROKEN, 0.6 * side)
-    _marks(axes, points[_among(cells, scene.presses)], PRESS, 0.42 * side)
+    _marks(
+        axes,
+        points[_among(cells, scene.presses)],
+        PRESS,
+        (0.42 if side >= _NUMBERED_POINTS else 0.6) * side,
+    )
     _marks(axes, points[_among(cells, scene.witness)], WITNESS, 0.32 * side)
     axes.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5))
     if side < _NUMBERED_POINTS:
@@ -59,6 +66,11 @@ def draw_layer(axes: Axes, layer: Layer, is_lights: bool, missing: Cells) -> Non
         shares[Layer("", missing, layer.shape).shares(down, across) == 1] = np.nan
     extent = (-0.5, cols - 0.5, rows - 0.5, -0.5)
     axes.imshow(shares, shades, vmin=0, vmax=1, extent=extent, aspect="auto")
+    if (
+        len(layer.cells) <= min(_MOST_DOTS, rows * cols // 100) and max(rows, cols) > 200
+    ):  # single pixels would be overlooked
+        y, x = np.divmod(np.fromiter(layer.cells, np.int64) - 1, cols)
+        axes.scatter(x, y, s=5, c=colours[1], marker="s", linewidths=0, clip_on=False)
     scale = f", shaded by blocks of {down} × {across}" if down * across > 1 else ""
     axes.set_title(f"{layer.name.capitalize()} ({len(layer.cells):,}){scale}", fontsize=10)
     _number_sides(axes)
@@ -72,7 +84,7 @@ def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
     points, cells = positions(wires), list(scene.board.lights)
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
     reach = float(np.abs(points).max()) + 0.35
-    size = min(30.0, 0.2 * room / reach, 0.4 * room / len(cells) ** 0.5)
+    size = min(30.0, 0.55 * NEAREST * room / (2 * reach))
     pairs = set(zip(wires.buttons.tolist(), wires.lights.tolist(), strict=True))
     mutual = [points[[a, b]] for a, b in sorted(pairs) if a < b and (b, a) in pairs]
     axes.add_collection(LineCollection(mutual, colors=WIRE, linewidths=1, zorder=0))
@@ -84,9 +96,10 @@ def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
     _lights(axes, scene, cells, points, "o", size)
     _marks(axes, points[_among(cells, scene.presses)], PRESS, 0.45 * size)
     _marks(axes, points[_among(cells, scene.witness)], WITNESS, 0.4 * size)
-    for name, (x, y) in zip(names, points, strict=True) if size >= 12 else ():
+    for name, (x, y) in zip(names, points, strict=True) if size >= 8 else ():
         below = y - (size / 2 + 2) * 2 * reach / room
-        _write(axes, x, below, name[:24], min(9, size / 2.2), INK, "center", "top")
+        label = _write(axes, x, below, name[:24], min(9, size / 1.8), INK, "center", "top")
+        label.set_bbox({"color": "white", "alpha": 0.8, "pad": 0})
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
     axes.set_axis_off()
 
@@ -133,9 +146,9 @@ def _marks(axes: Axes, points: Points, style: dict[str, Any], size: float) -> No
 
 def _write(
     axes: Axes, x: float, y: float, text: str, size: float, colour: str, across: str, down: str
-) -> None:
+) -> Text:
     # A node's name is the user's text, never a formula.
-    axes.text(x, y, text, size=size, color=colour, ha=across, va=down, parse_math=False)
+    return axes.text(x, y, text, size=size, color=colour, ha=across, va=down, parse_math=False)
 
 
 def _number_sides(axes: Axes) -> None:

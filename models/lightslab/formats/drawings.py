@@ -111,30 +111,42 @@ def _without_margins(rows: Sequence[Row]) -> list[Row]:
 
 def _sheet(rows: Sequence[Row], legend: Legend, titled: bool) -> Sequence[Row]:
     """Where empty cells are dark, an empty edge may be the board's or the sheet's."""
+    used = [index for index, row in enumerate(rows) if not row.is_empty]
+    top, bottom = used[0], used[-1] + 1
+    left = min(len(row.marks) - len(row.marks.lstrip(EMPTY)) for row in rows if not row.is_empty)
+    right = max(len(row.marks.rstrip(EMPTY)) for row in rows)
     if legend.size:
         height, width = legend.size
-        rows = [row.with_marks(row.marks.rstrip(EMPTY).ljust(width)) for row in rows]
-        while len(rows) > height and rows[-1].is_empty:
-            rows.pop()
         check_cell_count(height * width)
-        return rows + [rows[-1].with_marks(EMPTY * width)] * (height - len(rows))
+        line, widest = rows[0].number, max(len(row.marks) for row in rows)
+        down = _offset(top, bottom, len(rows), height, line, "rows")
+        across = _offset(left, right, widest, width, line, "columns")
+        rows = [row.with_marks(row.marks[across:][:width].ljust(width)) for row in rows]
+        return [*rows[down:], *[rows[-1].with_marks(EMPTY * width)] * height][:height]
     height, width = len(_even(rows)), len(rows[0].marks)
     if height == width:
         return rows
-    used = [index for index, row in enumerate(rows) if not row.is_empty]
-    left = min(width - len(row.marks.lstrip(EMPTY)) for row in rows)
-    right = max(len(row.marks.rstrip(EMPTY)) for row in rows)
-    may_be_square = max(used[-1] - used[0] + 1, right - left) <= min(height, width)
-    if may_be_square or (titled and used[0] > 0):
+    may_be_square = max(bottom - top, right - left) <= min(height, width)
+    if may_be_square or (titled and top > 0):
         raise problem(
             rows[0].number,
             f"empty cells at the edge of these {height} × {width} may be dark or lie outside the "
-            "board: give its size with --size ROWSxCOLS, counted from this line's first cell",
+            "board: give its size with --size ROWSxCOLS",
         )
     _log.warning(
         "Read a sheet of %d × %d cells. If it left out a dark edge, give --size.", height, width
     )
     return rows
+
+
+def _offset(begin: int, end: int, total: int, wanted: int, line: int, what: str) -> int:
+    """The first of `wanted` rows among `total`, which must take in those from `begin` to `end`."""
+    least, most = max(0, end - wanted), min(begin, max(0, total - wanted))
+    if least > most:
+        raise problem(line, f"the lit cells span {end - begin} {what}, not {wanted}: raise --size")
+    if least < most:
+        raise problem(line, f"the board may begin in several places: delete the {what} around it")
+    return least
 
 
 def _even(rows: Sequence[Row]) -> Sequence[Row]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from lightslab.errors import InputError
+from lightslab.errors import InputError, TooLarge
 from lightslab.formats import nested, wired
 from lightslab.formats.drawings import drawing_of
 from lightslab.formats.marks import UNREADABLE, Drawing, Legend
 from lightslab.formats.rows import Row, is_comment, is_mostly, is_words, unquoted
-from lightslab.formats.source import Line, problem, quoted
+from lightslab.formats.source import MAX_LINES, Line, problem, quoted
 from lightslab.puzzle import Puzzle
 
 
@@ -59,6 +59,8 @@ def _trimmed(text: str) -> str:
 
 def _rows_in(text: str, legend: Legend) -> list[str] | None:
     """The rows of a one-line board. `X | . | X` is one row's cells, not three rows."""
+    if len(text) > MAX_LINES and max(map(text.count, "/|")) > MAX_LINES:
+        raise TooLarge(f"a board may have {MAX_LINES:,} rows: use a smaller one")
     for separator in "/\n":
         if separator in text and separator not in legend.known:
             return text.removesuffix(separator).split(separator)

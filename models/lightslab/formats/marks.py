@@ -24,7 +24,7 @@ _WORDS = {
     **dict.fromkeys(("true", "on", "yes", "lit", "wahr", "vrai", "verdadero"), "1"),
     **dict.fromkeys(("false", "off", "no", "dark", "falsch", "faux", "falso"), "0"),
 }
-_DECIMAL = re.compile(r"([01])[.,]0*(?:e[-+]?0+)?")
+_DECIMAL = re.compile(r"([01])(?:[.,]0*|(?:[.,]0*)?e[-+]?0+)")
 
 
 class Drawing(NamedTuple):

@@ -14,7 +14,11 @@ from lightslab.formats.rows import is_words, tidied, unquoted
 from lightslab.formats.source import Line, Source, opened, problem, quoted, read_text
 from lightslab.wires import check_wire_count
 
-_COMMENT = re.compile(r"\s*(#|//|%|sep=.$)")
+_LONGEST_EDGE = 10_000
+_COMMENT = re.compile(
+    r"""[\s"]*+(#(?!N/A|[A-Z/0]++[!?])|//|%|sep=.$)"""
+)  # not a spreadsheet's #REF!
+_FILLER = " \t,;\"'"
 _INTEGER = re.compile(r"-?[0-9]{1,18}(\.0+)?")
 _ARROW = re.compile(r"->|→")
 _LINK = re.compile(r"->|→|--|[–—]|\s-\s")
@@ -26,6 +30,8 @@ _HEADERS = re.compile(
 _GROUP = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
 _BRACKET = re.compile(r"[\[\](){}]")
 
+_ASSIGNMENT = re.compile(r"^\s*+\w++\s*+=")
+
 _Fields = tuple[int, list[str]]  # a line's number and its fields
 
 
@@ -33,7 +39,7 @@ def read_graph(
     source: Source, nodes: int | None = None, directed: bool = False, toggles_self: bool = True
 ) -> Board:
     """An edge a line. A node with no edge stands alone on its line, or is counted in `nodes`."""
-    lines = _lines(source)
+    lines = _content(_page(source))
     for number, text in lines if not directed else ():
         if _ARROW.search(text):
             raise problem(number, "an arrow is one-way: give --directed, or write A B")
@@ -41,6 +47,10 @@ def read_graph(
     if not rows:
         raise InputError("the file has no edges: write one a line, such as 1 2")
     for number, ends in rows:
+        if "" in ends:
+            raise problem(
+                number, "an end is empty: fill it in, or write a lone node without a comma"
+            )
         if len(ends) > 2:
             raise problem(
                 number,
@@ -57,11 +67,12 @@ def read_graph(
     _refuse_counts(rows[0][0], numbered)
     found = sorted({end for ends in numbered for end in ends})
     first = min(found[0], 1)
-    count = found[-1] - first + 1 if nodes is None else nodes
-    if found[-1] >= first + count:
-        raise InputError(f"node {found[-1]} lies past --lights {count}: raise that number")
-    check_wire_count(count)
-    return _graph(numbered, range(first, first + count), directed, toggles_self)
+    if nodes is None:
+        return _graph(numbered, found, directed, toggles_self)
+    if found[-1] >= first + nodes:
+        raise InputError(f"node {found[-1]} lies past --lights {nodes}: raise that number")
+    check_wire_count(nodes)
+    return _graph(numbered, range(first, first + nodes), directed, toggles_self)
 
 
 def _graph(
@@ -74,15 +85,15 @@ def _graph(
     return Board.graph(edges, nodes=nodes, directed=directed, toggles_self=toggles_self)
 
 
-def _lines(source: Source) -> list[Line]:
+def _page(source: Source) -> list[Line]:
     with opened(source) as stream:
         lines, _ = read_text(stream, stream.read(8))
     legend = Legend()
-    return [
-        Line(number, tidied(text, legend))
-        for number, text in lines
-        if text.strip(" \t,;\"'") and not _COMMENT.match(text.lstrip('"'))
-    ]
+    return [Line(number, tidied(text, legend)) for number, text in lines]
+
+
+def _content(page: list[Line]) -> list[Line]:
+    return [each for each in page if each.text.strip(_FILLER) and not _COMMENT.match(each.text)]
 
 
 def _fields(lines: list[Line]) -> list[_Fields]:
@@ -92,24 +103,29 @@ def _fields(lines: list[Line]) -> list[_Fields]:
     separator = max(votes, key=lambda each: (votes[each], each != " "), default=" ")
     rows = []
     for (number, _), text in zip(lines, texts, strict=True):
-        if len(text) > csv.field_size_limit():
+        if len(text) > _LONGEST_EDGE:
             raise problem(number, "this line is too long for an edge: write one edge a line")
         fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-        ends = [name for each in fields if (name := each.strip().strip("'‘’“”"))]
+        ends = [each.strip().strip("'‘’“”") for each in fields]
         if len(ends) == 1 and _are_integers(split := re.split(r"[\s,;|]+", ends[0])):
             ends = split
+        while len(ends) > 2 and not ends[-1]:
+            ends.pop()
         rows.append((number, ends))
-    return [row for row in rows if row[1]]
+    return [row for row in rows if any(row[1])]
 
 
 def _plain_edge(text: str) -> str:
-    """`(1, 2)`, `1-2`, `a -- b;` and NetworkX's `1 2 {}` as two fields."""
-    text = text.partition(" {")[0].strip().rstrip(",;")
-    if group := _GROUP.fullmatch(text):
-        text = group[1]
-    if dashed := _NUMBERS_WITH_DASH.fullmatch(text):
+    """`(1, 2),`, `1-2`, `a -- b;` and NetworkX's `1 2 {}` as two fields."""
+    text = text.partition(" {")[0].strip(" ")
+    inner = text.rstrip(",;")
+    if group := _GROUP.fullmatch(inner):
+        return group[1]
+    if dashed := _NUMBERS_WITH_DASH.fullmatch(inner):
         return f"{dashed[1]}\t{dashed[2]}"
-    return text if re.search("[\t;,|]", text) else _LINK.sub("\t", text)
+    if (not re.search("[\t;,|]", inner) and len(inner.split()) > 1) or _ARROW.search(inner):
+        return _LINK.sub("\t", inner)
+    return text
 
 
 def _without_heading(rows: list[_Fields]) -> list[_Fields]:
@@ -130,19 +146,29 @@ def _without_heading(rows: list[_Fields]) -> list[_Fields]:
                 )
         return rows[first:]
     named = Counter(name for _, fields in rows for name in fields)
-    while rows and len(rows[0][1]) != 2 and all(named[name] == 1 for name in rows[0][1]):
-        number, fields = rows.pop(0)
-        if len(fields) == 1 and " " not in fields[0]:
+    while len(rows) > 1 and all(named[name] == 1 for name in rows[0][1] if name):
+        number, fields = rows[0]
+        words = " ".join(fields).split()
+        if len(fields) == 2 and all(fields) and not _hang_together(rows[1:], named):
+            break
+        if len(words) == 1 or (len(fields) == 2 and all(fields)):
             raise problem(
                 number,
-                f"{quoted(fields[0])} may be a title or a node: put # before a title, or "
-                "move the node below the edges",
+                f"{quoted(' '.join(words))} may be a title or a node: put # before a title, or "
+                "move the line further down",
             )
+        del rows[0]
     return rows
 
 
+def _hang_together(rows: list[_Fields], named: Counter[str]) -> bool:
+    """Whether every edge touches another. A first line that does not may then be a title."""
+    edges = [ends for _, ends in rows if len(ends) == 2]
+    return len(edges) > 1 and all(named[one] + named[other] > 2 for one, other in edges)
+
+
 def _is_half_edge(fields: list[str]) -> bool:
-    return len(fields) == 2 and _are_integers(fields[:1])
+    return len(fields) == 2 and any(map(_INTEGER.fullmatch, fields)) and not fields[0].istitle()
 
 
 def _are_integers(fields: list[str]) -> bool:
@@ -165,11 +191,20 @@ def _refuse_counts(line: int, rows: list[list[int]]) -> None:
 
 def read_wiring(source: Source, lights: int | None = None) -> Board:
     """Each button's lights, from 1: in brackets, or else a button a line."""
-    lines = _lines(source)
-    while lines and is_words(lines[0].text, Legend()) and not re.match(r"\W*\d", lines[0].text):
+    page = _page(source)
+    lines = [Line(number, _ASSIGNMENT.sub("", text)) for number, text in _content(page)]
+    while (
+        lines
+        and is_words(lines[0].text, Legend())
+        and not re.search(r"^\W*\d|[,;]\s*\d+\W*$", lines[0].text)
+    ):
         del lines[0]
     if any(_BRACKET.search(text) for _, text in lines):
         lines = _groups(lines)
+    elif lines:
+        for number, text in page[lines[0].number : lines[-1].number]:
+            if not text.strip(_FILLER):
+                raise problem(number, "this gap may be a button: remove it, or write () (1,2) …")
     buttons = [_lights(line) for line in lines]
     highest = max((light for each in buttons for light in each), default=1)
     return Board.wired(highest if lights is None else lights, buttons)

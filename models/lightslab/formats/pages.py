@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lightslab.formats.drawings import drawing_of, kinds_of, shape_of, warn_if_flat
-from lightslab.formats.marks import DARK, STATES, UNREADABLE, Drawing, Legend
+from lightslab.formats.marks import DARK, EMPTY, STATES, UNREADABLE, Drawing, Legend
 from lightslab.formats.rows import Row, bare, is_comment, is_mostly, is_words, unquoted
 from lightslab.formats.source import Line, problem, quoted
 
@@ -30,8 +30,7 @@ class Block:
 
     def drawing(self, legend: Legend) -> Drawing:
         rows = _without_size_line(self.rows, legend)
-        for words in self.above + self.below:
-            _refuse_damaged_row(words, rows, legend)
+        _refuse_damaged_rows(self.above + self.below, rows, legend)
         warn_if_flat(rows, legend)
         return drawing_of(rows, legend, titled=bool(self.above))
 
@@ -52,8 +51,7 @@ def blocks_of(lines: Sequence[Line], legend: Legend, many: bool) -> list[Block]:
     titled = any(block.above for block in blocks[1:])
     if sized or only_size or legend.size == shape_of(rows, legend) or (spaced and not titled):
         return [whole]
-    for words in blocks[1].above:
-        _refuse_damaged_row(words, blocks[0].rows, legend)
+    _refuse_damaged_rows(blocks[1].above, blocks[0].rows, legend)
     raise problem(
         blocks[0].rows[-1].number + 1,
         "this gap may separate two boards: give --many if it does, or else remove it",
@@ -106,22 +104,25 @@ def _is_frame(rule: Row, legend: Legend) -> bool:
     return bool(joints) or ("|" in rule.text and UNREADABLE in rule.kinds)
 
 
-def _refuse_damaged_row(words: Row, rows: Sequence[Row], legend: Legend) -> None:
+def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Legend) -> None:
     """Skipping a row with a slip in it would give the answer to another board."""
-    own, (_, width) = kinds_of(rows) & legend.known - {" "}, shape_of(rows, legend)
-    start = bare(words.text)[:width]
-    resembles = (
-        is_mostly(words.text, own)
-        or (len(words.marks) == width and 2 * sum(map(words.marks.count, own)) > width)
-        or (len(start) == width > 2 and set(start) <= own)
-        or (words.number == rows[-1].number + 1 and len(words.marks) == width)
-    )
-    if resembles and not (is_comment(words.text, legend) and words.text.lstrip()[0] not in own):
-        raise problem(
-            words.number,
-            f"{quoted(words.text.strip())} may be a title or a row with wrong marks: correct the "
-            "row, or put // before the title",
-        )
+    own, (_, width) = kinds_of(rows) - {EMPTY, UNREADABLE}, shape_of(rows, legend)
+    for words in skipped:
+        text, start = words.text.strip(), bare(words.text)[:width]
+        if (text == "#" and width > 1) or (is_comment(text, legend) and text[0] not in own):
+            continue
+        is_next = len(words.marks) == width and words.number == rows[-1].number + 1
+        if (
+            is_mostly(text, own)
+            or 2 * sum(map(words.marks.count, own)) > len(words.marks.strip())
+            or (is_next and " " not in text)
+            or (len(start) == width > 2 and set(start) <= own)
+        ):
+            raise problem(
+                words.number,
+                f"{quoted(text)} may be a title or a row with wrong marks: correct the row, or "
+                "put // before the title",
+            )
 
 
 def _size_in(row: Row) -> tuple[int, int] | None:

@@ -16,8 +16,9 @@ _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\xad"
 _TIDIED = str.maketrans({"│": "|", "┃": "|", "║": "|", "−": "-"} | dict.fromkeys(_INVISIBLE))
 _UNQUOTED = str.maketrans("", "", _QUOTES)
 _UNSEPARATED = str.maketrans("", "", f"{SEPARATORS}{_QUOTES} /[]()")
-_COMMENT = re.compile(r"\s*(//(?!/*$)|%\s|```|<!--|#+\s*[^\W\d_]{2}|#+\s*[2-9])")
-_REMARK = re.compile(r"\s(?:#|//) ?(?=[^\W\d_]{2})")
+_COMMENT = re.compile(r"\s*+(//(?!/*+$)|%\s|```|<!--|#\s++[^\s/|]{2,}+[/|])")
+_AFTER_HASHES = re.compile(r"\s*+#++(?!N/A|[A-Z/0]++[!?])(.*)")  # but not a spreadsheet's #REF!
+_REMARK = re.compile(r"\s(?:#|//) ?(?![xXoO]\b)(?=[^\W\d_])")
 _BRACKETED = re.compile(r"\s*[\[({](.*)[\])}][,;]?\s*")
 _BETWEEN_BRACKETS = re.compile(r"\] ?\[")
 _TAB_BETWEEN_CELLS = re.compile(r"\d,\d+\t\d")
@@ -86,7 +87,12 @@ def split_cells(text: str, legend: Legend) -> str | list[str]:
 
 
 def is_comment(text: str, legend: Legend) -> bool:
-    return bool(_COMMENT.match(text)) and not set(text) - set(SEPARATORS + "/") <= legend.known
+    """`#` begins a comment only where it cannot be the first cell of a row."""
+    if _COMMENT.match(text):
+        return True
+    after = _AFTER_HASHES.match(text)
+    words = bare(after[1][:1000]).rstrip("#") if after else ""
+    return sum(each.isalnum() and each not in legend.known for each in words) * 3 > len(words)
 
 
 def is_words(text: str, legend: Legend) -> bool:
@@ -97,7 +103,7 @@ def is_words(text: str, legend: Legend) -> bool:
         return True
     foreign = {
         character.lower()
-        for word in set(re.findall(r"[^\W_]+(?:[.,]0+(?:[eE][-+]?0+)?\b)?", text))
+        for word in set(re.findall(r"[^\W_]+(?:[.,]0+(?![^\W_eE]))?(?:[eE]?[-+]0+)?", text))
         if len(word) == 1 or legend.mark(word) == UNREADABLE
         for character in word
         if character.isalnum() and character not in legend.known

@@ -15,6 +15,7 @@ from lightslab.errors import InputError, TooLarge
 
 MAX_TEXT_BYTES = 256_000_000
 MAX_LINES = 2_000_000
+MAX_PARTS = 10_000_000
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
@@ -90,8 +91,10 @@ def read_text(stream: IO[bytes], head: bytes = b"") -> tuple[list[Line], str]:
     del data
     # DOS ended files with Ctrl-Z, and joining files leaves byte-order marks inside.
     text = text.rstrip("\x1a\0").replace("\ufeff", "")
-    if max(map(text.count, "\n\r\f\x85\u2028\u2029")) > MAX_LINES:
+    if max(map(text.count, "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")) > MAX_LINES:
         raise TooLarge(f"a file may have {MAX_LINES:,} lines: split it")
+    if sum(map(text.count, "/|[({")) > MAX_PARTS:
+        raise TooLarge(f"a file may have {MAX_PARTS:,} brackets and row separators: split it")
     lines = [Line(*each) for each in enumerate(_split_lines(text), 1)]
     for number, line in lines:
         if not line.isprintable() and (control := _CONTROL.search(line)):
@@ -106,13 +109,15 @@ def _split_lines(text: str) -> list[str]:
 
 def _decoded(data: bytearray) -> tuple[str, str]:
     marked = [name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)]
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
+    start = data[:4096]
+    even, odd = start[0::2].count(0), start[1::2].count(0)
+    unmarked = "utf-16-be" if even > odd else "utf-16-le"
     if marked:
         encodings = marked[:1]
-    elif (even or odd) and 0 in data[:4096].rstrip(b"\0") + data[1:2]:
-        encodings = ["utf-16-be" if even > odd else "utf-16-le"]
+    elif 5 * abs(even - odd) > len(start):  # ASCII characters, each with a zero byte
+        encodings = [unmarked]
     else:
-        encodings = ["utf-8", "cp1252"]
+        encodings = ["utf-8", unmarked if even or odd else "cp1252"]
     for encoding in encodings:
         try:
             return data.decode(encoding), encoding

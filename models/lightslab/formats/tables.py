@@ -6,31 +6,36 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from lightslab.errors import InputError
+from lightslab.errors import InputError, TooLarge
 from lightslab.formats.inline import is_inline, parse_inline
-from lightslab.formats.marks import Legend
-from lightslab.formats.rows import is_comment, is_words, tidied
+from lightslab.formats.marks import Drawing, Legend
+from lightslab.formats.rows import bare, is_comment, is_words, tidied
 from lightslab.formats.source import MAX_TEXT_BYTES, Line, problem, quoted
 
 MAX_COLUMNS = 1_000
 _DELIMITERS = ",;\t| "
 _BOARD_NAMES = ("board", "boards", "puzzle", "grid")
-_RULE = re.compile(r"[-:|+ ]*--[-:|+ ]*")
+_RULE = re.compile(r"(?=.*--)[-:|+ ]+")
 
 
 class Record(NamedTuple):
     line: int
     fields: list[str]
 
+    @property
+    def filled(self) -> int:
+        return sum(bool(text.strip()) for text in self.fields)
+
+    def at(self, position: int) -> str:
+        return self.fields[position] if position < len(self.fields) else ""
+
 
 @dataclass(frozen=True)
 class Table:
-    """The header and every record have the same number of fields."""
-
-    header: list[str]
+    header: list[str]  # empty if there is none
     records: list[Record]
     column: int
     delimiter: str
@@ -42,17 +47,16 @@ def find_table(
     """The table that the lines hold, judging by the first few of them."""
     # The limit belongs to the process. Raising it harms no other reader.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
-    present = [each for each in _DELIMITERS if any(each in line.text for line in sample)]
-    whole = {line.number for line in sample if _is_board(line.text, legend)}
-    for delimiter in [*present, ","]:
-        records = [each for each in _records(sample, delimiter) if len(each.fields) <= MAX_COLUMNS]
-        # A board that fills its line has separators of its own.
+    # A board that fills its line has separators of its own.
+    whole = {number: text for number, text in sample if _parse(text, legend) is not None}
+    for delimiter in _DELIMITERS if len(whole) < len(sample) else ():
         records = [
-            Record(line, [lines[line - 1].text] if line in whole else fields)
-            for line, fields in records
+            Record(line, [whole[line]] if line in whole and all(fields[1:2]) else fields)
+            for line, fields in _records(sample, delimiter)
+            if len(fields) <= MAX_COLUMNS
         ]
-        if (layout := _layout(records, legend, column, delimiter in present)) is not None:
-            return _table(lines, delimiter, *layout, legend)
+        if table := _table_in(records, delimiter, legend, column):
+            return _completed(table, lines, legend)
     if column is not None:
         raise InputError(f"there is no table with a column {column!r}: leave out --column")
     return None
@@ -68,21 +72,27 @@ def _records(lines: Sequence[Line], delimiter: str) -> Iterator[Record]:
         begin = reader.line_num
 
 
+def _parse(text: str, legend: Legend) -> object:
+    """The board in a text, if it is one under some choice of the lit mark."""
+    if len(text) < 3 or not is_inline(text := tidied(text, legend), legend):
+        return None
+    for on in (legend.on, *bare(text).strip(legend.hole)[:1]):
+        try:
+            return parse_inline(Line(0, text), replace(legend, on=on))
+        except InputError:
+            continue
+    return None
+
+
 def _is_board(text: str, legend: Legend) -> bool:
-    text = tidied(text, legend)
-    if len(text) < 3 or not is_inline(text, legend):
-        return False
-    try:
-        parse_inline(Line(0, text), legend)
-    except InputError as error:
-        return "--on CHAR" in str(error) and "unknown mark" not in str(error)
-    return True
+    """A single column does not count: that is what a wrong split leaves of `0 1/1 0`."""
+    found = _parse(text, legend)
+    return found.lit.shape[1] > 1 if isinstance(found, Drawing) else found is not None
 
 
-def _layout(
-    records: list[Record], legend: Legend, wanted: str | None, delimited: bool
-) -> tuple[Record | None, int, int] | None:
-    """The header if there is one, the first line of levels, and the column of boards."""
+def _table_in(
+    records: list[Record], delimiter: str, legend: Legend, wanted: str | None
+) -> Table | None:
     boards = [
         (index, position)
         for index, record in enumerate(records)
@@ -90,63 +100,75 @@ def _layout(
         if _is_board(text, legend)
     ]
     first = boards[0][0] if boards else len(records)
-    header = _header(records[:first], records[first:], legend, wanted)
-    body = [each for each in records if each.line > header.line] if header else records[first:]
+    width = records[first].filled if boards else 2
+    above = [each for each in records[:first] if not _is_remark(each, legend)]
+    header = _header(above, width, legend, wanted)
+    names = header.fields if header else []
+    if header:
+        body = [each for each in records if each.line > header.line]
+    else:  # the first levels may be bad ones, and are no title
+        body = [each for each in above if each.filled >= width > 1] + records[first:]
+    body = [each for each in body if _is_level(each, names, legend)]
     counts = Counter(position for _, position in boards)
-    likely = sorted(position for position, count in counts.items() if 2 * count > len(body))
+    column = _column(header, body, counts, legend, wanted) if body else None
+    return None if column is None else Table(names, body, column, delimiter)
+
+
+def _header(above: list[Record], width: int, legend: Legend, wanted: str | None) -> Record | None:
+    """The record that names the columns. Any before it is a title."""
+    for names in ([_name(wanted)] if wanted else [], _BOARD_NAMES):
+        for record in reversed(above):
+            is_wide = record.filled >= min(2, width) and len(record.fields) >= width - 1
+            if is_wide and any(_name(text) in names for text in record.fields):
+                return record
+    worded = [
+        each
+        for each in above
+        if each.filled > 1
+        and is_words(" ".join(each.fields), legend)
+        and not any(text.strip().isdigit() for text in each.fields)
+    ]
+    fullest = min(width, max((each.filled for each in worded), default=0))
+    return next((each for each in worded if each.filled >= fullest), None)
+
+
+def _column(
+    header: Record | None,
+    body: list[Record],
+    counts: Counter[int],
+    legend: Legend,
+    wanted: str | None,
+) -> int | None:
+    """Which column holds the boards, given how many each has; None if this is no table."""
     names = [_name(text) for text in header.fields] if header else []
-    named = [position for position, name in enumerate(names) if name in _BOARD_NAMES]
-    beside = sum(sum(map(bool, map(str.strip, each.fields))) > 1 for each in body)
-    if not body or (len(names) > 1 and not beside and not counts):
+    # A header and its levels split alike, unlike a title and the drawing below it.
+    split = sum((len(each.fields) if names else each.filled) > 1 for each in body)
+    alike = (2 * split > len(body)) == (len(names) != 1)
+    named = [
+        position
+        for position, name in enumerate(names)
+        if name in ([_name(wanted)] if wanted else _BOARD_NAMES)
+        and (wanted or position in counts or _is_meant_as_board(body[0].at(position), legend))
+    ]
+    likely = named or sorted(each for each, count in counts.items() if 2 * count > len(body))
+    # `01,10/11` is more likely a slip than the table of a single level.
+    is_slip = len(body) == 1 and not named and set(bare("".join(body[0].fields))) <= legend.known
+    if not alike or not likely or is_slip:
         return None
-    if wanted is not None and _name(wanted) in names and (len(names) > 1 or not delimited):
-        likely = [position for position, name in enumerate(names) if name == _name(wanted)]
-    elif len(names) == 1 and named and not beside and counts:
-        likely = named
-    elif 2 * beside <= len(body):
-        return None
-    elif wanted is not None and likely:
-        likely = [_numbered_column(wanted, header, max(len(each.fields) for each in body))]
-    elif len(named) == 1 and (named[0] in counts or _holds_lines(body, named[0], legend)):
-        likely = named
+    if wanted is not None and not named:
+        return _numbered_column(wanted, header, max(len(each.fields) for each in body))
     if len(likely) > 1:
-        choices = ", ".join(
-            quoted(names[each])
-            if each < len(names) and names.count(names[each]) == 1
-            else str(each + 1)
-            for each in likely
-        )
+        unique = {names.index(name): quoted(name) for name in names if names.count(name) == 1}
+        choices = ", ".join(unique.get(each, str(each + 1)) for each in likely)
         raise problem(
             (header or body[0]).line,
             f"the columns {choices} may each hold the boards: name one with --column",
         )
-    return (header, body[0].line, likely[0]) if likely else None
+    return likely[0]
 
 
-def _holds_lines(body: list[Record], position: int, legend: Legend) -> bool:
-    """Whether a column's first entry is meant as a board, though it cannot be read as one."""
-    text = "".join(body[0].fields[position : position + 1])
-    return len(text) > 8 and (bool(re.search("[/|]", text)) or set(text) <= legend.known)
-
-
-def _header(
-    above: list[Record], below: list[Record], legend: Legend, wanted: str | None
-) -> Record | None:
-    """The record that names the columns. Any before it is a title."""
-    width = _filled(below[0]) if below else 1
-    for names in ([_name(wanted)] if wanted else [], _BOARD_NAMES):
-        for record in reversed(above):
-            is_wide = _filled(record) >= min(2, width) and len(record.fields) >= width - 1
-            if is_wide and any(_name(text) in names for text in record.fields):
-                return record
-    rows = [each for each in above if not is_comment(each.fields[0], legend) and _filled(each) > 1]
-    fullest = max(map(_filled, rows), default=0)
-    header = next((each for each in rows if _filled(each) >= min(width, fullest)), None)
-    return header if header and is_words(" ".join(header.fields), legend) else None
-
-
-def _filled(record: Record) -> int:
-    return sum(bool(text.strip()) for text in record.fields)
+def _is_meant_as_board(text: str, legend: Legend) -> bool:
+    return len(text) > 3 and (bool(re.search("[/|]", text)) or set(text) <= legend.known)
 
 
 def _name(text: str) -> str:
@@ -160,36 +182,30 @@ def _numbered_column(wanted: str, header: Record | None, width: int) -> int:
     raise InputError(f"there is no column {wanted!r}: use {names}or a number from 1 to {width}")
 
 
-def _table(
-    lines: Sequence[Line],
-    delimiter: str,
-    header: Record | None,
-    first: int,
-    column: int,
-    legend: Legend,
-) -> Table:
-    names = header.fields if header else []
-    if len(names) == 1:
-        delimiter = ","
+def _completed(start: Table, lines: Sequence[Line], legend: Legend) -> Table:
+    """The whole table, with as many fields in each record as in the header."""
     end = Line(lines[-1].number + 1, "\0")  # an unclosed quote swallows this line
-    *records, last = _records([*lines[first - 1 :], end], delimiter)
+    *records, last = _records([*lines[start.records[0].line - 1 :], end], start.delimiter)
     if last.line != end.number:
         raise problem(last.line, 'a quote is never closed: add the other ", or remove this one')
-    records = [each for each in records if _is_level(each, names, column, legend)]
-    width = max(column + 1, len(names), *(len(each.fields) for each in records))
-    if width > MAX_COLUMNS:
-        raise InputError(f"a table may have {MAX_COLUMNS:,} columns, not {width:,}: drop some")
+    records = [each for each in records if _is_level(each, start.header, legend)]
+    width = max(start.column + 1, len(start.header), *(len(each.fields) for each in records))
+    if width > MAX_COLUMNS or width * len(records) > MAX_TEXT_BYTES // 8:
+        raise TooLarge(f"a table may have {MAX_COLUMNS:,} columns and 32 million cells: split it")
     for record in records:
         record.fields.extend([""] * (width - len(record.fields)))
-    names = names + [f"column {each + 1}" for each in range(len(names), width)]
-    return Table(names, records, column, delimiter)
+    added = [f"column {each + 1}" for each in range(len(start.header), width)]
+    return replace(start, header=start.header + added, records=records)
 
 
-def _is_level(record: Record, names: list[str], column: int, legend: Legend) -> bool:
+def _is_level(record: Record, header: list[str], legend: Legend) -> bool:
     """Not the header again, a comment, or the rule under a Markdown header."""
-    fields = record.fields
-    is_rule = _filled(record) > 1 and all(_RULE.fullmatch(each) for each in fields if each.strip())
-    is_remark = is_comment(fields[0], legend) and not is_inline(
-        "".join(fields[column:][:1]), legend
-    )
-    return fields != names and not is_rule and not is_remark
+    cells = [text for text in record.fields if text.strip()]
+    is_rule = len(cells) > 1 and all(_RULE.fullmatch(text) for text in cells)
+    return record.fields != header and not is_rule and not _is_remark(record, legend)
+
+
+def _is_remark(record: Record, legend: Legend) -> bool:
+    """A level may be called `#12`, so a record with a board in it is no comment."""
+    text = " ".join(record.fields)
+    return is_comment(text, legend) and not any(is_inline(each, legend) for each in record.fields)
