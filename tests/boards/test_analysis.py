@@ -119,3 +119,17 @@ def test_spaced_presses_are_minimal():
     for board, _ in boards(40, 10):
         presses = spaced(board, 10, np.random.default_rng(0))
         assert all_minima(board)[board.press(presses)] == len(presses)
+
+
+def test_a_slow_table_is_the_last_resort(monkeypatch):
+    monkeypatch.setattr(by_rank, "table_is_quick", lambda _: False)
+    monkeypatch.setattr(extremes, "QUICK_PROOF_SECONDS", 0)
+    board = wide(10, 40, 1, 0.2)
+    best = hardest(board)
+    assert (best.minimum, best.exact) == (max(all_minima(board).values()), True)
+
+
+def test_a_large_grid_of_small_nullity_is_exact():
+    best = hardest(Board.grid(194))
+    assert best.exact
+    assert solve(best.puzzle).count == best.minimum

@@ -110,3 +110,8 @@ def test_unsolvable_puzzles_on_request():
 def test_refusals_are_one_line(words, status):
     run = lights(words)
     assert (run.exit_code, run.stdout, run.stderr.count("\n")) == (status, "", 1)
+
+
+def test_a_graphs_nodes_go_by_name():
+    run = lights("analyze --graph - --hardest", "ann bob\n")
+    assert "[ann, bob]" in run.stdout

@@ -7,6 +7,7 @@ import pytest
 from boards.kinds import all_minima, boards
 from lightslab import Board, InputError, solve
 from lightslab.analysis import Unfilled, generate, generating, given_minimum
+from lightslab.search import by_rank
 
 
 def starts(*request, **options):
@@ -101,3 +102,13 @@ def test_an_open_request_is_given_up(monkeypatch):
 def test_bad_requests(options):
     with pytest.raises(InputError):
         generate(Board.grid(5), **options)
+
+
+def test_variations_that_repeat_give_way_to_another_hardest_puzzle(monkeypatch):
+    monkeypatch.setattr(by_rank, "MAX_TABLE_RANK", -1)
+    monkeypatch.setattr(given_minimum, "_MOST_STEPS", 1)
+    board = Board.grid(4)
+    exact = {changes for changes, minimum in all_minima(board).items() if minimum == 7}
+    found = starts(board, 20, minimum=7)
+    assert len(found) == 20
+    assert found <= exact

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from lightslab.algebra.parts import Part, parts_of
-from lightslab.analysis.minimal import Classes, climb, shortened, spaced
+from lightslab.analysis.minimal import Classes, climb, climbing_steps, shortened, spaced
 from lightslab.analysis.programme import Programme, Report
 from lightslab.analysis.structure import check_board
 from lightslab.bits import Flags, Indices
@@ -169,7 +169,7 @@ class _PartSearch:
 
     def _climb_and_solve(self, classes: Classes) -> Iterator[bool]:
         board = self._board
-        steps = max(1, min(_MOST_STEPS, int(_CLIMBING_SECONDS / by_parts.proof_seconds(board))))
+        steps = climbing_steps(board, _CLIMBING_SECONDS, _MOST_STEPS)
         listed = self._nullity <= _LISTED_NULLITY
         patterns = classes.signatures
         if listed:

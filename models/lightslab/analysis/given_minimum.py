@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lightslab.analysis.extremes import QUICK_PROOF_SECONDS, Hardest, hardest
-from lightslab.analysis.minimal import Classes, Random, climb, shortened, some_of, spaced
+from lightslab.analysis.minimal import (
+    Classes,
+    Random,
+    climb,
+    climbing_steps,
+    shortened,
+    some_of,
+    spaced,
+)
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.errors import InputError
@@ -77,7 +85,7 @@ def _by_climbing(board: Board, minimum: int, random: Random, task: Task) -> Iter
             f"a minimum of {minimum:,} cannot be proven in time on this board, whose nullity is "
             f"{board.nullity:,}: ask for a smaller one"
         )
-    steps = _MOST_STEPS if not seconds else min(_MOST_STEPS, 2 + int(_CLIMBING_SECONDS / seconds))
+    steps = climbing_steps(board, _CLIMBING_SECONDS, _MOST_STEPS)
     while True:
         walk = islice(climb(board, Cells(), minimum, random, task), steps)
         if (presses := next((each for each in walk if len(each) >= minimum), None)) is None:
@@ -125,7 +133,8 @@ def _from_hardest(
 def refuse_past(count: int, available: int, what: str, how: str = "only") -> None:
     if count > available:
         raise InputError(
-            f"{count:,} {what} were asked for, and this board has {how} {available:,}: ask for fewer"
+            f"{count:,} {what} were asked for, and this board has {how} {available:,}: "
+            "ask for fewer"
         )
 
 

@@ -16,12 +16,13 @@ from lightslab.bits import Flags, Indices
 from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
 from lightslab.result import Status
-from lightslab.search.by_parts import minimum
+from lightslab.search.by_parts import minimum, proof_seconds
 from lightslab.task import OutOfTime, Task, checkpoint
 
 Random = np.random.Generator
 
 _MAX_FLAGS = 1 << 27  # patterns × buttons
+_SECONDS_PER_BUTTON = 5e-8
 
 
 class Classes:
@@ -87,6 +88,12 @@ def climb(board: Board, presses: Cells, stride: int, random: Random, task: Task)
             longer = shortened(board, longer | some_of(buttons - longer, 1, random), task)
         presses = max(longer, presses, key=len)
         yield presses
+
+
+def climbing_steps(board: Board, seconds: float, most: int) -> int:
+    """How many steps take about this long. An estimate, so that a seed always means the same."""
+    step = proof_seconds(board) + board.button_count * _SECONDS_PER_BUTTON
+    return min(most, 2 + int(seconds / step))
 
 
 def spaced(board: Board, most: int, random: Random) -> Cells:

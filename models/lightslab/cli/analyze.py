@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -16,6 +15,7 @@ from lightslab.analysis import Analysis, Hardest, all_solutions, analyze, hardes
 from lightslab.analysis.extremes import DEFAULT_SECONDS
 from lightslab.board import Board
 from lightslab.cells import Cells, check_cell_count
+from lightslab.cli.answers import listed, print_json
 from lightslab.cli.exits import Exit
 from lightslab.cli.options import board_options
 from lightslab.cli.progress import note, showing_progress
@@ -89,7 +89,7 @@ def command(
         click.echo("\n".join([*_fact_lines(facts), *_pattern_lines(board, shown, facts.nullity)]))
     best, status = _find_hardest(board, time_limit) if wants_hardest else (None, Exit.DONE)
     if as_json:
-        click.echo(json.dumps(_record(facts, shown, best)))
+        print_json(_record(facts, shown, best), board)
     elif best is not None:
         click.echo("\n".join(["", *_hardest_lines(best)]))
     sys.exit(status)
@@ -99,7 +99,7 @@ def _print_solutions(board: Board, words: str) -> Exit:
     target = board.lights if words.strip().lower() == "all" else parse_cells(board, words, "light")
     status = Exit.UNSOLVABLE
     for presses in all_solutions(Puzzle(board, target)):
-        click.echo(list(presses))
+        click.echo("".join(listed(presses, board)))
         status = Exit.DONE
     if status is Exit.UNSOLVABLE:
         note("unsolvable: no presses light exactly these")
@@ -162,7 +162,7 @@ def _pattern_lines(board: Board, shown: list[Cells], nullity: int) -> list[str]:
         basis += f" ({len(shown):,} shown; --patterns N shows more)"
     heading = _table({"quiet patterns": basis})
     if board.shape is None:
-        return [*heading, *(str(list(pattern)) for pattern in shown)]
+        return [*heading, *("".join(listed(pattern, board)) for pattern in shown)]
     return [*heading, *_side_by_side(board, board.shape, shown)]
 
 
@@ -185,7 +185,7 @@ def _hardest_lines(best: Hardest) -> list[str]:
     rows = {"largest minimum": f"{best.minimum:,}" if best.exact else bounds}
     if best.board.button_count <= SHOWN_PUZZLE_BUTTONS:
         rows["hardest puzzle" if best.exact else "hardest puzzle found"] = one_line(best.puzzle)
-        rows["its fewest presses"] = str(list(best.presses))
+        rows["its fewest presses"] = "".join(listed(best.presses, best.board))
     return _table(rows)
 
 
