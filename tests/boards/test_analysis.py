@@ -130,6 +130,6 @@ def test_a_slow_table_is_the_last_resort(monkeypatch):
 
 
 def test_a_large_grid_of_small_nullity_is_exact():
-    best = hardest(Board.grid(194))
+    best = hardest(Board.grid(214))
     assert best.exact
     assert solve(best.puzzle).count == best.minimum
