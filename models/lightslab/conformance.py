@@ -140,9 +140,11 @@ def _other_boards() -> Iterator[Case]:
         yield from _known([Puzzle.random(board, seed), Puzzle(board, target, start)])
 
 
-def _hard_puzzle() -> Iterator[Case]:
-    """It has 2^80 solutions, which is past every known proof of a minimum."""
-    yield Puzzle.random(Board.grid(123), 1), None
+def _hard_puzzles() -> Iterator[Case]:
+    """A grid with 2^80 solutions, and a small random wiring with 2^200."""
+    coin = random.Random(0)
+    wired = Board.wired(200, [coin.sample(range(1, 201), 9) for _ in range(400)])
+    return ((Puzzle.random(board, 1), None) for board in (Board.grid(123), wired))
 
 
 def _usual_puzzles() -> Iterator[Case]:
@@ -208,7 +210,7 @@ _CHECKS: dict[
     "random-grids": (_random_grids, _is_right_both_ways),
     "other-boards": (_other_boards, _is_right_both_ways),
     "through-solve": (_usual_puzzles, _is_right_through_solve),
-    "time-limit": (_hard_puzzle, _stops_in_time),
+    "time-limit": (_hard_puzzles, _stops_in_time),
 }
 CHECKS = tuple(_CHECKS)
 

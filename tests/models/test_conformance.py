@@ -87,7 +87,7 @@ class IgnoresTheStart(Borrowing):
 
 
 class IgnoresTheClock(Borrowing):
-    max_buttons = 10**6
+    max_buttons = 400
 
     def solve(self, puzzle, task):
         time.sleep(3.6 * task.minimal)
@@ -107,7 +107,7 @@ class IgnoresTheClock(Borrowing):
     ],
 )
 def test_a_faulty_backend_fails_with_its_puzzle_named(backend, check, complaint):
-    with pytest.raises(conformance.Nonconforming, match=rf"{complaint}.* on Puzzle\(Board"):
+    with pytest.raises(conformance.Nonconforming, match=rf"{complaint}.* on Puzzle\(<?Board"):
         conformance.check(backend(), check)
 
 

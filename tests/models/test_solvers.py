@@ -100,6 +100,7 @@ def test_a_native_parameter_reaches_the_solver(spec):
     [
         "z3:sat.restart=luby,random_freq=1,elim_vars=False",
         "cpsat:linearization_level=0,search_branching=FIXED_SEARCH,cp_model_presolve=false",
+        "cpsat:num_search_workers=2,ignore_subsolvers=max_lp",
     ],
 )
 def test_native_parameters_of_every_type(spec):

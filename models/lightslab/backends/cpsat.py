@@ -5,6 +5,7 @@ It repeats itself on one thread, but not on several: the count is the same, the 
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable
 from threading import Lock
@@ -60,7 +61,7 @@ class CpSat(Backend):
         "presolve": PRESOLVE,
     }
     packages = ("ortools",)
-    preload = (__name__, "ortools.sat.python.cp_model")
+    preload = (__name__, "ortools.sat.python.cp_model", "ortools.sat.sat_parameters_pb2")
 
     def check_extra_setting(self, key: str, value: str) -> None:
         from google.protobuf import text_format
@@ -70,7 +71,7 @@ class CpSat(Backend):
         if key not in known:
             raise unknown_setting(self, key, known, "CP-SAT")
         try:
-            text_format.Parse(f"{key}: {value}", SatParameters())
+            text_format.Parse(_as_text(key, value), SatParameters())
         except text_format.ParseError as error:
             reason = str(error).rpartition("': ")[2].rstrip(".")
             raise InputError(f"CP-SAT rejects {key}={value} ({reason}): change it") from None
@@ -119,13 +120,23 @@ class CpSat(Backend):
 
         solver = CpSolver()
         parameters = solver.parameters
-        parameters.num_workers = task.threads
+        if "num_search_workers" not in self.settings:  # its older name; both at once are an error
+            parameters.num_workers = task.threads
         parameters.random_seed = task.seed % SEEDS
         parameters.catch_sigint_signal = False  # or the next Ctrl-C would kill Python outright
         for key, value in native_settings(self).items():
-            parameters.merge_text_format(f"{key}: {value}")
+            parameters.merge_text_format(_as_text(key, value))
         parameters.max_time_in_seconds = min(parameters.max_time_in_seconds, task.seconds_left)
         return solver
+
+
+def _as_text(key: str, value: str) -> str:
+    """A parameter in protobuf's text format, where a string needs quotes."""
+    from ortools.sat.sat_parameters_pb2 import SatParameters
+
+    field = SatParameters.DESCRIPTOR.fields_by_name[key]
+    bare_string = field.type == field.TYPE_STRING and not value.startswith(("[", "'", '"'))
+    return f"{key}: {json.dumps(value) if bare_string else value}"
 
 
 def _reporter(solver: CpSolver, model: Model, task: Task) -> Any:

@@ -72,6 +72,8 @@ def _notes(puzzle: Puzzle, model: Model, presolve: str) -> Iterator[str]:
     yield f"presolve {presolve}; {goal}"
     if model.substitution is None:
         yield f"variable i is button i, for i = 1 to {board.button_count}; true means pressed"
+    elif not model.variable_count and model.equations.odd.any():
+        yield "the presolve leaves no variable, and a contradiction"
     else:
         yield from _map(model.substitution)
     yield "any other variable is auxiliary"
