@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 import textwrap
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +19,7 @@ from lightsbench.study import Study, parse_sizes
 from lightslab import Board, InputError, __version__
 from lightslab.backends.registry import backend_names
 from lightslab.cli.exits import Program
-from lightslab.cli.options import completing
+from lightslab.cli.options import Decorator, board_flags, completing
 from lightslab.cli.progress import note
 from lightslab.cli.request import Request
 
@@ -30,20 +30,12 @@ WRONG_OR_CRASHED = 1  # the exit status
 _PATH = click.Path(readable=False, path_type=Path)
 
 
-def board_flags(callback: Any) -> Any:
-    from lightslab.cli import options
-
-    for option in reversed([*options._BOARD, options._TARGET[-1], *options._MANY]):
-        option(callback)
-    return callback
-
-
-def _specs(*names: str, help: str) -> Any:
+def _specs(*names: str, help: str) -> Decorator:
     complete = completing(backend_names)
     return click.option(*names, metavar="SPEC", multiple=True, shell_complete=complete, help=help)
 
 
-def _number(name: str, help: str, metavar: str = "N", kind: type = int) -> Any:
+def _number(name: str, help: str, metavar: str = "N", kind: type = int) -> Decorator:
     default = getattr(Study, name[2:].replace("-", "_"))
     shown = "" if default is None else f"  [default: {default}]"
     return click.option(name, type=kind, metavar=metavar, help=help + shown)
@@ -111,7 +103,8 @@ def run(
         script.main(out)
         return
     name = "" if study is None else script.name
-    studies = [replace(each, **{"name": each.name or name} | changes) for each in script.studies]
+    named = [replace(each, name=each.name or name) for each in script.studies]
+    studies = [replace(each, **changes) for each in named]
     try:
         runs = run_studies(studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun)
     except KeyboardInterrupt:
@@ -154,14 +147,22 @@ def _study_fields(flags: dict[str, Any]) -> dict[str, Any]:
             return given | {"sizes": (), "puzzles": request.puzzles()}
         return given | {"sizes": [request.board], "puzzles": ()}
     if sizes:
-        return given | {"sizes": _grids(sizes, board), "puzzles": ()}
+        return given | {"sizes": _Grids(sizes, board), "puzzles": ()}
     if board:
         raise InputError(f"--{next(iter(board)).replace('_', '-')} needs boards: give --sizes")
     return given
 
 
-def _grids(sizes: str, board: dict[str, Any]) -> list[Board]:
-    return [Request((f"{rows}x{cols}",), **board).board for rows, cols in parse_sizes(sizes)]
+@dataclass(frozen=True)
+class _Grids:
+    """Made one at a time, so that a huge range is refused at its first size that is too large."""
+
+    sizes: str
+    flags: dict[str, Any]
+
+    def __iter__(self) -> Iterator[Board]:
+        for rows, cols in parse_sizes(self.sizes):
+            yield Request((f"{rows}x{cols}",), **self.flags).board
 
 
 def _conclude(runs: pd.DataFrame, out: Path) -> None:

@@ -26,11 +26,7 @@ class Entrant:
     spec: str
     code: str  # a hash of the backend's code
     versions: dict[str, str]
-    packed: bytes  # the backend as it was when it was hashed
-
-    def unpack(self) -> Backend:
-        backend: Backend = pickle.loads(self.packed)
-        return backend
+    backend: Backend  # with all that it imports in `preload`
 
 
 def backend_of(given: BackendLike) -> Backend:
@@ -64,7 +60,7 @@ def enter(backend: Backend) -> Entrant:
     edition = f"_edition_{short_hash(fingerprint.local_files)}"
     prepared = copy.copy(backend)
     vars(prepared)["preload"] = (*backend.preload, *undeclared, edition)
-    return Entrant(backend.spec, fingerprint.digest, versions, _packed(prepared))
+    return Entrant(backend.spec, fingerprint.digest, versions, prepared)
 
 
 def _packed(backend: Backend) -> bytes:

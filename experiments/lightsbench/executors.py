@@ -6,14 +6,18 @@ Either way a run gets a process of its own; a thread or a worker only waits for 
 from __future__ import annotations
 
 import itertools
+import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
-from lightsbench.instances import Json
+import cloudpickle
+
+from lightsbench.entrants import Entrant
+from lightsbench.instances import Json, short_hash
 from lightsbench.runs import Abandoned, Run
 from lightslab import InputError
 
@@ -22,6 +26,7 @@ Execute = Callable[[Sequence[Run], Keep], None]  # returns once every run's line
 
 _CONNECT_SECONDS = 10
 _IN_FLIGHT = 5000  # runs that the scheduler knows of at a time
+_checked: set[str] = set()
 
 
 @contextmanager
@@ -71,11 +76,11 @@ def _connect(address: str) -> Any:
 
 def _execute_on(client: Any, runs: Sequence[Run], keep: Keep) -> None:
     """Dask gives a dead worker's runs to another, and only this process writes the record."""
-    from concurrent.futures import CancelledError
-
     from distributed import KilledWorker, as_completed
 
-    futures = (client.submit(_execute_in_worker, run, pure=False) for run in runs)
+    futures = (
+        client.submit(_execute_in_worker, cloudpickle.dumps(run), pure=False) for run in runs
+    )
     arriving = as_completed(list(itertools.islice(futures, _IN_FLIGHT)), loop=client.loop)
     try:
         for future in arriving:
@@ -89,7 +94,7 @@ def _execute_on(client: Any, runs: Sequence[Run], keep: Keep) -> None:
         ) from error
 
 
-def _execute_in_worker(run: Run) -> Json:
+def _execute_in_worker(packed: bytes) -> Json:
     from distributed import get_worker
 
     worker = get_worker()
@@ -100,18 +105,19 @@ def _execute_in_worker(run: Run) -> Json:
         if task is None or task.state == "cancelled":  # the harness has ended, or was killed
             raise Abandoned
 
-    for package, version in _versions_here(run.entrant.packed).items():
-        if version != run.entrant.versions.get(package):
-            raise InputError(
-                f"a worker has {package} {version}, and this machine "
-                f"{run.entrant.versions.get(package)}: install the same versions on both"
-            )
+    run: Run = pickle.loads(packed)
+    _check_versions(run.entrant)
     return run.execute(worker.state.nthreads, poll)
 
 
-@lru_cache(maxsize=64)
-def _versions_here(packed: bytes) -> dict[str, str]:
-    import pickle
-
-    versions: dict[str, str] = pickle.loads(packed).versions()
-    return versions
+def _check_versions(entrant: Entrant) -> None:
+    """A run's id names the harness's versions, so a worker must have the same."""
+    if (key := short_hash(entrant.spec, entrant.code, entrant.versions)) in _checked:
+        return
+    for package, version in entrant.backend.versions().items():
+        if version != entrant.versions.get(package):
+            raise InputError(
+                f"a worker has {package} {version}, and this machine "
+                f"{entrant.versions.get(package)}: install the same versions on both"
+            )
+    _checked.add(key)

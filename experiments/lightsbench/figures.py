@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from lightsbench.frames import by_setting, describe
@@ -19,6 +20,7 @@ from lightsbench.versus_plots import plot_cactus, plot_phases, plot_profile, plo
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from PIL import Image
 
 _PANEL_INCHES = 5.6, 4.2
 _DOTS_AN_INCH = 130
@@ -89,8 +91,20 @@ def save(figure: Figure, stem: Path) -> bytes:
         figure.savefig(drawn, format="png", dpi=_DOTS_AN_INCH, pil_kwargs={"compress_level": 0})
         figure.set_layout_engine("none")  # the layout is settled, and is most of the work
         figure.savefig(f"{stem}.pdf", dpi=_DOTS_AN_INCH, metadata={"CreationDate": None})
-    # A palette makes the file a third of the size.
-    image = Image.open(drawn).convert("RGB")
-    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "png")
+    _with_palette(Image.open(drawn)).save(png, "png")
     Path(f"{stem}.png").write_bytes(png.getvalue())
     return png.getvalue()
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """A third of the size. The 256 commonest colours stay exact, which Pillow's would not."""
+    from PIL import Image
+
+    pixels = np.asarray(image.convert("RGBA")).view("<u4")[..., 0]
+    places, colours = pd.factorize(pixels.ravel())
+    channels = colours.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
+    palette = channels[np.argsort(-np.bincount(places), kind="stable")[:256]]
+    nearest = ((palette**2).sum(axis=1) - 2 * channels @ palette.T).argmin(axis=1)
+    indexed = Image.fromarray(nearest.astype(np.uint8)[places].reshape(pixels.shape))
+    indexed.putpalette(palette.astype(np.uint8).tobytes())
+    return indexed

@@ -8,6 +8,7 @@ not: a study can grow without its backend becoming a new one.
 from __future__ import annotations
 
 import ast
+import copyreg
 import dis
 import hashlib
 import importlib.util
@@ -20,7 +21,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from importlib.machinery import all_suffixes
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -30,7 +31,10 @@ from lightslab import Backend
 _OURS = ("lightslab", "lightsbench")
 _DISPLAY_ONLY = ("lightslab.draw",)  # puzzles import it to show themselves in a notebook
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
-_CLASS_NOISE = {"__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl"}
+_CLASS_NOISE = {
+    *("__module__", "__doc__", "__dict__", "__weakref__", "__annotations__", "_abc_impl"),
+    *("__firstlineno__", "__slotnames__", "__static_attributes__"),
+}
 
 
 class Fingerprint:
@@ -96,15 +100,23 @@ class Fingerprint:
                 yield from value
             case set() | frozenset():
                 yield from sorted(value, key=repr)
+            case MethodType() | BuiltinMethodType():
+                # `from random import shuffle` is a method of a generator that is seeded by chance.
+                yield value.__qualname__
+                yield None if _is_importable(type(value.__self__)) else value.__self__
             case _ if hasattr(value, "__wrapped__"):  # a static, cached or compiled function
                 yield type(value), value.__wrapped__
             case _:
                 with suppress(Exception):  # what has no state to pickle is known by its type
-                    yield value.__reduce_ex__(4)[:3]
+                    reduce = copyreg.dispatch_table.get(type(value))
+                    for part in reduce(value) if reduce else value.__reduce_ex__(4):
+                        yield tuple(part) if isinstance(part, Iterator) else part
 
     def _add_module(self, name: str, *, importer: str = "") -> None:
         if name == "__main__" or name.startswith(_DISPLAY_ONLY):
             return
+        if _package(importer) in _OURS and not name.startswith("lightslab."):
+            return  # a library is known by its version, and our own front imports everything
         path = _source_file(name)
         # Our own code imports much that a run does not use, and declares the rest in `preload`.
         if _package(importer) not in _OURS and (path or name in sys.modules or _is_standard(name)):

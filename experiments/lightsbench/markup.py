@@ -68,17 +68,18 @@ class Table:
     def latex(self) -> str:
         r"""For `\input`. It needs no package, and wraps its first column to fit the line."""
         lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}"]
+        lines.append(r"\renewcommand{\arraystretch}{1.1}")
         for section in self.sections:
             numbers = "r" * (len(section.header[0]) - 1)
             lines += [
                 rf"\par\noindent\parbox{{\linewidth}}{{\raggedright {latex(section.caption)}\par",
                 rf"\smallskip\begin{{tabular*}}{{\linewidth}}"
-                rf"{{@{{\extracolsep{{\fill}}}}p{{0.23\linewidth}}{numbers}@{{}}}}",
+                rf"{{@{{\extracolsep{{\fill}}}}p{{0.27\linewidth}}{numbers}@{{}}}}",
                 *(r"\hline", *map(_latex_row, section.header)),
                 *(r"\hline", *map(_latex_row, section.rows)),
                 r"\hline\end{tabular*}}\par\medskip",
             ]
-        return "\n".join([*lines, rf"\noindent {latex(self.note)}\par\endgroup", ""])
+        return "\n".join([*lines, rf"\noindent {latex(self.note)}\par\medskip\endgroup", ""])
 
 
 def printable(text: str) -> str:
@@ -99,13 +100,23 @@ def latex(text: str) -> str:
 def _latex_char(char: str) -> str:
     if char in _LATEX or char.isascii():
         return _LATEX.get(char, char)
-    letter, *marks = unicodedata.normalize("NFD", char)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", char)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return f"(U+{ord(char):04X})"
 
 
+def _latex_cell(cell: str) -> str:
+    """What follows a number, such as its interval, goes below it to keep the table narrow."""
+    lines = re.split(r"(?<=[\d∞?]) (?=[\[(+])", cell)
+    if len(lines) == 1:
+        return latex(cell)
+    stacked = r"\\".join(map(latex, lines))
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}"
+
+
 def _latex_row(row: Row) -> str:
-    name, *cells = map(latex, row)
+    name, cells = latex(row[0]), map(_latex_cell, row[1:])
     breakable = re.sub(r"([:,/])(?=\S)", r"\1\\allowbreak{}", name)
     return " & ".join([rf"\raggedright\hangindent=1em {breakable}", *cells]) + r" \\"

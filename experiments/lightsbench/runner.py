@@ -43,7 +43,8 @@ def run_studies(
     jobs = whole_number(jobs, "jobs", 1)
     if not isolation.AVAILABLE:
         raise InputError("a study forks a process for each run: use Linux, macOS or WSL")
-    planned = [(run, study.skip_after) for study in studies for run in plan(study)]
+    entered: dict[object, Entrant] = {}
+    planned = [(run, study.skip_after) for study in list(studies) for run in plan(study, entered)]
     runs = list({run.id: run for run, _ in planned}.values())
     patience = {run.id: skip_after for run, skip_after in planned if skip_after}
     specs = _entrants(runs)
@@ -73,8 +74,12 @@ def run_studies(
 
     from lightsbench.frames import load
     from lightsbench.reports import write_report
+    from lightsbench.statistics import problems
 
-    return write_report(out) if report else load(out)
+    done = write_report(out) if report else load(out)
+    if failed := len(problems(done)):
+        _log.warning("Runs that gave a wrong answer or crashed: %d.", failed)
+    return done
 
 
 class _History:

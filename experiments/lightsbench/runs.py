@@ -45,7 +45,7 @@ class Run:
                 terms.minimal, terms.time_limit, terms.threads, terms.seed + terms.repetition
             )
             attempt = attempt_isolated(
-                self.entrant.unpack(),
+                self.entrant.backend,
                 puzzle,
                 task,
                 memory_mb=terms.memory_limit or math.inf,

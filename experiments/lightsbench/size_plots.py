@@ -10,12 +10,12 @@ import pandas as pd
 
 from lightsbench.judging import SKIPPED, Verdict
 from lightsbench.statistics import is_solved, solved_seconds
-from lightsbench.styles import GREY, Series, all_series, axes_or_new, finish, remark
+from lightsbench.styles import GREY, Series, all_series, axes_or_new, finish_axes, remark
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LOG_SPAN = 20  # sizes that differ by more than this factor go on a log axis
+_LOG_SPAN = 12  # sizes that differ by more than this factor go on a log axis
 _FAILURE_MARKERS = {"other failure": "x", "skipped": "_"}
 
 
@@ -51,7 +51,11 @@ def plot_runtime(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = T
     keys = {
         name: _FAILURE_MARKERS.get(name, "o") for name, at in _failures(runs).items() if any(at)
     }
-    return finish(ax, series, "n", "seconds to build and solve", legend, keys)
+    finish_axes(ax, series, "n", "seconds to build and solve", legend, keys)
+    if failing:  # height above the limit is not a time
+        bottom, _ = ax.get_ylim()
+        ax.set_yticks([tick for tick in ax.get_yticks() if bottom <= tick <= ceiling])
+    return ax
 
 
 def plot_solution_size(
@@ -60,16 +64,20 @@ def plot_solution_size(
     """Mean presses against n beside the known minimum or, with `excess`, presses above it."""
     ax, series = axes_or_new(ax), all_series(runs)
     column = "excess" if excess else "count"
+    keys = {}
     for each in series:
         own = each.runs
         counts = own[column].where(own["verdict"] != Verdict.WRONG).groupby(own["n"])
-        mean = counts.mean()
-        ax.plot(mean.index, mean, **each.line)
+        mean, complete = counts.mean(), counts.count() == counts.size()
+        ax.plot(mean.index, mean.where(complete), **each.line)
+        if len(partial := mean[~complete].dropna()):  # of other puzzles than the other means
+            ax.plot(partial.index, partial, **each.points(filled=False))
+            keys["some instances only"] = "o"
         low, high = counts.min(), counts.max()
         ax.fill_between(mean.index, low, high, color=each.colour, alpha=0.12, linewidth=0)
     puzzles = runs.drop_duplicates("puzzle_id")
-    keys = {"minimum": "_"} if not excess and puzzles["minimum"].notna().any() else {}
-    if keys:
+    if not excess and puzzles["minimum"].notna().any():
+        keys["minimum"] = "_"
         for _, alike in puzzles.groupby(["targets", "kind"]):
             minima = alike.groupby("n")["minimum"].agg(lambda each: each.mean(skipna=False))
             ax.plot(minima.index, minima, "_", color=GREY, markersize=12, zorder=3)
@@ -79,7 +87,7 @@ def plot_solution_size(
     elif ax.get_xscale() == "log" and runs[column].max() > 0:
         ax.set_yscale("symlog" if runs[column].min() <= 0 else "log")
     ylabel = "presses above the minimum" if excess else "presses"
-    return finish(ax, series, "n", ylabel, legend, keys)
+    return finish_axes(ax, series, "n", ylabel, legend, keys)
 
 
 def _ceiling(runs: pd.DataFrame) -> float:
@@ -97,7 +105,8 @@ def _failures(runs: pd.DataFrame) -> dict[str, pd.Series[bool]]:
 def _mark_failures(ax: Axes, series: Series, height: float) -> None:
     for name, failed in _failures(series.runs).items():
         sizes = series.runs["n"][failed].unique()
-        look = series.points(filled=False) | {"marker": _FAILURE_MARKERS.get(name, series.marker)}
+        look = series.points(filled=False)
+        look["marker"] = _FAILURE_MARKERS.get(name, series.marker)
         ax.plot(sizes, np.full(len(sizes), height), **look)
 
 
@@ -109,10 +118,6 @@ def _size_axis(ax: Axes, runs: pd.DataFrame) -> None:
     if logarithmic:
         ax.set_xscale("log")
         ax.set_xlim(low / 1.2, high * 1.2)
-        ax.xaxis.set_major_formatter("{x:,g}")
-        if high / low < 1000:
-            ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-        ax.xaxis.set_minor_formatter(ticker.NullFormatter())
     else:
         margin = max(0.5, (high - low) / 25)
         ax.set_xlim(low - margin, high + margin)

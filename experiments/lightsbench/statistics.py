@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lightsbench.frames import TRIAL, by_setting
+from lightsbench.frames import SETTING, TRIAL, by_setting
 from lightsbench.instances import Json
 from lightsbench.judging import SKIPPED, Verdict
 from lightslab import InputError, Limit
@@ -26,6 +26,7 @@ FAILURES = {
     "wrong": ("verdict", Verdict.WRONG),
     "crashed": ("verdict", Verdict.CRASHED),
 }
+_BY_SIZE = [*SETTING, "backend", "n", "size"]
 _DRAWS_AT_ONCE = 1 << 20
 
 
@@ -37,17 +38,18 @@ def summary(runs: pd.DataFrame, *, shift: float = SHIFT_SECONDS) -> pd.DataFrame
     """
     if not shift > 0:
         raise InputError(f"the shift must be a number of seconds above 0, not {shift!r}")
-    rows = []
+    parts = []
     for setting, group in by_setting(runs):
         common = shared(group)
-        scores = {name: _scores(own, shift) for name, own in common.groupby("backend")}
-        for name, own in group.groupby("backend"):
-            score = scores.get(name) or _scores(own[:0], shift)
-            rows.append({"backend": name} | setting | _counts(own) | _presses(own) | score)
-        if len(scores) > 1:
-            best = virtual_best(common)
-            rows.append({"backend": VIRTUAL_BEST} | setting | _counts(best) | _scores(best, shift))
-    return pd.DataFrame(rows)
+        part = _counts(group, ["backend"]).join(_presses(group, ["backend"]))
+        if len(part) > 1 and len(common):
+            best = virtual_best(common).assign(backend=VIRTUAL_BEST)
+            part = pd.concat([part, _counts(best, ["backend"])])
+            common = pd.concat([common, best], ignore_index=True)
+        scores = [_scores(common[common["backend"] == name], shift) for name in part.index]
+        labels = pd.DataFrame(setting, part.index)
+        parts.append(pd.concat([labels, part, pd.DataFrame(scores, part.index)], axis=1))
+    return pd.concat(parts).reset_index()
 
 
 def medians(runs: pd.DataFrame) -> pd.DataFrame:
@@ -56,21 +58,19 @@ def medians(runs: pd.DataFrame) -> pd.DataFrame:
     An unsolved run takes infinitely long, so a median is finite if more than half are solved.
     """
     rows = []
-    for labels, own in _by_size(runs):
-        times = instance_seconds(own).to_numpy()
-        low, high = bootstrap(times, np.median)
-        spread = {"low": low, "high": high, "fastest": times.min(), "slowest": times.max()}
-        counts = {key: value for key, value in _counts(own).items() if key != "largest_n"}
-        memory = {"peak_mb": own["peak_mb"].max()}
-        rows.append(labels | counts | {"median": np.median(times)} | spread | memory)
-    return pd.DataFrame(rows)
+    timed = runs.assign(seconds=solved_seconds(runs))
+    instances = timed.groupby([*_BY_SIZE, "puzzle_id"], dropna=False)["seconds"].median()
+    for _, group in instances.groupby(_BY_SIZE, dropna=False):
+        times = group.to_numpy()
+        rows.append((np.median(times), *bootstrap(times, np.median), times.min(), times.max()))
+    counts = _counts(runs, _BY_SIZE).drop(columns="largest_n")
+    spread = pd.DataFrame(rows, counts.index, ["median", "low", "high", "fastest", "slowest"])
+    return _by_size(runs, counts, spread, runs.groupby(_BY_SIZE, dropna=False)[["peak_mb"]].max())
 
 
 def solution_sizes(runs: pd.DataFrame) -> pd.DataFrame:
     """A row for each setting, backend and size: presses, and their excess over the minimum."""
-    return pd.DataFrame(
-        labels | {"runs": len(own)} | _presses(own) for labels, own in _by_size(runs)
-    )
+    return _by_size(runs, _counts(runs, _BY_SIZE)[["runs"]], _presses(runs, _BY_SIZE))
 
 
 def problems(runs: pd.DataFrame) -> pd.DataFrame:
@@ -116,32 +116,38 @@ def bootstrap(values: NDArray[Any], statistic: Callable[..., Any]) -> tuple[floa
     return float(ranked[tail - 1]), float(ranked[-tail])
 
 
-def _by_size(runs: pd.DataFrame) -> Iterator[tuple[Json, pd.DataFrame]]:
-    for setting, group in by_setting(runs):
-        for (name, n, size), own in group.groupby(["backend", "n", "size"]):
-            board = {"n": n, "size": size, "nullity": own["nullity"].max()}
-            yield {"backend": name} | setting | board, own
+def _by_size(runs: pd.DataFrame, *parts: pd.DataFrame) -> pd.DataFrame:
+    """Side by side; groups are in the same order in every part."""
+    labels = runs.groupby(_BY_SIZE, dropna=False)["nullity"].max().reset_index()
+    labels.insert(0, "backend", labels.pop("backend"))
+    return pd.concat([labels, *(part.reset_index(drop=True) for part in parts)], axis=1)
 
 
-def _counts(runs: pd.DataFrame) -> Json:
+def _counts(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     solved = is_solved(runs)
-    failures = {name: int((runs[key] == value).sum()) for name, (key, value) in FAILURES.items()}
-    totals = {"instances": runs["puzzle_id"].nunique(), "runs": len(runs), "solved": solved.sum()}
-    return totals | failures | {"largest_n": runs["n"][solved].max()}
+    failures = {name: runs[key] == value for name, (key, value) in FAILURES.items()}
+    marked = runs.assign(solved=solved, largest_n=runs["n"].where(solved), **failures)
+    return marked.groupby(keys, dropna=False).agg(
+        instances=("puzzle_id", "nunique"),
+        runs=("run_id", "size"),
+        **{name: (name, "sum") for name in ("solved", *FAILURES)},
+        largest_n=("largest_n", "max"),
+    )
 
 
-def _presses(runs: pd.DataFrame) -> Json:
+def _presses(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Every valid answer counts, also the best that was found before a time-out."""
-    answers = runs.loc[runs["verdict"] != Verdict.WRONG, ["count", "minimum", "excess"]]
-    answers = answers[answers["count"].notna()]
-    return {
-        "answers": len(answers),
-        "mean_count": answers["count"].mean(),
-        "with_minimum": answers["minimum"].count(),
-        "mean_minimum": answers["minimum"].mean(),
-        "mean_excess": answers["excess"].mean(),
-        "max_excess": answers["excess"].max(),
-    }
+    valid = runs["count"].notna() & (runs["verdict"] != Verdict.WRONG)
+    answers = {name: runs[name].where(valid) for name in ("count", "minimum", "excess")}
+    groups = runs.assign(**answers).groupby(keys, dropna=False)
+    return groups.agg(
+        answers=("count", "count"),
+        mean_count=("count", "mean"),
+        with_minimum=("minimum", "count"),
+        mean_minimum=("minimum", "mean"),
+        mean_excess=("excess", "mean"),
+        max_excess=("excess", "max"),
+    )
 
 
 def _scores(runs: pd.DataFrame, shift: float) -> Json:

@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY, dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from lightsbench.entrants import BackendLike, backend_of, enter
+from lightsbench.entrants import BackendLike, Entrant, backend_of, enter
 from lightsbench.instances import TARGETS, Instance, generated, given
 from lightsbench.judging import Terms
 from lightsbench.runs import Run
@@ -124,9 +124,13 @@ class Study:
             raise TooLarge(f"a study may have {MAX_RUNS:,} runs, not {runs:,}: split it up")
 
 
-def plan(study: Study) -> list[Run]:
-    """Every run of a study, with the backends as they are now."""
-    entrants = [enter(backend_of(each)) for each in study.backends]
+def plan(study: Study, entered: dict[object, Entrant] | None = None) -> list[Run]:
+    """Every run of a study, with the backends as they are now. Studies may share `entered`."""
+    entered, entrants = {} if entered is None else entered, []
+    for each in study.backends:
+        if (key := each if isinstance(each, str) else id(each)) not in entered:
+            entered[key] = enter(backend_of(each))
+        entrants.append(entered[key])
     limits = study.time_limit, study.memory_limit, study.threads, study.seed
     terms = [
         Terms(minimal, *limits, repetition)

@@ -15,6 +15,7 @@ from lightsbench.markup import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. The counts of colours and
 # markers have no common factor, so 156 backends all look different.
@@ -73,7 +74,7 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return pyplot.subplots(layout="constrained")[1]
 
 
-def finish(
+def finish_axes(
     ax: Axes,
     series: list[Series],
     xlabel: str,
@@ -87,6 +88,9 @@ def finish(
     for meaning, marker in (keys or {}).items():
         ax.plot([], [], marker, color=GREY, markerfacecolor="none", markersize=5, label=meaning)
     ax.set(xlabel=as_label(xlabel), ylabel=as_label(ylabel))
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":
+            _plain_log_ticks(axis)
     ax.grid(color="#e8e8e8", linewidth=0.6)
     ax.set_axisbelow(True)
     if legend:
@@ -104,6 +108,17 @@ def as_label(text: str, width: int = 60) -> str:
     """Matplotlib takes `$` for mathematics, and leaves a label with `_` first out of a legend."""
     escaped = textwrap.fill(printable(text), width, break_on_hyphens=False).replace("$", r"\$")
     return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def _plain_log_ticks(axis: Axis) -> None:
+    """0.01 reads better than a power of ten, and is drawn many times faster."""
+    from matplotlib import ticker
+
+    low, high = axis.get_view_interval()
+    steps = range(1, 10) if high < 5 * low else (1, 2, 5) if high < 300 * low else (1,)
+    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=12))
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if value >= 10 else f"{value:g}")
 
 
 def _look(number: int) -> tuple[str, str]:

@@ -28,10 +28,8 @@ def summary_table(summary: pd.DataFrame) -> Table:
     sections = []
     for setting, group in by_setting(summary):
         failures = {key: word for key, word in _OTHER_FAILURES.items() if group[key].any()}
-        header = [
-            ["backend", "solved", "time-", *failures.values(), "largest", "PAR-2 (s)", "SGM (s)"],
-            ["", "", "outs", *[""] * len(failures), "n", "[95% interval]", "[95% interval]"],
-        ]
+        counts = ["solved", "time-outs", *failures.values()]
+        header = [["backend", *counts, "largest n", "PAR-2 (s)", "SGM (s)"]]
         rows = [
             [
                 row["backend"],
@@ -47,8 +45,8 @@ def summary_table(summary: pd.DataFrame) -> Table:
     note = (
         "PAR-2 is the mean time, with an unsolved run at twice the limit. SGM is the geometric "
         f"mean shifted by {summary['shift'].iloc[0]:g} s, with an unsolved run at the limit. "
-        "Intervals are bootstrapped over instances. The virtual best is the fastest backend on "
-        "each shared instance."
+        "In brackets are 95% intervals, bootstrapped over instances. The virtual best is the "
+        "fastest backend on each shared instance."
     )
     return Table("Summary", sections, note)
 

@@ -16,7 +16,7 @@ from lightsbench.styles import (
     Series,
     all_series,
     axes_or_new,
-    finish,
+    finish_axes,
     remark,
     series_by_setting,
 )
@@ -46,8 +46,8 @@ def plot_cactus(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = Tr
     _fill_if_empty(ax)
     ax.set_xlim(0, max(totals) * 1.02 + 0.5)
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    xlabel = f"instances solved, of {_shared_words(totals)}"
-    return finish(ax, drawn, xlabel, "seconds for each", legend)
+    xlabel = f"solved, of {_shared_words(totals)}"
+    return finish_axes(ax, drawn, xlabel, "seconds for each", legend)
 
 
 def plot_profile(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = True) -> Axes:
@@ -56,17 +56,17 @@ def plot_profile(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = T
     for setting in series_by_setting(runs):
         times = _shared_times(setting)
         totals.append(len(times))
-        ratios = times.div(times.min(axis=1), axis=0)
-        curves += [(each, _finite(ratios[each.backend]), len(times)) for each in setting]
+        slowdowns = times.div(times.min(axis=1), axis=0)
+        curves += [(each, _finite(slowdowns[each.backend]), len(times)) for each in setting]
     end = 2 * max((ratios[-1] for _, ratios, _ in curves if len(ratios)), default=1)
     for each, ratios, total in curves:
         if total:
             factors = np.unique([1, *ratios, end])
             share = np.searchsorted(ratios, factors, side="right") / total
             ax.step(factors, share, where="post", markevery=_every(factors), **each.line)
-    ax.set(xscale="log", xlim=(1 / end**0.03, end), ylim=(-0.03, 1.03))
+    ax.set(xscale="log", xlim=(1 / end**0.03, end**1.03), ylim=(-0.03, 1.03))
     xlabel, ylabel = "within this factor of the fastest", f"share of {_shared_words(totals)}"
-    return finish(ax, [each for each, _, _ in curves], xlabel, ylabel, legend)
+    return finish_axes(ax, [each for each, _, _ in curves], xlabel, ylabel, legend)
 
 
 def plot_scatter(
@@ -94,7 +94,7 @@ def plot_scatter(
                 each for each in setting if each is not base and y in (None, each.backend)
             ):
                 times = _shared_times([base, each])
-                both = np.isfinite(times).all(axis=1)
+                both = times.lt(math.inf).all(axis=1)
                 for filled, part in ((True, times[both]), (False, times[~both])):
                     _dots(ax, part.replace(math.inf, unsolved), each.points(filled=filled))
                 drawn.append(each)
@@ -104,7 +104,7 @@ def plot_scatter(
         line(unsolved, color=GREY, linestyle=":", linewidth=1)
     _square(ax, runs["seconds"][is_solved(runs)], unsolved)
     labels = f"seconds, {x}", f"seconds, {y or 'each other backend'}"
-    return finish(ax, drawn, *labels, legend, {"unsolved": "o"})
+    return finish_axes(ax, drawn, *labels, legend, {"unsolved": "o"})
 
 
 def plot_phases(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = True) -> Axes:
@@ -117,7 +117,7 @@ def plot_phases(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = Tr
         _dots(ax, times[~solved], each.points(filled=False))
     _square(ax, runs[phases].min(axis=1), runs[phases].max(axis=1).max())
     keys = {} if is_solved(runs).all() else {"unsolved": "o"}
-    return finish(ax, series, "seconds to build", "seconds to solve", legend, keys)
+    return finish_axes(ax, series, "seconds to build", "seconds to solve", legend, keys)
 
 
 def _shared_times(series: list[Series]) -> pd.DataFrame:
@@ -129,7 +129,7 @@ def _shared_times(series: list[Series]) -> pd.DataFrame:
 
 
 def _shared_words(totals: list[int]) -> str:
-    return f"the {' or '.join(f'{total:,}' for total in dict.fromkeys(totals))} given to all"
+    return f"the {' or '.join(f'{total:,}' for total in dict.fromkeys(totals))} shared instances"
 
 
 def _finite(values: pd.Series[float]) -> np.ndarray[Any, Any]:

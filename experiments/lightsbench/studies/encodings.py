@@ -1,0 +1,89 @@
+"""Encoding × presolve: what does the algebra buy, and does difficulty follow n or the nullity?
+
+All 18 models share the smallest sizes, and the scores cover only those. Each then gets the sizes
+around its own limit, so compare them by `reach`.
+"""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lightsbench import Study, figures, medians
+from lightsbench.reports import write_csv
+from lightsbench.styles import all_series, finish_axes
+
+BITVECTOR, BOOLEAN = "z3:encoding=bitvector", "z3:encoding=xor"
+CPSAT, INTEGER = "cpsat:encoding=xor", "cpsat:encoding=integer"
+CADICAL, GAUSSIAN = "sat:engine=cadical", "sat:engine=cryptominisat"
+SEARCHING = [BITVECTOR, BOOLEAN, CPSAT, CADICAL]
+EVERY = [*SEARCHING, INTEGER, GAUSSIAN]
+
+
+def study(minimal: bool, presolve: str, encodings: list[str], sizes: list[int]) -> Study:
+    specs = [f"{encoding},presolve={presolve}" for encoding in encodings]
+    return Study(specs, sizes, minimal=minimal, instances=5, time_limit=5)
+
+
+any_solution, minimum = partial(study, False), partial(study, True)
+
+STUDY = [
+    *(any_solution(presolve, EVERY, [5, 10]) for presolve in ("none", "chase", "kernel")),
+    any_solution("none", SEARCHING, [15, 18]),
+    any_solution("none", [INTEGER], [12]),
+    any_solution("none", [GAUSSIAN], [15, 40, 66]),
+    any_solution("chase", SEARCHING, [15, 40, 45]),
+    any_solution("chase", [BOOLEAN, CPSAT], [60]),
+    any_solution("chase", [INTEGER], [15, 40]),
+    any_solution("chase", [GAUSSIAN], [40, 200, 1000]),
+    any_solution("kernel", EVERY, [200]),
+    *(minimum(presolve, EVERY, [5, 9]) for presolve in ("none", "chase", "kernel")),
+    minimum("none", [*SEARCHING, GAUSSIAN], [11, 14]),
+    minimum("chase", EVERY, [14, 17]),
+    minimum("kernel", EVERY, [17, 23, 49]),
+    # Neighbouring sizes whose nullities are far apart tell the two causes from each other.
+    any_solution("chase", [CADICAL], [30, 31, 39, 47, 48, 61, 63, 79]),
+    minimum("kernel", [CPSAT], [19, 20, 24, 29, 30, 31, 48, 100]),
+]
+PROBES = {f"{CADICAL},presolve=chase": False, f"{CPSAT},presolve=kernel": True}
+
+
+def finish(runs: pd.DataFrame, out: Path) -> None:
+    write_csv(reach(runs), out / "reach.csv")
+    probes = runs[runs["backend"].map(PROBES) == runs["minimal"]]
+    if len(probes):
+        write_csv(correlations(probes), out / "difficulty.csv")
+        figures.save(difficulty(probes), out / "difficulty")
+
+
+def reach(runs: pd.DataFrame) -> pd.DataFrame:
+    """Of the sizes tried, the largest with most runs solved, and the smallest without."""
+    sizes = medians(runs)
+    mostly = 2 * sizes["solved"] > sizes["runs"]
+    ends = {"reached": sizes["n"].where(mostly), "missed": sizes["n"].mask(mostly)}
+    groups = sizes.assign(**ends).groupby(["minimal", "backend"], as_index=False)
+    return groups.agg(reached=("reached", "max"), missed=("missed", "min"), tried=("n", "max"))
+
+
+def capped_seconds(runs: pd.DataFrame) -> "pd.Series[float]":
+    return runs["seconds"].where(runs["verdict"] == "correct", runs["time_limit"])
+
+
+def correlations(runs: pd.DataFrame) -> pd.DataFrame:
+    """Spearman's, of the time with n, the nullity, and the rank that chasing leaves."""
+    causes = runs[["n", "nullity"]].assign(n_less_nullity=runs["n"] - runs["nullity"])
+    table = causes.assign(seconds=capped_seconds(runs)).groupby([runs["minimal"], runs["backend"]])
+    return table.corr("spearman").loc[:, :, "seconds"].drop(columns="seconds").reset_index()
+
+
+def difficulty(runs: pd.DataFrame) -> Figure:
+    figure = Figure((11, 4.5), layout="constrained")
+    series = all_series(runs)
+    for ax, cause in zip(figure.subplots(1, 2, sharey=True), ("n", "nullity"), strict=True):
+        for each in series:
+            for solved, part in each.runs.groupby(each.runs["verdict"] == "correct"):
+                ax.semilogy(part[cause], capped_seconds(part), **each.points(filled=bool(solved)))
+        finish_axes(ax, series, cause, "seconds", legend=False, keys={"unsolved": "o"})
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", frameon=False)
+    return figure

@@ -1,0 +1,23 @@
+"""Presses against n, and how far the first answer of each backend is from the minimum."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from lightsbench import Study, figures, plot_solution_size
+
+SMALL = [3, 4, 5, 7, 9, 11]
+LARGER = [14, 16, 17, 19, 20, 23, 24, 29, 30, 32, 35]
+CHASING = ["z3:encoding=xor,presolve=chase", "cpsat:presolve=chase", "sat:presolve=chase"]
+
+study = partial(Study, minimal=False, instances=5, time_limit=2)
+
+STUDY = [
+    study(["gf2", "gf2-fast", *CHASING], SMALL + LARGER),
+    study(["z3", "cpsat", "sat"], SMALL),
+]
+
+
+def finish(runs: pd.DataFrame, out: Path) -> None:
+    figures.save(figures.panels(runs, partial(plot_solution_size, excess=True)), out / "excess")
