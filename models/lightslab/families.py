@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count, product
 from pathlib import Path
 
@@ -41,7 +41,7 @@ TARGETS: dict[str, Callable[[Board, int], Puzzle | None]] = {
 def write_family(
     folder: Path,
     boards: Iterable[tuple[int, Board]],
-    targets: Iterable[str],
+    targets: Sequence[str],
     seeds: range,
     format: str,
     presolve: str,

@@ -69,7 +69,7 @@ class _Booleans:
 
 
 def _xor(terms: list[Any]) -> Any:
-    """Two at a time, since the third argument of `z3.Xor` is no operand, and as a shallow tree."""
+    """A shallow tree of "not equal": `z3.Xor` is slow to nest, and takes only two operands."""
     import z3
 
     if len(terms) == 1:
@@ -147,7 +147,7 @@ class Z3(Backend):
         "encoding": Option("bitvector", tuple(_ENCODINGS), "shifts and masks, or Boolean XORs"),
         "presolve": PRESOLVE,
     }
-    max_buttons = 300**2  # Z3 holds half a gigabyte for a vector as wide as this
+    max_buttons = 300**2  # a vector this wide already takes Z3 over half a gigabyte
     packages = ("z3-solver",)
     preload = (__name__, "z3")
 
