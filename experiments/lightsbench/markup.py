@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 Row = list[str]
 
+_AFTER_NUMBER = re.compile(r"(?<=[\d∞?]) (?=[\[(+])")
 _LATEX = {
     **{char: f"\\{char}" for char in "#$%&_{}"},
     **{char: f"{{{char}}}" for char in "[]*-'`"},  # braces keep them from `\\` and from ligatures
@@ -73,7 +74,7 @@ class Table:
             numbers = "r" * (len(section.header[0]) - 1)
             lines += [
                 rf"\par\noindent\parbox{{\linewidth}}{{\raggedright {latex(section.caption)}\par",
-                rf"\smallskip\begin{{tabular*}}{{\linewidth}}"
+                rf"\smallskip{_latex_size(section)}\begin{{tabular*}}{{\linewidth}}"
                 rf"{{@{{\extracolsep{{\fill}}}}p{{0.27\linewidth}}{numbers}@{{}}}}",
                 *(r"\hline", *map(_latex_row, section.header)),
                 *(r"\hline", *map(_latex_row, section.rows)),
@@ -107,9 +108,17 @@ def _latex_char(char: str) -> str:
     return f"(U+{ord(char):04X})"
 
 
+def _latex_size(section: Section) -> str:
+    """A smaller type for a table that would overrun the line of a plain article."""
+    _, *columns = zip(*section.header, *section.rows, strict=True)
+    lines = ((line for cell in each for line in _AFTER_NUMBER.split(cell)) for each in columns)
+    characters = sum(max(map(len, each)) + 1.5 for each in lines)
+    return r"\tiny" if characters > 76 else r"\scriptsize" if characters > 64 else ""
+
+
 def _latex_cell(cell: str) -> str:
     """What follows a number, such as its interval, goes below it to keep the table narrow."""
-    lines = re.split(r"(?<=[\d∞?]) (?=[\[(+])", cell)
+    lines = _AFTER_NUMBER.split(cell)
     if len(lines) == 1:
         return latex(cell)
     stacked = r"\\".join(map(latex, lines))

@@ -53,8 +53,7 @@ def plot_runtime(runs: pd.DataFrame, ax: Axes | None = None, *, legend: bool = T
     }
     finish_axes(ax, series, "n", "seconds to build and solve", legend, keys)
     if failing:  # height above the limit is not a time
-        bottom, _ = ax.get_ylim()
-        ax.set_yticks([tick for tick in ax.get_yticks() if bottom <= tick <= ceiling])
+        ax.set_yticks([tick for tick in ax.get_yticks() if floor <= tick <= ceiling])
     return ax
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lightsbench import Study, figures, medians
+from lightsbench import Study, figures, medians, plot_runtime
 from lightsbench.reports import write_csv
 from lightsbench.styles import all_series, finish_axes
 
@@ -30,17 +30,19 @@ any_solution, minimum = partial(study, False), partial(study, True)
 
 STUDY = [
     *(any_solution(presolve, EVERY, [5, 10]) for presolve in ("none", "chase", "kernel")),
-    any_solution("none", SEARCHING, [15, 18]),
-    any_solution("none", [INTEGER], [12]),
-    any_solution("none", [GAUSSIAN], [15, 40, 66]),
+    any_solution("none", SEARCHING, [13, 14, 15, 18]),
+    any_solution("none", [INTEGER], [11, 12]),
+    any_solution("none", [GAUSSIAN], [15, 40, 55, 66]),
     any_solution("chase", SEARCHING, [15, 40, 45]),
-    any_solution("chase", [BOOLEAN, CPSAT], [60]),
-    any_solution("chase", [INTEGER], [15, 40]),
-    any_solution("chase", [GAUSSIAN], [40, 200, 1000]),
+    any_solution("chase", [BOOLEAN, CPSAT, CADICAL], [60]),
+    any_solution("chase", [INTEGER], [15, 40, 45]),
+    any_solution("chase", [GAUSSIAN], [40, 200, 500, 1000]),
     any_solution("kernel", EVERY, [200]),
     *(minimum(presolve, EVERY, [5, 9]) for presolve in ("none", "chase", "kernel")),
-    minimum("none", [*SEARCHING, GAUSSIAN], [11, 14]),
-    minimum("chase", EVERY, [14, 17]),
+    minimum("none", [*SEARCHING, GAUSSIAN], [11, 12, 14]),
+    minimum("none", [INTEGER], [10]),
+    minimum("none", [GAUSSIAN], [17, 23]),
+    minimum("chase", EVERY, [14, 17, 23]),
     minimum("kernel", EVERY, [17, 23, 49]),
     # Neighbouring sizes whose nullities are far apart tell the two causes from each other.
     any_solution("chase", [CADICAL], [30, 31, 39, 47, 48, 61, 63, 79]),
@@ -51,6 +53,8 @@ PROBES = {f"{CADICAL},presolve=chase": False, f"{CPSAT},presolve=kernel": True}
 
 def finish(runs: pd.DataFrame, out: Path) -> None:
     write_csv(reach(runs), out / "reach.csv")
+    for presolve, alike in runs.groupby(runs["backend"].str.partition("presolve=")[2]):
+        figures.save(figures.panels(alike, plot_runtime), out / f"runtime-{presolve}")
     probes = runs[runs["backend"].map(PROBES) == runs["minimal"]]
     if len(probes):
         write_csv(correlations(probes), out / "difficulty.csv")
@@ -74,7 +78,8 @@ def correlations(runs: pd.DataFrame) -> pd.DataFrame:
     """Spearman's, of the time with n, the nullity, and the rank that chasing leaves."""
     causes = runs[["n", "nullity"]].assign(n_less_nullity=runs["n"] - runs["nullity"])
     table = causes.assign(seconds=capped_seconds(runs)).groupby([runs["minimal"], runs["backend"]])
-    return table.corr("spearman").loc[:, :, "seconds"].drop(columns="seconds").reset_index()
+    matrices = table.corr("spearman").drop(columns="seconds")
+    return matrices[matrices.index.get_level_values(-1) == "seconds"].droplevel(-1).reset_index()
 
 
 def difficulty(runs: pd.DataFrame) -> Figure:
