@@ -207,6 +207,7 @@ def test_version(lights):
         ("pr", "press"),
         ("solve --all", "--all-on"),
         ("4 --all", "--all-on"),
+        ("--fil", "--file"),
         ("solve --backend cp", "cpsat"),
         ("press --neighbourhood di", "diagonals"),
     ],

@@ -2,7 +2,8 @@ import networkx as nx
 import pytest
 
 from lightslab import Board, InputError
-from lightslab.formats.networks import read_graph, read_wiring
+from lightslab.formats.edges import read_graph
+from lightslab.formats.wirings import read_wiring
 
 EDGES = [(1, 2), (2, 3), (2, 4), (4, 5)]
 NAMED = [("ann", "bob"), ("bob", "cy"), ("bob", "dee"), ("dee", "eve")]
@@ -19,6 +20,8 @@ def written(form, edges=EDGES):
         "\n".join(nx.generate_edgelist(nx.Graph(EDGES))),
         "My graph\n# a comment\n\n" + written("{} {}  # an edge"),
         "source,target,weight\n" + written("{},{},0.5"),
+        "Weight;Target;Source\n" + written("0,5;{1};{0}"),
+        "```\n" + written("{} {}") + "\n```",
         "5\n" + written("{}.0,{}.0"),
     ],
 )
@@ -85,3 +88,8 @@ def test_a_button_or_a_light_with_no_wire():
 def test_bad_wiring(text):
     with pytest.raises(InputError):
         read_wiring(text.encode())
+
+
+def test_names_that_differ_only_in_case_are_pointed_out(caplog):
+    assert read_graph(b"ann bob\nBob ann").labels == ("ann", "bob", "Bob")
+    assert "line 2: 'Bob' and 'bob'" in caplog.text

@@ -28,6 +28,7 @@ def from_text(text, **options):
         "board\n011/100\n100/001",
         "level,board\n1,011/100\n2,100/001",
         "1,011/100\n2,100/001",
+        "Level one: 011/100\nThe second level: 100/001",
         "Levels, exported today,\n,,\nno;name;Layout\n1;a, b;011/100\n;;\n2;c;100/001\n",
         "level\tboard\tdate\n1\t-xx|x--\t01/01/10\n2\tx--|--x\t10/10/10",
         'board,note\n011/100,"two\nlines"\n# skipped\nboard,note\n100/001,',
@@ -71,6 +72,7 @@ def test_other_boards_settle_a_mark_that_stands_alone():
     [
         ("011/100\n011100\n100/001", 2),
         ("0a1/1b0\n100/001", 1),
+        ("The very first level 011/100\n100/001\n100/001", 1),
         ("0 1/1 0 1\n0 1/1 2", 1),
         ("My board\n0,1/1,0,1", 2),
         ("#2./...\n#../..#", 1),

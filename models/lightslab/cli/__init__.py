@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import importlib
 import re
+from typing import TYPE_CHECKING
 
 import click
 
 from lightslab import __version__
 from lightslab.cli.exits import Program
 from lightslab.errors import InputError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 VERBS = ("solve", "press", "analyze", "generate", "export", "check", "backends")
 _GROUP_FLAGS = ("-h", "--help", "--version")
@@ -25,6 +29,13 @@ class _Verbs(Program):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        items = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-") and (default := self.get_command(ctx, "solve")):
+            flags = default.shell_complete(click.Context(default), incomplete)
+            items += [each for each in flags if each.value not in _GROUP_FLAGS]
+        return items
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*VERBS, *_GROUP_FLAGS):
@@ -45,7 +56,7 @@ def main() -> None:
     """Solve Lights Out puzzles. `solve` is the default command:
 
     \b
-      lights 4 7 10 12 14 16      the presses that light these cells of a 4 × 4 board
+      lights 4 7 10 12 14 16      light these cells of a 4 × 4 board
       lights 5x6 --all-on         ROWSxCOLS, all lit from dark
       lights --file board.txt     turn a drawn board off
 

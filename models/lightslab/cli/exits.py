@@ -83,8 +83,8 @@ def _unknown_option(error: click.NoSuchOption, ctx: click.Context) -> str:
 @contextmanager
 def _reporting_errors() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
-            stream.reconfigure(errors="replace")
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         yield
     except (click.exceptions.Exit, click.exceptions.NoArgsIsHelpError):

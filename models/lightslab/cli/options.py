@@ -87,18 +87,18 @@ _START: list[Decorator] = [
 _TARGET: list[Decorator] = [
     _flag("--all-on", help="The target is every light."),
     click.option("--random", type=int, metavar="SEED", help="The target is random and solvable."),
-    click.option(
-        "--turn",
-        type=click.Choice(["off", "on"], case_sensitive=False),
-        help="With --file: turn the drawn board all off or all on.  [default: off]",
-    ),
 ]
-_MANY: list[Decorator] = [_flag("--many", help="With --file: empty lines separate boards.")]
+_TURN = click.option(
+    "--turn",
+    type=click.Choice(["off", "on"], case_sensitive=False),
+    help="With --file: turn the drawn board all off or all on.  [default: off]",
+)
+_MANY = _flag("--many", help="With --file: empty lines separate boards.")
 
 
 def board_flags(callback: Callback) -> Callback:
     """The flags for boards and files alone, passed as they are: each is a field of `Request`."""
-    for option in reversed([*_BOARD, _TARGET[-1], *_MANY]):
+    for option in reversed([*_BOARD, _TURN, _MANY]):
         callback = option(callback)
     return callback
 
@@ -111,13 +111,13 @@ def _options(
     def decorate(callback: Callback) -> Callback:
         @functools.wraps(callback)
         def with_request(*args: Any, **given: Any) -> Any:
-            shared = {each.name: given.pop(each.name) for each in own if each.name in given}
+            shared = {
+                each.name: given.pop(each.name) for each in fields(Request) if each.name in given
+            }
             return callback(*args, **given, **{name: value(Request(**shared))})
 
         for option in reversed([click.argument("words", nargs=-1, metavar=words), *options]):
             option(with_request)
-        added = {each.name for each in vars(with_request)["__click_params__"][-len(options) - 1 :]}
-        own = [each for each in fields(Request) if each.name in added]
         return with_request
 
     return decorate
@@ -128,8 +128,8 @@ def _board(request: Request) -> Board:
     return request.board
 
 
-_PUZZLE = _BOARD + _START + _TARGET
+_PUZZLE = [*_BOARD, *_START, *_TARGET, _TURN]
 board_options = _options("SIZE", _BOARD, "board", _board)
 puzzle_options = _options("SIZE [LIGHTS]...", _PUZZLE, "puzzle", Request.puzzle)
-request_options = _options("SIZE [LIGHTS]...", _PUZZLE + _MANY, "request", lambda same: same)
+request_options = _options("SIZE [LIGHTS]...", [*_PUZZLE, _MANY], "request", lambda same: same)
 press_options = _options("SIZE [BUTTONS]...", _BOARD + _START, "request", lambda same: same)

@@ -50,7 +50,8 @@ class Pictures:
     def draw(self, subject: Subject, line: int | None = None) -> None:
         """With several puzzles, each one's `line` goes into the name of its file."""
         if self.show:
+            text = draw.text(subject, shutil.get_terminal_size().columns)
             with clear_screen():
-                click.echo(draw.text(subject, shutil.get_terminal_size().columns), err=self.aside)
+                click.echo(text, err=self.aside)
         if (path := self.path) is not None:
             draw.plot(subject, path if line is None else path.with_stem(f"{path.stem}-{line}"))

@@ -76,8 +76,7 @@ def showing_progress(title: str) -> Iterator[Meter]:
 def clear_screen() -> Iterator[None]:
     """Take the bar away while the block prints."""
     with _screen:
-        while _bars:
-            _bars.pop().stop()
+        _remove_bar()
         yield
 
 
@@ -105,27 +104,36 @@ def _show_lines(meter: Meter, finished: threading.Event) -> None:
 def _show_bar(meter: Meter, finished: threading.Event) -> None:
     if finished.wait(BAR_AFTER_SECONDS):
         return
-    from rich import progress
-    from rich.console import Console
-
     while not finished.wait(_TICK_SECONDS):
         with _screen:
             if not _bars:
-                bar = progress.Progress(
-                    progress.BarColumn(bar_width=12),
-                    progress.TextColumn("{task.description}", markup=False),
-                    console=Console(stderr=True),
-                    auto_refresh=False,
-                    transient=True,
-                    redirect_stdout=False,
-                    redirect_stderr=False,
-                )
-                bar.add_task("", total=None)
-                bar.start()
-                _bars.append(bar)
+                _bars.append(_started_bar())
             task = _bars[0].tasks[0]
             task.description, task.completed = str(meter), meter.done or 0
             task.total = None if meter.done is None else 1
             _bars[0].refresh()
-    with clear_screen():
-        pass
+    _remove_bar()
+
+
+def _started_bar() -> Bar:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(bar_width=12),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=None)
+    bar.start()
+    return bar
+
+
+def _remove_bar() -> None:
+    with _screen:
+        while _bars:
+            _bars.pop().stop()

@@ -84,12 +84,12 @@ class Request:
         if self.file is not None:
             return self.drawn_puzzle.board
         if self.graph is not None:
-            from lightslab.formats.networks import read_graph
+            from lightslab.formats.edges import read_graph
 
             with _reading(self.graph) as source:
                 return read_graph(source, self.lights, self.directed, not self.neighbours_only)
         if self.wiring is not None:
-            from lightslab.formats.networks import read_wiring
+            from lightslab.formats.wirings import read_wiring
 
             if self.wiring.lstrip().startswith(("(", "[", "{")):
                 return read_wiring(self.wiring.encode(errors="replace"), self.lights)

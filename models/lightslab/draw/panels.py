@@ -70,7 +70,7 @@ def draw_layer(axes: Axes, layer: Layer, is_lights: bool, missing: Cells) -> Non
         len(layer.cells) <= min(_MOST_DOTS, rows * cols // 100) and max(rows, cols) > 200
     ):  # single pixels would be overlooked
         y, x = np.divmod(np.fromiter(layer.cells, np.int64) - 1, cols)
-        axes.scatter(x, y, s=5, c=colours[1], marker="s", linewidths=0, clip_on=False)
+        axes.scatter(x, y, s=12, c=colours[1], marker="s", linewidths=0, clip_on=False)
     scale = f", shaded by blocks of {down} × {across}" if down * across > 1 else ""
     axes.set_title(f"{layer.name.capitalize()} ({len(layer.cells):,}){scale}", fontsize=10)
     _number_sides(axes)
@@ -86,13 +86,12 @@ def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
     reach = float(np.abs(points).max()) + 0.35
     size = min(30.0, 0.55 * NEAREST * room / (2 * reach))
     pairs = set(zip(wires.buttons.tolist(), wires.lights.tolist(), strict=True))
-    mutual = [points[[a, b]] for a, b in sorted(pairs) if a < b and (b, a) in pairs]
-    axes.add_collection(LineCollection(mutual, colors=WIRE, linewidths=1, zorder=0))
+    edges = [points[[a, b]] for a, b in sorted({(min(pair), max(pair)) for pair in pairs})]
+    axes.add_collection(LineCollection(edges, colors=WIRE, linewidths=1, zorder=0))
     for a, b in sorted(pairs - {(b, a) for a, b in pairs}):
-        arrow = FancyArrowPatch(points[a], points[b], arrowstyle="-|>", mutation_scale=size / 2)
-        arrow.set(color=WIRE, zorder=0)
-        arrow.shrinkB = size / 2
-        axes.add_patch(arrow)
+        tip = 0.4 * points[a] + 0.6 * points[b]  # short of the node, whose name would hide it
+        style: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 6 + size / 3}
+        axes.add_patch(FancyArrowPatch(points[a], tip, color=WIRE, zorder=0, **style))
     _lights(axes, scene, cells, points, "o", size)
     _marks(axes, points[_among(cells, scene.presses)], PRESS, 0.45 * size)
     _marks(axes, points[_among(cells, scene.witness)], WITNESS, 0.4 * size)

@@ -12,21 +12,25 @@ from lightslab.formats.rows import Row, is_comment, is_mostly, is_words, unquote
 from lightslab.formats.source import MAX_LINES, Line, problem, quoted
 from lightslab.puzzle import Puzzle
 
+_TWO_ROWS = re.compile(r"[-01.#*xXoO_]{3}[/|][-01.#*xXoO_]{3}")
+
 
 def is_inline(text: str, legend: Legend) -> bool:
     """Whether a line is meant as a whole board, right or wrong."""
     if nested.is_whole_list(text, legend):
         return True
-    text = _trimmed(text)
+    text = trimmed(text)
     if wired.is_flip(text) or wired.is_machine(text):
         return True
     if _rows_in(text, legend) is None or is_comment(text, legend):
         return False
-    return is_mostly(text, legend.known) or not is_words(text, legend)
+    return (
+        is_mostly(text, legend.known) or bool(_TWO_ROWS.search(text)) or not is_words(text, legend)
+    )
 
 
 def parse_inline(line: Line, legend: Legend) -> Drawing | Puzzle:
-    number, text = line.number, _trimmed(line.text)
+    number, text = line.number, trimmed(line.text)
     if wired.is_flip(text) or wired.is_machine(text):
         return _wired_puzzle(number, text)
     if nested.opens_list(line.text, legend):
@@ -53,7 +57,7 @@ def _wired_puzzle(number: int, text: str) -> Puzzle:
         raise type(error)(f"line {number}: {error}") from None
 
 
-def _trimmed(text: str) -> str:
+def trimmed(text: str) -> str:
     return unquoted(text).strip(" \t,;")
 
 

@@ -55,6 +55,10 @@ def tidied(text: str, legend: Legend) -> str:
     """A line without what word processors and programmers add to it."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TIDIED)
+    return without_remark(text, legend)
+
+
+def without_remark(text: str, legend: Legend) -> str:
     if ("#" in text or "//" in text) and (remark := _REMARK.search(text)):
         before, words = text[: remark.start()], text[remark.end() :]
         if before.strip() and is_words(words, legend):

@@ -40,6 +40,20 @@ class Line(NamedTuple):
     text: str
 
 
+class Record(NamedTuple):
+    """A line that is split into fields."""
+
+    line: int
+    fields: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(text.strip()) for text in self.fields)
+
+    def at(self, position: int) -> str:
+        return self.fields[position] if position < len(self.fields) else ""
+
+
 def problem(line: int, cause: str) -> InputError:
     return InputError(f"line {line}: {cause}")
 

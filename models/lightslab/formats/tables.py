@@ -7,30 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from lightslab.errors import InputError, TooLarge
-from lightslab.formats.inline import is_inline, parse_inline
+from lightslab.formats.inline import is_inline, parse_inline, trimmed
 from lightslab.formats.marks import Drawing, Legend
 from lightslab.formats.rows import bare, is_comment, is_words, tidied
-from lightslab.formats.source import MAX_TEXT_BYTES, Line, problem, quoted
+from lightslab.formats.source import MAX_TEXT_BYTES, Line, Record, problem, quoted
 
 MAX_COLUMNS = 1_000
-_DELIMITERS = ",;\t| "
+_DELIMITERS = ",;\t|: "
 _BOARD_NAMES = ("board", "boards", "puzzle", "grid")
 _RULE = re.compile(r"(?=.*--)[-:|+ ]+")
-
-
-class Record(NamedTuple):
-    line: int
-    fields: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(text.strip()) for text in self.fields)
-
-    def at(self, position: int) -> str:
-        return self.fields[position] if position < len(self.fields) else ""
 
 
 @dataclass(frozen=True)
@@ -51,7 +38,7 @@ def find_table(
     whole = {number: text for number, text in sample if _parse(text, legend) is not None}
     for delimiter in _DELIMITERS if len(whole) < len(sample) else ():
         records = [
-            Record(line, [whole[line]] if line in whole and all(fields[1:2]) else fields)
+            Record(line, [whole[line]] if delimiter in trimmed(whole.get(line, "")) else fields)
             for line, fields in _records(sample, delimiter)
             if len(fields) <= MAX_COLUMNS
         ]
@@ -152,7 +139,8 @@ def _column(
     ]
     likely = named or sorted(each for each, count in counts.items() if 2 * count > len(body))
     # `01,10/11` is more likely a slip than the table of a single level.
-    is_slip = len(body) == 1 and not named and set(bare("".join(body[0].fields))) <= legend.known
+    is_slip = len(body) == 1 and not named and len(names) != len(body[0].fields)
+    is_slip &= set(bare("".join(body[0].fields))) <= legend.known
     if not alike or not likely or is_slip:
         return None
     if wanted is not None and not named:
