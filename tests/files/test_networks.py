@@ -93,3 +93,7 @@ def test_bad_wiring(text):
 def test_names_that_differ_only_in_case_are_pointed_out(caplog):
     assert read_graph(b"ann bob\nBob ann").labels == ("ann", "bob", "Bob")
     assert "line 2: 'Bob' and 'bob'" in caplog.text
+
+
+def test_an_accent_typed_in_two_ways_is_one_name():
+    assert read_graph("Zoë ann\nann Zoe\u0308".encode()).labels == ("Zoë", "ann")

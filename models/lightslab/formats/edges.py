@@ -7,6 +7,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from unicodedata import normalize
 
 from lightslab.board import Board
 from lightslab.errors import InputError
@@ -74,7 +75,8 @@ def _named(records: list[Record], count: int | None) -> _Graph:
         (line, name, other)
         for line, ends in records
         for name in ends
-        if (other := spellings.setdefault(name.casefold().rstrip("."), name)) != name
+        if (other := spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name))
+        != name
     ]
     if twins:
         _log.warning("line %d: %r and %r are read as two nodes.", *twins[0])
@@ -102,7 +104,7 @@ def _records(lines: list[Line]) -> list[Record]:
 
 def _plain_edge(text: str) -> str:
     """`(1, 2),`, `1-2`, `a -- b;` and NetworkX's `1 2 {}` as two fields."""
-    text = text.replace("\xa0", " ").partition(" {")[0].strip(" ")
+    text = normalize("NFC", text).replace("\xa0", " ").partition(" {")[0].strip(" ")
     inner = text.rstrip(",;")
     if bracketed := _BRACKETED.fullmatch(inner):
         return bracketed[1]
