@@ -22,7 +22,8 @@ study = Study(
 runs = study.run(out, report=False)
 
 # `runs` is an ordinary DataFrame, with one row for each backend on each puzzle.
-print(summary(runs)[["backend", "runs", "solved", "timeouts", "wrong", "par2", "mean_count"]])
+table = summary(runs)[["backend", "runs", "solved", "timeouts", "wrong", "par2", "mean_count"]]
+print(table.round(3).to_string(index=False, na_rep=""))
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(11, 4.5), layout="constrained")
 plot_runtime(runs, left)

@@ -4,7 +4,7 @@ from lightsbench import Study
 
 STUDY = Study(
     backends=["gf2", "gf2-fast", "z3", "cpsat"],
-    sizes=[*range(2, 15), 16, 19],
+    sizes=[*range(2, 15), 18, 19],
     minimal=(False, True),
     instances=3,
     time_limit=1,
