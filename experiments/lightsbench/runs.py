@@ -15,7 +15,7 @@ from lightsbench.machines import this_machine, this_software
 from lightsbench.truth import Truth, Watched, truth_of
 from lightslab import Task
 from lightslab.attempts import attempt_isolated
-from lightslab.task import running
+from lightslab.checkpoints import running
 
 _truths: dict[str, Truth] = {}  # by puzzle id; the puzzles themselves are too large to keep
 

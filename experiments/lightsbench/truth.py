@@ -12,8 +12,9 @@ from lightslab import Board, InputError, Puzzle, Result, Status, Task, WrongAnsw
 from lightslab.attempts import attempt_here
 from lightslab.backends.registry import get_backend
 from lightslab.board import plain_grid_of
+from lightslab.checkpoints import running
 from lightslab.search.fewest import proof_seconds
-from lightslab.task import OutOfTime, running
+from lightslab.task import OutOfTime
 from lightslab.verify import verified
 
 PROOF_SECONDS = 3.0  # a search that is expected to take longer is not started

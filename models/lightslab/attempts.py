@@ -10,10 +10,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from lightslab.backends.base import Backend
+from lightslab.checkpoints import running
 from lightslab.errors import BackendFailed, InputError
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit
-from lightslab.task import OutOfTime, Task, running
+from lightslab.task import OutOfTime, Task
 
 if TYPE_CHECKING:
     from lightslab.isolation import Send, Usage

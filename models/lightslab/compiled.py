@@ -19,7 +19,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from lightslab.task import checkpoint
+from lightslab.checkpoints import checkpoint
 
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -5,9 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from lightslab.cells import MAX_CELLS, Cells, gather
@@ -81,25 +79,6 @@ class Task:
         self.progress = progress
         if self.on_progress is not None:
             self.on_progress(progress)
-
-
-_running: ContextVar[Task | None] = ContextVar("running", default=None)
-
-
-@contextmanager
-def running(task: Task | None) -> Iterator[None]:
-    """Make `task` the one whose clock `checkpoint` reads in this thread."""
-    token = _running.set(task)
-    try:
-        yield
-    finally:
-        _running.reset(token)
-
-
-def checkpoint() -> None:
-    """`Task.check` for long loops in code that belongs to no one task, such as the algebra."""
-    if (task := _running.get()) is not None:
-        task.check()
 
 
 def available_cores() -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 import lightslab
 
 LAYERS = [
-    "errors bits cells wires grid graphs board puzzle result task",
+    "errors checkpoints bits cells wires grid graphs board puzzle result task",
     "isolation compiled vectors",
     "algebra",
     "search encodings",

@@ -9,7 +9,7 @@ from lightslab.algebra.base import Algebra
 from lightslab.bits import Words
 from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
-from lightslab.task import checkpoint
+from lightslab.checkpoints import checkpoint
 
 
 class WiredAlgebra(Algebra):

@@ -19,8 +19,8 @@ from lightslab.algebra.sweep import Numbers, Sweep, plan_sweep
 from lightslab.bits import Words
 from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
+from lightslab.checkpoints import checkpoint
 from lightslab.compiled import prepare
-from lightslab.task import checkpoint
 
 KERNELS = (sweeps.KERNELS, "lightslab.algebra.front_kernels")
 MAX_BYTES = 4 << 30

@@ -19,8 +19,8 @@ from lightslab.algebra.base import Algebra
 from lightslab.algebra.elimination import WiredAlgebra
 from lightslab.bits import Indices, Words
 from lightslab.board import Board, board_of, grid_of, plain_grid_of, wires_of
+from lightslab.checkpoints import checkpoint
 from lightslab.grid import offsets_of
-from lightslab.task import checkpoint
 from lightslab.wires import Wires
 
 _TINY_NULLITY = 8

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lightslab.task import checkpoint
+from lightslab.checkpoints import checkpoint
 
 X = 0b10
 _STEPS_PER_CHECK = 1024

@@ -9,8 +9,8 @@ import numpy as np
 from lightslab import bits
 from lightslab.bits import Words
 from lightslab.cells import Cells, from_words, to_words
+from lightslab.checkpoints import checkpoint
 from lightslab.compiled import prepare
-from lightslab.task import checkpoint
 
 KERNELS = "lightslab.algebra.row_kernels"
 COMPILED_FROM = 2048**2  # cells

@@ -18,8 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.bits import Indices
+from lightslab.checkpoints import checkpoint
 from lightslab.compiled import prepare
-from lightslab.task import checkpoint
 from lightslab.wires import Wires
 
 KERNELS = "lightslab.algebra.sweep_kernels"

@@ -15,9 +15,10 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Flags, Indices
 from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
+from lightslab.checkpoints import checkpoint
 from lightslab.result import Status
 from lightslab.search.by_parts import minimum, proof_seconds
-from lightslab.task import OutOfTime, Task, checkpoint
+from lightslab.task import OutOfTime, Task
 
 Random = np.random.Generator
 

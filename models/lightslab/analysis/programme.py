@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lightslab.bits import Flags, Indices
+from lightslab.checkpoints import checkpoint
 from lightslab.errors import BackendFailed
-from lightslab.task import checkpoint
 
 if TYPE_CHECKING:
     from lightslab.isolation import Send

@@ -25,13 +25,14 @@ from lightslab.backends.modelled import (
     unknown_setting,
 )
 from lightslab.bits import Flags, Indices
+from lightslab.checkpoints import checkpoint
 from lightslab.encodings.equations import Equations
 from lightslab.encodings.model import Model, Objective, check_terms
 from lightslab.encodings.presolves import model_of
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
-from lightslab.task import Task, checkpoint
+from lightslab.task import Task
 
 MAX_TERMS = 1_500_000
 MAX_MASK_BITS = 20_000_000

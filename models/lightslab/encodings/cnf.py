@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import combinations, product
 
+from lightslab.checkpoints import checkpoint
 from lightslab.encodings.equations import Equations
 from lightslab.encodings.model import Model, Objective, check_terms
-from lightslab.task import checkpoint
 
 Clause = list[int]
 

@@ -14,11 +14,11 @@ import numpy as np
 
 from lightslab import bits
 from lightslab.bits import Indices, Words
+from lightslab.checkpoints import checkpoint
 from lightslab.encodings.equations import Equations
 from lightslab.encodings.model import Model, Objective, Substitution, check_terms, plain_model
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
-from lightslab.task import checkpoint
 
 MAX_FORM_BYTES = 1 << 30
 MAX_OBJECTIVE_TERMS = 1_000_000

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 from lightslab.bits import Indices, Words
 from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
+from lightslab.checkpoints import checkpoint
 from lightslab.compiled import prepare
 from lightslab.result import Claim, Status
-from lightslab.task import Task, checkpoint
+from lightslab.task import Task
 
 KERNELS = "lightslab.search.by_rank_kernels"
 MAX_RANK = 64  # a code is one word

@@ -16,9 +16,9 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Words
 from lightslab.board import Board
 from lightslab.cells import Cells, from_words, to_words
+from lightslab.checkpoints import checkpoint
 from lightslab.search.signatures import Signatures
 from lightslab.search.walsh import transform
-from lightslab.task import checkpoint
 
 MAX_WORDS = 1 << 23  # of quiet patterns in use: 64 MB
 _FEW = 16  # patterns whose sums are all tried

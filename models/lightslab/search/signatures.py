@@ -17,8 +17,8 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Flags, Indices, Words
 from lightslab.board import Board, plain_grid_of
 from lightslab.cells import Cells, from_words
+from lightslab.checkpoints import checkpoint
 from lightslab.search.tiles import Tiling
-from lightslab.task import checkpoint
 
 MAX_BITS = 1 << 28  # patterns × cells; they are unpacked to a byte each
 MAX_CELLS = 1 << 22

@@ -15,7 +15,7 @@ from lightslab.algebra.rows import chase
 from lightslab.bits import Indices
 from lightslab.board import Board
 from lightslab.cells import Cells, to_words
-from lightslab.task import checkpoint
+from lightslab.checkpoints import checkpoint
 
 
 class Tiling:
