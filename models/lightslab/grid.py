@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lightslab import bits
-from lightslab.bits import Words
+from lightslab.bits import Flags, Indices, Words
 from lightslab.cells import Cells
+from lightslab.checkpoints import checkpoint
 from lightslab.errors import InputError
 from lightslab.wires import Wires, check_wire_count
 
@@ -46,20 +47,28 @@ class Grid:
         return self.offsets == classic and not (self.wrap or self.missing or self.broken)
 
     def wires(self) -> Wires:
-        size = self.rows * self.cols
-        check_wire_count(size * max(1, len(self.offsets)))
+        size, reach = self.rows * self.cols, max(1, len(self.offsets))
+        check_wire_count(size * reach)
         has_light = ~self.missing.to_flags(size)
-        buttons = np.flatnonzero(has_light & ~self.broken.to_flags(size))[:, None]
+        buttons = np.flatnonzero(has_light & ~self.broken.to_flags(size))
+        step = 1 + _CHUNK_WORDS // reach
+        pieces = np.split(buttons, range(step, len(buttons), step))
+        owners, lights = zip(*(self._wires_of(each, has_light) for each in pieces), strict=True)
+        return Wires(size, size, np.concatenate(owners), np.concatenate(lights))
+
+    def _wires_of(self, buttons: Indices, has_light: Flags) -> tuple[Indices, Indices]:
+        checkpoint()
         down, right = np.array(self.offsets, np.int64).reshape(-1, 2).T
-        row, col = buttons // self.cols + down, buttons % self.cols + right
+        row, col = np.divmod(buttons[:, None], self.cols)
+        row, col = row + down, col + right
         if self.wrap:
-            row, col = row % self.rows, col % self.cols
-        lights = row * self.cols + col
-        wired = (row >= 0) & (row < self.rows) & (col >= 0) & (col < self.cols)
-        wired[wired] = has_light[lights[wired]]
-        return Wires.joining(
-            size, size, np.broadcast_to(buttons, wired.shape)[wired], lights[wired]
-        )
+            lights = np.sort(row % self.rows * self.cols + col % self.cols)
+            wired = np.diff(lights, prepend=-1) != 0
+        else:  # sorted offsets reach distinct cells, in order
+            lights = row * self.cols + col
+            wired = (row >= 0) & (row < self.rows) & (col >= 0) & (col < self.cols)
+        wired &= has_light.take(lights, mode="clip")
+        return np.repeat(buttons, wired.sum(axis=1)), lights[wired]
 
 
 def offsets_of(neighbourhood: str | Iterable[Offset], rows: int, cols: int) -> tuple[Offset, ...]:

@@ -34,10 +34,6 @@ class Wires:
         keys = keys[np.diff(keys, prepend=-1) != 0]
         return cls(button_count, light_count, *np.divmod(keys, light_count))
 
-    def transposed(self) -> Wires:
-        """The same wires, with buttons and lights trading places."""
-        return Wires.joining(self.light_count, self.button_count, self.lights, self.buttons)
-
     def starts(self) -> Indices:
         """Button b has the wires from `starts[b]` up to `starts[b + 1]`."""
         counts = np.bincount(self.buttons, minlength=self.button_count)

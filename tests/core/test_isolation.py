@@ -100,3 +100,17 @@ run_isolated(work, on_message=lambda pids: print(*pids, flush=True))
         pids = caller.stdout.readline().split()
         caller.kill()
     assert [gone(int(pid)) for pid in pids] == [True, True]
+
+
+def test_a_cached_helper_of_a_script_travels_with_the_work():
+    program = """
+from functools import cache
+from lightslab.isolation import run_isolated
+
+@cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+print(run_isolated(lambda _: fibonacci(80), seconds=30).value)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"23416728348467685\n"

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from lightslab.errors import InputError
+from lightslab.isolation.packing import packed
 from lightslab.isolation.protocol import Ending, Order, Outcome, Reply, Send, Usage
 
 AVAILABLE = hasattr(os, "fork")
@@ -43,19 +44,10 @@ def run_isolated(
     Whatever it sends reaches `on_message`. `poll` is called many times a second, and may raise to
     cancel the work. The work's standard output goes to standard error.
     """
-    import cloudpickle
-
     if not AVAILABLE:
         raise InputError("this system cannot fork a process: use Linux, macOS or WSL")
-    try:
-        packed = cloudpickle.dumps(work)
-    except (pickle.PicklingError, TypeError, ValueError) as error:
-        raise InputError(
-            f"the work cannot be sent to its own process ({error}): "
-            "create locks, files and solver objects inside `solve`"
-        ) from error
     surroundings = list(sys.path), str(Path.cwd()), dict(os.environ)
-    order = Order(next(_tickets), packed, seconds, memory_mb, *surroundings)
+    order = Order(next(_tickets), packed(work), seconds, memory_mb, *surroundings)
     with _borrow(tuple(preload)) as supervisor:
         return supervisor.carry_out(order, on_message, poll)
 
