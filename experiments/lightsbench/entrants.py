@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import pickle
 import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -11,12 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 
-import cloudpickle
-
 from lightsbench.fingerprints import Fingerprint
 from lightsbench.instances import short_hash
 from lightslab import Backend, InputError
 from lightslab.backends.registry import get_backend
+from lightslab.isolation.packing import packed
 
 BackendLike = str | Backend | type[Backend]
 
@@ -51,7 +49,7 @@ def matching_spec(given: BackendLike, specs: Collection[str]) -> str:
 
 
 def enter(backend: Backend) -> Entrant:
-    _packed(backend)  # refuse what cannot be sent, before looking into it
+    packed(backend, backend.spec)  # refuse what cannot be sent, before looking into it
     fingerprint = Fingerprint(backend)
     undeclared = sorted(fingerprint.imports - set(backend.preload))
     versions = _versions_of(undeclared) | backend.versions()
@@ -61,17 +59,6 @@ def enter(backend: Backend) -> Entrant:
     prepared = copy.copy(backend)
     vars(prepared)["preload"] = (*backend.preload, *undeclared, edition)
     return Entrant(backend.spec, fingerprint.digest, versions, prepared)
-
-
-def _packed(backend: Backend) -> bytes:
-    try:
-        packed: bytes = cloudpickle.dumps(backend)
-    except (pickle.PicklingError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{backend.spec} cannot be sent to a process of its own ({error}): "
-            "create locks, files and solver objects inside `solve`"
-        ) from None
-    return packed
 
 
 def _versions_of(modules: Iterable[str]) -> dict[str, str]:

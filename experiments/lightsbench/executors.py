@@ -14,12 +14,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import cloudpickle
-
 from lightsbench.entrants import Entrant
 from lightsbench.instances import Json, short_hash
 from lightsbench.runs import Abandoned, Run
 from lightslab import InputError
+from lightslab.isolation.packing import packed
 
 Keep = Callable[[Json], None]
 Execute = Callable[[Sequence[Run], Keep], None]  # returns once every run's line has been kept
@@ -65,7 +64,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'lightsout-lab[cluster]'") from None
+        raise InputError("a scheduler needs Dask: install this package's extra `cluster`") from None
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -78,9 +77,7 @@ def _execute_on(client: Any, runs: Sequence[Run], keep: Keep) -> None:
     """Dask gives a dead worker's runs to another, and only this process writes the record."""
     from distributed import KilledWorker, as_completed
 
-    futures = (
-        client.submit(_execute_in_worker, cloudpickle.dumps(run), pure=False) for run in runs
-    )
+    futures = (client.submit(_execute_in_worker, packed(run), pure=False) for run in runs)
     arriving = as_completed(list(itertools.islice(futures, _IN_FLIGHT)), loop=client.loop)
     try:
         for future in arriving:
@@ -94,7 +91,7 @@ def _execute_on(client: Any, runs: Sequence[Run], keep: Keep) -> None:
         ) from error
 
 
-def _execute_in_worker(packed: bytes) -> Json:
+def _execute_in_worker(sent: bytes) -> Json:
     from distributed import get_worker
 
     worker = get_worker()
@@ -105,7 +102,7 @@ def _execute_in_worker(packed: bytes) -> Json:
         if task is None or task.state == "cancelled":  # the harness has ended, or was killed
             raise Abandoned
 
-    run: Run = pickle.loads(packed)
+    run: Run = pickle.loads(sent)
     _check_versions(run.entrant)
     return run.execute(worker.state.nthreads, poll)
 

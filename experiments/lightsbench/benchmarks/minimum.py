@@ -76,8 +76,9 @@ def general_solvers() -> Iterator[Ratio]:
         finished = {}
         for n in count(1):
             result = solve(_all_on(n), spec, time_limit=SOLVER_LIMIT)
-            if result.status == Status.OPTIMAL:
-                finished[n] = result.build_seconds + result.solve_seconds
+            seconds = result.build_seconds + result.solve_seconds
+            if result.status == Status.OPTIMAL and seconds <= SOLVER_LIMIT:
+                finished[n] = seconds
             elif n >= max(finished, default=0) + _MISSES:
                 break
         n = max(finished)

@@ -32,7 +32,7 @@ STUDY = [
     *(any_solution(presolve, EVERY, [5, 10]) for presolve in ("none", "chase", "kernel")),
     any_solution("none", SEARCHING, [13, 14, 15, 18]),
     any_solution("none", [INTEGER], [11, 12]),
-    any_solution("none", [GAUSSIAN], [15, 40, 55, 66]),
+    any_solution("none", [GAUSSIAN], [15, 40, 55, 60, 66]),
     any_solution("chase", SEARCHING, [15, 40, 45]),
     any_solution("chase", [BOOLEAN, CPSAT, CADICAL], [60]),
     any_solution("chase", [INTEGER], [15, 40, 45]),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -24,11 +25,19 @@ class Tail:
         self.cut = -table.bound - 1
         if share < 0.5:
             self.cut = math.floor(-NormalDist().inv_cdf(share) * table.deviation)
-        self.stored = self._collect(size)
-        while len(self.stored.scores) <= size // 16 and not self._crowded and self.has_rest:
+        entries = self._collect(size)
+        while len(entries.scores) <= size // 16 and not self._crowded and self.has_rest:
             self.cut -= math.ceil(table.deviation / 2) + 1
-            self.stored = self._collect(size)
-        self.top = self.score_at(0)
+            entries = self._collect(size)
+        self._sorted = workers.start(entries.best_first)  # while the next table is computed
+
+    @cached_property
+    def stored(self) -> Entries:
+        return self._sorted.result()
+
+    @property
+    def top(self) -> int:
+        return self.score_at(0)
 
     @property
     def has_rest(self) -> bool:
@@ -46,7 +55,7 @@ class Tail:
                 self._crowded = True
                 batches = [merged.pick(merged.scores > self.cut)]
                 count = len(batches[0].scores)
-        return _joined(batches).best_first()
+        return _joined(batches)
 
     def score_at(self, position: int) -> int:
         """A bound on all entries from this position on, in descending order."""

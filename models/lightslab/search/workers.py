@@ -33,6 +33,9 @@ class Workers:
         self._pool.shutdown(cancel_futures=True)
         self.work_left = None  # it may refer to a search's tails, which should be freed now
 
+    def start(self, piece: Callable[[], Value]) -> Future[Value]:
+        return self._pool.submit(piece)
+
     def in_order(self, pieces: Iterable[Callable[[], Value]]) -> Iterator[Value]:
         """The results of short pieces of work, in order.
 
@@ -42,7 +45,7 @@ class Workers:
         """
         waiting: deque[Future[Value]] = deque()
         for drawn, piece in enumerate(pieces):
-            waiting.append(self._pool.submit(piece))
+            waiting.append(self.start(piece))
             if len(waiting) > min(_MOST_AHEAD, 1 + drawn // 4):
                 yield self._result(waiting.popleft())
         while waiting:
