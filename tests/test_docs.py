@@ -16,6 +16,10 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("results/*/README.md")]
+RUN_PAGE = """
+import pathlib, runpy, sys
+runpy.run_path(sys.argv[1])["run_page"](pathlib.Path(sys.argv[2]))
+"""
 
 
 def blocks(page):
@@ -59,9 +63,8 @@ def page_name(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=page_name)
 def test_examples(page, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    program = "import runpy, sys, pathlib; runpy.run_path(sys.argv[1])['run_page'](pathlib.Path(sys.argv[2]))"
     done = subprocess.run(
-        [sys.executable, "-c", program, __file__, page],
+        [sys.executable, "-c", RUN_PAGE, __file__, page],
         cwd=tmp_path,
         env=os.environ | {"PATH": path, "MPLBACKEND": "Agg"},
         capture_output=True,

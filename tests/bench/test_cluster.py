@@ -92,5 +92,5 @@ def test_a_worker_with_another_solver_version_is_refused(cluster, tmp_path):
 
 def test_without_dask_the_message_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"lightsout-lab\[cluster\]"):
+    with pytest.raises(InputError, match=r"extra `cluster`"):
         Study(["gf2"], [3]).run(tmp_path, scheduler="unused")
