@@ -1,4 +1,4 @@
-"""Numba kernels: compiled once a machine, in a process that a limit or Ctrl-C can kill.
+"""Numba kernels: compiled once a machine, in a process of their own, so that limits still hold.
 
 A module of kernels declares each with `@kernel(signature)`, so importing it compiles them, or loads
 them from the cache. Nothing imports such a module directly: callers go through `prepare` first.
@@ -64,15 +64,25 @@ def prepare(module: str) -> None:
     """Import a module of kernels, heeding the running task's time limit while they compile."""
     if module in sys.modules:
         return
-    stamp = _undisturbed(_folder, module) / "compiled"
-    if not stamp.exists():
-        from lightslab.isolation import AVAILABLE, run_isolated
+    if not _undisturbed(_stamp, module).exists():
+        compiler = _compiler(module)
+        while compiler.is_alive():
+            checkpoint()
+            compiler.join(0.05)
+    _undisturbed(_load, module)  # if the compiler failed, this shows why
 
-        _log.warning("Compiling %s for this machine. This happens once.", module)
-        if AVAILABLE:  # should that fail, the import below shows why
-            run_isolated(partial(_compile, module, _root()), poll=checkpoint)
-    _undisturbed(importlib.import_module, module)
-    stamp.touch()
+
+@cache
+def _compiler(module: str) -> threading.Thread:
+    """It goes on when a solve is stopped, or solves with short limits would never get to run."""
+    from lightslab.isolation import AVAILABLE, run_isolated
+
+    _log.warning("Compiling %s for this machine. This happens once.", module)
+    work = partial(_compile, module, _root())
+    thread = threading.Thread(target=partial(run_isolated, work), daemon=True)
+    if AVAILABLE:
+        thread.start()
+    return thread
 
 
 def _undisturbed(function: Callable[[str], Value], module: str) -> Value:
@@ -85,7 +95,17 @@ def _undisturbed(function: Callable[[str], Value], module: str) -> Value:
 
 def _compile(module: str, root: Path, _: object) -> None:
     os.environ["LIGHTS_CACHE"] = str(root)
+    _load(module)
+
+
+def _load(module: str) -> None:
     importlib.import_module(module)
+    _stamp(module).touch()
+
+
+def _stamp(module: str) -> Path:
+    """A file that says that all of a module's kernels are in the cache."""
+    return _folder(module) / "compiled"
 
 
 @cache
