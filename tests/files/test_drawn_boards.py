@@ -216,7 +216,7 @@ def test_missing_cells_and_wiring_that_is_not_drawn():
         ("0110l\n01101\n01101", "line 1: unknown mark 'l'"),
         ("0a1b0\n01101\n01101", "line 1: .*title or a row"),
         ("01101\n01101\nabcde", "line 3: .*title or a row"),
-        ("01101 first\n01101\n01101", "line 1: .*title or a row"),
+        ("01101 first\n01101\n01101", "line 1: .*beside the cells"),
         ("TURE,FALSE,TRUE\nTRUE,TRUE,FALSE", "line 1: .*title or a row"),
         ("#N/A,0,1\n0,1,1\n1,1,0", "line 1: .*title or a row"),
         ("#DIV/0!,0,1\n0,1,1\n1,1,0", "line 1: .*title or a row"),
@@ -258,3 +258,38 @@ def test_a_sheet_that_may_have_lost_its_dark_edge_is_noted_and_can_be_restored(c
 )
 def test_many(text):
     assert [list(each.start) for each in from_text(text, many=True)] == [[2, 3], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",A,B,C\n1,0,1,1\n2,1,0,0\n3,0,0,1",
+        "  a b c\n1 . # #\n2 # . .\n3 . . #",
+        "  1 2 3\n1 . # #\n2 # . .\n3 . . #",
+        "A,B,C\n0,1,1\n1,0,0\n0,0,1",
+        "| level | board |\n|---|---|\n| 1 | `011/100/001` |",
+        "0,1,1, // easy\n1,0,0, // check\n0,0,1, // fine",
+    ],
+)
+def test_headings_and_marked_remarks_are_no_cells(text):
+    assert from_text(text) == [Puzzle(Board.grid(3), start=[2, 3, 4, 9])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,0,easy\n1,1,1,check\n0,1,0,fine",
+        "0,1,0,,easy\n1,1,1,,\n0,1,0,,",
+        ".#.   easy\n###\n.#.",
+    ],
+)
+def test_a_remark_beside_a_row_is_named(text):
+    with pytest.raises(InputError, match="line 1: 'easy' stands beside the cells"):
+        from_text(text)
+
+
+@pytest.mark.parametrize("text", ["#.#\n# #\n#.#", "#.#\n .#\n#.#", "1 0 1\n1   1\n1 0 1"])
+@pytest.mark.parametrize("size", [None, 3])
+def test_a_space_for_a_cell_never_shifts_its_row(text, size):
+    with pytest.raises(InputError, match="line 2: spaces stand"):
+        from_text(text, size=size)

@@ -10,6 +10,7 @@ import click
 
 from lightslab import __version__
 from lightslab.cli.exits import Program
+from lightslab.cli.words import with_whole_lists
 from lightslab.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class _Verbs(Program):
             args = ["solve", *args]
         # With a space in front, click passes a negative number on to the check of its range.
         args = [f" {word}" if _NEGATIVE.fullmatch(word) else word for word in args]
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, args if ctx.resilient_parsing else with_whole_lists(args))
 
 
 @click.group("lights", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})

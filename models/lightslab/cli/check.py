@@ -14,8 +14,10 @@ from lightslab.cells import Cells
 from lightslab.cli.exits import Exit
 from lightslab.cli.options import puzzle_options
 from lightslab.cli.progress import showing_progress
+from lightslab.cli.request import reading
 from lightslab.cli.words import node_names, parse_cells
 from lightslab.errors import InputError
+from lightslab.formats.source import opened, read_text
 from lightslab.judging import Judgement, judge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
@@ -82,7 +84,9 @@ def command(
 def _read(presses: tuple[str, ...]) -> tuple[str, ...]:
     if presses != ("-",):
         return presses
-    text = sys.stdin.read().lstrip("\ufeff")
+    with reading("-") as source, opened(source) as stream:
+        lines, _ = read_text(stream)
+    text = " ".join(line.text for line in lines)
     if not text.strip():  # a program that crashed has not answered "impossible"
         raise InputError("standard input holds no answer: write [] for no presses")
     return (text,)

@@ -86,14 +86,14 @@ class Request:
         if self.graph is not None:
             from lightslab.formats.edges import read_graph
 
-            with _reading(self.graph) as source:
+            with reading(self.graph) as source:
                 return read_graph(source, self.lights, self.directed, not self.neighbours_only)
         if self.wiring is not None:
             from lightslab.formats.wirings import read_wiring
 
             if self.wiring.lstrip().startswith(("(", "[", "{")):
                 return read_wiring(self.wiring.encode(errors="replace"), self.lights)
-            with _reading(self.wiring) as source:
+            with reading(self.wiring) as source:
                 return read_wiring(source, self.lights)
         return Board.grid(*parse_size(self.words[0]), **self._grid_options())
 
@@ -115,7 +115,7 @@ class Request:
     def puzzles(self) -> list[Puzzle]:
         """All the puzzles of --file. The first bad one raises."""
         rules, entries = self.rules, self.document.entries
-        with _reading(self.file or ""):
+        with reading(self.file or ""):
             return [rules.puzzle(entry) for entry in entries]
 
     def refuse_cells(self, reason: str) -> None:
@@ -129,7 +129,7 @@ class Request:
 
         size = None if self.size is None else parse_size(self.size)
         legend = Legend(self.on, "_" if self.hole is None else self.hole, size)
-        with _reading(self.file or "") as source:
+        with reading(self.file or "") as source:
             return read_document(source, legend, self.many, self.column)
 
     @cached_property
@@ -152,9 +152,11 @@ class Request:
 
 
 @contextmanager
-def _reading(path: str) -> Iterator[Source]:
+def reading(path: str) -> Iterator[Source]:
     """The source for a path, whose name then goes before any complaint."""
     try:
+        if path == "-" and sys.stdin is None:
+            raise InputError("it is closed: pipe or redirect the text into it")
         yield sys.stdin.buffer if path == "-" else path
     except InputError as error:
         raise type(error)(f"{'standard input' if path == '-' else path}: {error}") from None

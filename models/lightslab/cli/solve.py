@@ -90,29 +90,29 @@ def command(
         seed=whole_number(seed, "--seed", 0),
     )
     pictures = Pictures(request, show, plot, aside=as_json or as_csv)
-    document = None
     if request.file is None:
         solver.check_size(request.board)
-        puzzle = request.puzzle()
+        document = None
     else:
         request.refuse_cells("the file holds the board and its lights")
-        rules, document = request.rules, request.document
+        document = request.document
     several = document is not None and (len(document.entries) > 1 or document.is_table)
-    if document is not None and not several:
-        puzzle = request.puzzle()
+    # Built before any output, so that bad input leaves no header of a table behind.
+    puzzle_or_rules = request.rules if several else request.puzzle()
+    entries = document.entries if document else []
     answers: Answers = (
         CsvAnswers(document) if as_csv else JsonAnswers() if as_json else PlainAnswers(several)
     )
     reporter = _Reporter(answers, pictures, several)
     with showing_progress("Solving") as meter:
         solve_shown = partial(solve_one, on_progress=meter)
-        if document is None or not several:
-            sys.exit(reporter.solve(solve_shown, puzzle, document.entries[0] if document else None))
+        if isinstance(puzzle_or_rules, Puzzle):
+            sys.exit(reporter.solve(solve_shown, puzzle_or_rules, entries[0] if entries else None))
         worst = Exit.DONE
-        for index, entry in enumerate(document.entries, 1):
-            meter.title = f"Solving {index:,} of {len(document.entries):,}"
+        for index, entry in enumerate(entries, 1):
+            meter.title = f"Solving {index:,} of {len(entries):,}"
             meter.update()
-            worst = max(worst, reporter.solve_entry(solve_shown, rules, entry))
+            worst = max(worst, reporter.solve_entry(solve_shown, puzzle_or_rules, entry))
     sys.exit(worst)
 
 

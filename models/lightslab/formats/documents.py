@@ -13,7 +13,7 @@ from lightslab.formats.drawings import drawing_of, kinds_of
 from lightslab.formats.inline import is_inline, parse_inline
 from lightslab.formats.marks import Drawing, Legend
 from lightslab.formats.pages import blocks_of
-from lightslab.formats.rows import Row, bare, is_comment, is_words, tidied
+from lightslab.formats.rows import Row, bare, is_comment, is_words, refuse_remark_beside, tidied
 from lightslab.formats.source import Line, Source, opened, problem, quoted, read_text
 from lightslab.formats.tables import Table, find_table
 from lightslab.puzzle import Puzzle
@@ -58,7 +58,7 @@ def read_document(source: Source, legend: Legend, many: bool, column: str | None
         lines = [Line(number, tidied(text, legend)) for number, text in lines]
         document = _of_text(lines, legend, many)
     if not document.entries:
-        raise _no_board(lines)
+        raise _no_board(lines, legend)
     return document
 
 
@@ -129,8 +129,10 @@ def _inline(boards: list[Line], fields: Sequence[Sequence[str]], legend: Legend)
     ]
 
 
-def _no_board(lines: list[Line]) -> InputError:
+def _no_board(lines: list[Line], legend: Legend) -> InputError:
     fix = "write a row a line, such as 01101"
+    for line in _sample(lines):
+        refuse_remark_beside(line, legend)
     for number, text in lines:
         if text.strip():
             return problem(

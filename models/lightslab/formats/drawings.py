@@ -6,6 +6,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -29,6 +30,7 @@ def drawing_of(rows: Sequence[Row], legend: Legend, *, titled: bool = False) -> 
     elif EMPTY in kinds:
         rows = _without_margins(rows)
     lit = _lit_marks(rows, legend)
+    _refuse_blank_cells(rows)
     rows = _fitted(rows, legend.size) if legend.size else _even(rows)
     codes = {ord(mark): "_" if mark in legend.holes else "01"[mark in lit] for mark in kinds}
     cells = np.frombuffer("".join(row.marks for row in rows).translate(codes).encode(), np.uint8)
@@ -82,11 +84,25 @@ def _without_headings(rows: Sequence[Row], legend: Legend) -> Sequence[Row]:
     if len(rows) < 2:
         return rows
     top, body = rows[0], rows[1:]
-    if top.marks.startswith(EMPTY) and _counts(list(split_cells(top.text, legend))[1:]):
-        firsts = ["".join(split_cells(row.text, legend)[:1]) for row in body]
-        if _counts(firsts):
-            return [row.with_marks(row.marks[1:]) for row in body]
+    cells = list(split_cells(top.text, legend))
+    has_corner = top.marks.startswith(EMPTY)
+    # With spaces between the cells, the empty corner leaves no trace but a shorter line.
+    is_shorter = len(cells) > 2 and all(len(row.marks) == len(cells) + 1 for row in body)
+    if (has_corner or is_shorter) and _counts(cells[has_corner:]):
+        return without_row_numbers(body, legend) or rows
     return rows
+
+
+def is_heading(row: Row, below: Row, legend: Legend) -> bool:
+    """Whether a line names the columns A, B, C… as a spreadsheet does, all but the first."""
+    letters = "".join(split_cells(row.text, legend)).upper()
+    return len(letters) == len(below.marks) - 1 > 1 and ascii_uppercase.startswith(letters)
+
+
+def without_row_numbers(rows: Sequence[Row], legend: Legend) -> list[Row] | None:
+    """The rows without their first cells, if those count them."""
+    firsts = ["".join(split_cells(row.text, legend)[:1]) for row in rows]
+    return [row.with_marks(row.marks[1:]) for row in rows] if _counts(firsts) else None
 
 
 def _counts(cells: list[str]) -> bool:
@@ -147,6 +163,21 @@ def _offset(begin: int, end: int, total: int, wanted: int, line: int, what: str)
     if least < most:
         raise problem(line, f"the board may begin in several places: delete the {what} around it")
     return least
+
+
+def _refuse_blank_cells(rows: Sequence[Row]) -> None:
+    """A short row with spaces where the widest has cells is not short at its end."""
+    widest = max(rows, key=lambda row: len(row.marks))
+    for row in rows:
+        if len(row.marks) == len(widest.marks) or not set(row.text) <= row.kinds | {" "}:
+            continue
+        pairs = zip(row.text.rstrip(), widest.text, strict=False)
+        if any(own == " " and other in widest.kinds - {" "} for own, other in pairs):
+            raise problem(
+                row.number,
+                "spaces stand where another row has cells: write _ for a missing cell and a mark "
+                "for a dark one, or line the rows up",
+            )
 
 
 def _even(rows: Sequence[Row]) -> Sequence[Row]:

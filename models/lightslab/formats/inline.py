@@ -42,10 +42,13 @@ def parse_inline(line: Line, legend: Legend) -> Drawing | Puzzle:
         rows = found
     elif legend.size and text:
         rows = [text]
+    elif not text:
+        raise problem(number, "this level has no board: fill it in, as in 011/100")
     else:
         raise problem(
             number,
-            f"{quoted(text)} is not a one-line board: separate its rows with /, as in 011/100",
+            f"{quoted(text)} is not a one-line board: separate its rows with /, as in 011/100, "
+            "or give --size ROWSxCOLS",
         )
     return drawing_of([Row.of(Line(number, row), legend) for row in rows], legend)
 

@@ -6,9 +6,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lightslab.formats.drawings import drawing_of, kinds_of, shape_of, warn_if_flat
+from lightslab.formats.drawings import (
+    drawing_of,
+    is_heading,
+    kinds_of,
+    shape_of,
+    warn_if_flat,
+    without_row_numbers,
+)
 from lightslab.formats.marks import DARK, EMPTY, STATES, UNREADABLE, Drawing, Legend
-from lightslab.formats.rows import Row, bare, is_comment, is_mostly, is_words, unquoted
+from lightslab.formats.rows import (
+    Row,
+    bare,
+    is_comment,
+    is_mostly,
+    is_words,
+    refuse_remark_beside,
+    unquoted,
+)
 from lightslab.formats.source import Line, problem, quoted
 
 _SIZE = re.compile(r"[\s,;]*+([1-9]\d{0,8})(?:(?:\s*+[x×X*,;]\s*+|\s++)([1-9]\d{0,8}))?[\s,;]*+")
@@ -30,6 +45,8 @@ class Block:
 
     def drawing(self, legend: Legend) -> Drawing:
         rows = _without_size_line(self.rows, legend)
+        if self.above and is_heading(self.above[-1], rows[0], legend):
+            rows = without_row_numbers(rows, legend) or rows
         _refuse_damaged_rows(self.above + self.below, rows, legend)
         warn_if_flat(rows, legend)
         return drawing_of(rows, legend, titled=bool(self.above))
@@ -118,6 +135,7 @@ def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Le
             or (is_next and " " not in text)
             or (len(start) == width > 2 and set(start) <= own)
         ):
+            refuse_remark_beside(Line(words.number, text), legend)
             raise problem(
                 words.number,
                 f"{quoted(text)} may be a title or a row with wrong marks: correct the row, or "

@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from lightslab.formats.marks import EMPTY, UNREADABLE, Legend
-from lightslab.formats.source import Line
+from lightslab.formats.source import Line, problem, quoted
 
 SEPARATORS = "|;,:\t"
 
@@ -21,6 +21,7 @@ _AFTER_HASHES = re.compile(r"\s*+#++(?!N/A|[A-Z/0]++[!?])(.*)")  # but not a spr
 _REMARK = re.compile(r"\s(?:#|//) ?(?![xXoO]\b)(?=[^\W\d_])")
 _BRACKETED = re.compile(r"\s*[\[({](.*)[\])}][,;]?\s*")
 _BETWEEN_BRACKETS = re.compile(r"\] ?\[")
+_AFTER_SEPARATOR = re.compile(r"(?<=[\s,;])[^\s,;]+")
 _TAB_BETWEEN_CELLS = re.compile(r"\d,\d+\t\d")
 
 
@@ -64,6 +65,21 @@ def without_remark(text: str, legend: Legend) -> str:
         if before.strip() and is_words(words, legend):
             return before
     return text
+
+
+def refuse_remark_beside(line: Line, legend: Legend) -> None:
+    """Words after three or more cells are a remark that was not marked as one."""
+    start = line.text[:10_000]
+    for word in _AFTER_SEPARATOR.finditer(start):
+        cells, remark = bare(start[: word.start()]), start[word.start() :].strip(" \t,;")
+        if not set(cells) <= legend.known:
+            return
+        if len(cells) > 2 and not set(bare(word[0])) <= legend.known and is_words(remark, legend):
+            raise problem(
+                line.number,
+                f"{quoted(remark)} stands beside the cells: remove it, or put a space and // "
+                "before it. If the whole line is a title, begin it with //",
+            )
 
 
 def unquoted(text: str) -> str:

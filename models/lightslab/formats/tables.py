@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from lightslab.errors import InputError, TooLarge
 from lightslab.formats.inline import is_inline, parse_inline, trimmed
@@ -36,6 +37,11 @@ def find_table(
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     # A board that fills its line has separators of its own.
     whole = {number: text for number, text in sample if _parse(text, legend) is not None}
+    for above, line in pairwise(sample):
+        # Under a Markdown header, `|---|---|` is no dark board.
+        has_header = above.number not in whole and above.text.count("|") == line.text.count("|") > 0
+        if has_header and _RULE.fullmatch(line.text):
+            whole.pop(line.number, None)
     for delimiter in _DELIMITERS if len(whole) < len(sample) else ():
         records = [
             Record(line, [whole[line]] if delimiter in trimmed(whole.get(line, "")) else fields)
