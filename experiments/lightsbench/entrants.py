@@ -9,10 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from lightsbench.fingerprints import Fingerprint
 from lightsbench.instances import short_hash
 from lightslab import Backend, InputError
+from lightslab.backends.external import External
 from lightslab.backends.registry import get_backend
 from lightslab.isolation.packing import packed
 
@@ -25,6 +27,20 @@ class Entrant:
     code: str  # a hash of the backend's code
     versions: dict[str, str]
     backend: Backend  # with all that it imports in `preload`
+    stamps: dict[Path, object]  # of a program's files, when `versions` last held
+
+    def check_unchanged(self) -> None:
+        """A program that is rebuilt during a study must not pass for the one that began it."""
+        stamps = _stamps(self.stamps)
+        if stamps == self.stamps:
+            return
+        if None in stamps.values() or not self.backend.versions().items() <= self.versions.items():
+            changed = ", ".join(str(path) for path in stamps if stamps[path] != self.stamps[path])
+            raise InputError(
+                f"{changed} changed during the study: run the same command again to run "
+                f"{self.spec} afresh; a file that it writes needs a name such as {{file}}.proof"
+            )
+        self.stamps.update(stamps)
 
 
 def backend_of(given: BackendLike) -> Backend:
@@ -52,13 +68,24 @@ def enter(backend: Backend) -> Entrant:
     packed(backend, backend.spec)  # refuse what cannot be sent, before looking into it
     fingerprint = Fingerprint(backend)
     undeclared = sorted(fingerprint.imports - set(backend.preload))
+    stamps = _stamps(backend.files() if isinstance(backend, External) else ())
     versions = _versions_of(undeclared) | backend.versions()
     # Processes are kept for each list of preloaded modules, and pass over a name that is none.
     # With the hash of the user's files in the list, an edited file is imported anew.
     edition = f"_edition_{short_hash(fingerprint.local_files)}"
     prepared = copy.copy(backend)
     vars(prepared)["preload"] = (*backend.preload, *undeclared, edition)
-    return Entrant(backend.spec, fingerprint.digest, versions, prepared)
+    return Entrant(backend.spec, fingerprint.digest, versions, prepared, stamps)
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, object]:
+    """Cheap signs of a change; None for a file that is gone."""
+    stamps: dict[Path, object] = dict.fromkeys(paths)
+    for path in stamps:
+        with suppress(OSError):
+            status = path.stat()
+            stamps[path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return stamps
 
 
 def _versions_of(modules: Iterable[str]) -> dict[str, str]:

@@ -48,7 +48,9 @@ def _execute_here(jobs: int, runs: Sequence[Run], keep: Keep) -> None:
         # Ctrl-C reaches only the main thread, so it cannot come between a run and its line.
         for run in waiting:
             poll()
-            keep(run.execute(jobs, poll))
+            line = run.execute(jobs, poll)
+            run.entrant.check_unchanged()
+            keep(line)
 
     with ThreadPoolExecutor(jobs) as pool:
         try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
-import runpy
 import sys
 import traceback
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from typing import Any
 from lightsbench import studies
 from lightsbench.study import Study
 from lightslab import InputError
+from lightslab.backends.plugins import run_file
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,13 @@ def find_script(name: str) -> Script:
         )
     sys.path.insert(0, str(path.resolve().parent))  # as for `python script.py`
     try:
-        return _script(path.stem, runpy.run_path(name))
+        return _script(path.stem, vars(run_file(path, path.read_bytes())))
     except InputError:
         raise
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        where = "".join([f", line {each.lineno}" for each in frames if each.filename == name][-1:])
+        lines = [each.lineno for each in frames if each.filename == str(path)]
+        where = f", line {lines[-1]}" if lines else ""
         raise InputError(f"{name}{where}: {type(error).__name__}: {error}") from error
 
 
@@ -61,4 +62,7 @@ def _script(name: str, names: dict[str, Any]) -> Script:
         return Script(name, found, finish=names.get("finish"))
     if not found and callable(names.get("main")):
         return Script(name, [], main=names["main"])
-    raise InputError(f"{name} defines no study: set STUDY = Study(…), or a list of them")
+    raise InputError(
+        f"{name} defines no study: set STUDY = Study(…), or a list of them; "
+        "a script that calls `run` itself needs only `python`"
+    )

@@ -59,6 +59,10 @@ class External(Backend):
     def versions(self) -> dict[str, str]:
         return programs.versions(self._words())
 
+    def files(self) -> list[Path]:
+        """What every run reads anew, and `versions` vouches for."""
+        return programs.files(self._words())
+
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
         model = model_of(puzzle, self.settings["presolve"], task.minimal)
         with TemporaryDirectory(prefix="lights-") as folder:

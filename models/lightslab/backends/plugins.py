@@ -19,6 +19,7 @@ from lightslab.errors import InputError
 GROUP = "lightslab.backends"
 
 _loading = RLock()
+_unfinished: set[Path] = set()
 
 
 def installed() -> dict[str, EntryPoint]:
@@ -65,24 +66,45 @@ def fingerprint(content: bytes) -> str:
     return "sha256:" + hashlib.sha256(content).hexdigest()[:12]
 
 
-@lru_cache(maxsize=32)
-def _run(path: Path, source: bytes) -> ModuleType:
+def run_file(path: Path, source: bytes) -> ModuleType:
     """Run a file as a module that nothing can import, so that its classes are pickled whole."""
     module = ModuleType(f"_lightslab_file_{path.stem}")
     module.__file__ = str(path)
-    if str(path.parent) not in sys.path:  # it may import the files beside it
-        sys.path.append(str(path.parent))
-    sys.modules[module.__name__] = module  # dataclasses look their module up
+
+    class StandIn(ModuleType):
+        """Dataclasses read their module's `__dict__`. Pickle asks for attributes, and must find
+        none: the file may start a study while it runs."""
+
+        @property
+        def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+            return vars(module)
+
+    sys.modules[module.__name__] = StandIn(module.__name__)
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    finally:
+        sys.modules.pop(module.__name__, None)
+    return module
+
+
+@lru_cache(maxsize=32)
+def _run(path: Path, source: bytes) -> ModuleType:
+    if path in _unfinished:
+        raise InputError(
+            f"{path.name} names itself as a backend while it loads: pass the class instead"
+        )
+    if str(path.parent) not in sys.path:  # it may import the files beside it
+        sys.path.append(str(path.parent))
+    _unfinished.add(path)
+    try:
+        return run_file(path, source)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         where = f" at line {lines[-1]}" if lines else ""
         raise InputError(f"{path.name} fails{where} ({_summary(error)}): correct it") from error
     finally:
-        del sys.modules[module.__name__]
-    return module
+        _unfinished.remove(path)
 
 
 def _known_as(found: Any, name: str, origin: dict[str, str]) -> type[Backend]:

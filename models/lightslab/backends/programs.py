@@ -86,11 +86,17 @@ def run(words: list[str], task: Task) -> Finished:
         return Finished(process.returncode, *texts)
 
 
+def files(words: list[str]) -> list[Path]:
+    """The program, and the files that its command names, also as in `--config=FILE`."""
+    names = (name for word in words for name in (word, word.partition("=")[2]))
+    return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113 (as above)
+
+
 def versions(words: list[str]) -> dict[str, str]:
-    """What the program says to `--version`, and a fingerprint of each script in the command."""
+    """What the program says to `--version`, and a fingerprint of each file in the command."""
     found = {}
-    for word in filter(os.path.isfile, words):
-        found[Path(word).name] = fingerprint(Path(word).read_bytes())
+    for path in files(words):
+        found[str(path) if path.name in found else path.name] = fingerprint(path.read_bytes())
     with suppress(OutOfTime, BackendFailed):
         finished = run([words[0], "--version"], Task(time_limit=_VERSION_SECONDS))
         first_line = finished.output.strip().partition("\n")[0].strip()
