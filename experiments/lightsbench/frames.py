@@ -27,7 +27,7 @@ COLUMNS = {
     "seconds": float, "build_seconds": float, "solve_seconds": float,
     "wall_seconds": float, "cpu_seconds": float, "peak_mb": float, "jobs": float,
     "error": str, "code": str, "versions": str, "machine": str, "software": str, "finished": str,
-    "superseded": int, "style": int,
+    "superseded": int, "style": int, "board_id": str,
 }  # fmt: skip
 SETTING = ["minimal", "targets", "kind", "time_limit", "memory_limit", "threads", "machine"]
 TRIAL = ["puzzle_id", "seed", "repetition"]  # what backends have in common when they are compared
@@ -101,6 +101,7 @@ def _row(line: Json) -> tuple[object, ...]:
         "n": round(math.sqrt(board["buttons"]), 2),
         "size": f"{size} {board['kind']}" if given and rows and board["kind"] != "grid" else size,
         "kind": GIVEN if given else board["kind"],
+        "board_id": board["id"],
         "puzzle_id": puzzle["id"],
         "minimum_by": " and ".join(puzzle["minimum_by"]) or None,
         "versions": _listed(line["versions"]),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 Row = list[str]
 
-_AFTER_NUMBER = re.compile(r"(?<=[\d∞?]) (?=[\[(+])")
+_AFTER_NUMBER = re.compile(r"(?<=[\d∞?]) (?=[\[(+](?![a-z]))")  # but not a unit, as in "PAR-2 (s)"
 _LATEX = {
     **{char: f"\\{char}" for char in "#$%&_{}"},
     **{char: f"{{{char}}}" for char in "[]*-'`"},  # braces keep them from `\\` and from ligatures

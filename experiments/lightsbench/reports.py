@@ -11,6 +11,7 @@ import pandas as pd
 
 from lightsbench import figures, statistics, tables
 from lightsbench.frames import SETTING, load, named_backend
+from lightsbench.instances import GIVEN
 from lightsbench.judging import SKIPPED, Verdict
 from lightsbench.markup import markdown
 from lightsbench.store import Folder, record_path
@@ -105,6 +106,9 @@ def remarks_on(runs: pd.DataFrame) -> list[str]:
         declined = own["error"][own["verdict"] == Verdict.UNFINISHED].dropna()
         if len(declined):
             lines.append(f"{name} declined {len(declined):,} runs: {declined.iloc[0]}")
+    boards = runs[runs["kind"] != GIVEN].groupby(["kind", "size"])["board_id"].nunique()
+    for row in boards[boards > 1].reset_index().to_dict("records"):
+        lines.append("The size {size} ({kind}) pools {board_id} different boards.".format_map(row))
     if (machines := runs["machine"].nunique()) > 1:
         lines.append(f"The runs come from {machines} kinds of machine, which are reported apart.")
     if (runs.groupby(SETTING, dropna=False)["jobs"].nunique() > 1).any():

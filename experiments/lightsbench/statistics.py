@@ -38,6 +38,10 @@ def summary(runs: pd.DataFrame, *, shift: float = SHIFT_SECONDS) -> pd.DataFrame
     """
     if not shift > 0:
         raise InputError(f"the shift must be a number of seconds above 0, not {shift!r}")
+    if (runs["backend"] == VIRTUAL_BEST).any():
+        raise InputError(
+            f"{VIRTUAL_BEST!r} is a row of the summary: give the backend another label"
+        )
     parts = []
     for setting, group in by_setting(runs):
         common = shared(group)

@@ -12,10 +12,11 @@ import pytest
 from click.testing import CliRunner
 
 from bench.records import field, line, write
-from lightsbench import cli, figures, load, medians, summary, write_report
+from lightsbench import Study, cli, figures, load, medians, summary, write_report
 from lightsbench.markup import Section, Table
+from lightsbench.reports import remarks_on
 from lightsbench.scripts import find_script
-from lightslab import InputError, __version__
+from lightslab import Board, InputError, __version__
 
 HOSTILE = '=cmd|<script>alert(1)</script> $x^2$ \\input{a} 50% & #_~"é中\x1b[31m'
 CONTRACT = (
@@ -112,6 +113,15 @@ def test_a_report_can_choose_and_rename_backends(tmp_path, no_figures):
     assert rows_of(tmp_path / "runs.csv")[-1]["backend"] == "z3:encoding=xor,presolve=none"
     with pytest.raises(InputError, match="same label"):
         write_report(tmp_path, labels={"gf2": "other"})
+    with pytest.raises(InputError, match="another label"):
+        write_report(tmp_path, labels={"gf2": "virtual best"})
+    assert "PAR{-}2 (s)" in (tmp_path / "summary.tex").read_text()
+
+
+def test_different_boards_of_one_size_are_not_pooled_silently(tmp_path):
+    boards = [Board.grid(3), Board.grid(3, missing=[1]), Board.grid(3, missing=[5])]
+    runs = Study(["gf2"], boards, instances=2).run(tmp_path, report=False)
+    assert remarks_on(runs) == ["The size 3x3 (grid + missing cells) pools 2 different boards."]
 
 
 def test_memory_grows_no_faster_than_the_record(tmp_path):
