@@ -20,7 +20,9 @@ from lightsbench.runs import Run
 from lightsbench.store import Folder, writing
 from lightsbench.study import Study, plan
 from lightslab import Backend, InputError, Limit, isolation
+from lightslab.backends.gf2_fast import KERNELS
 from lightslab.cli.progress import Meter, showing_progress
+from lightslab.compiled import fill_cache
 from lightslab.errors import whole_number
 from lightslab.task import available_cores
 
@@ -59,6 +61,8 @@ def run_studies(
         writer.catch_up(history.add)
         due = history.due(runs, afresh)
         random.Random(0).shuffle(due)
+        if scheduler is None:
+            _compile_for(due)
         with showing_progress(f"{len(due):,} runs") as meter:
             tally = _Tally(meter, len(due))
 
@@ -80,6 +84,13 @@ def run_studies(
     if failed := len(problems(done)):
         _log.warning("Runs that gave a wrong answer or crashed: %d.", failed)
     return done
+
+
+def _compile_for(runs: Iterable[Run]) -> None:
+    """Else each job would compile for itself, unannounced, while the others are being timed."""
+    preloaded = {module for run in runs for module in run.entrant.backend.preload}
+    for module in sorted(preloaded.intersection(KERNELS)):
+        fill_cache(module)
 
 
 class _History:

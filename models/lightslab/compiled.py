@@ -62,14 +62,18 @@ def inline(function: Function) -> Function:
 
 def prepare(module: str) -> None:
     """Import a module of kernels, heeding the running task's time limit while they compile."""
-    if module in sys.modules:
-        return
+    if module not in sys.modules:
+        fill_cache(module)
+        _undisturbed(_load, module)  # if the compiler failed, this shows why
+
+
+def fill_cache(module: str) -> None:
+    """Compile a module of kernels and say so, unless this machine has them."""
     if not _undisturbed(_stamp, module).exists():
         compiler = _compiler(module)
         while compiler.is_alive():
             checkpoint()
             compiler.join(0.05)
-    _undisturbed(_load, module)  # if the compiler failed, this shows why
 
 
 @cache

@@ -111,7 +111,6 @@ def test_a_full_disk_loses_no_line(tmp_path):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_harness_leaves_no_process_and_resumes(tmp_path, blow):
     body = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "backends = [Fake(does='dawdle'), Fake(does='sleep', folder='.')]\n"
         "Study(backends, [3], instances=4).run('.', jobs=5)"
     )

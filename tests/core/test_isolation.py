@@ -102,6 +102,27 @@ run_isolated(work, on_message=lambda pids: print(*pids, flush=True))
     assert [gone(int(pid)) for pid in pids] == [True, True]
 
 
+def test_the_caller_can_exit_while_a_supervisor_is_in_a_finaliser(tmp_path):
+    (tmp_path / "litter.py").write_text(
+        "import os, pathlib, time\n"
+        "class Litter:\n"
+        "    def __del__(self):\n"
+        "        pathlib.Path('finalising').touch()\n"
+        "        time.sleep(1)\n"
+        "os.register_at_fork(after_in_parent=Litter)\n"
+    )
+    program = (
+        "import os, threading, time\n"
+        "from lightslab.isolation import run_isolated\n"
+        "work = lambda: run_isolated(lambda _: time.sleep(100), preload=['litter'])\n"
+        "threading.Thread(target=work, daemon=True).start()\n"
+        "while not os.path.exists('finalising'): time.sleep(0.01)\n"
+    )
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=30)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_cached_helper_of_a_script_travels_with_the_work():
     program = """
 from functools import cache

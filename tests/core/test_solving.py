@@ -159,7 +159,6 @@ def arm(progress):
     if not timer.ident:
         timer.start()
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 solve(Puzzle.all_on(Board.grid({61 if backend == "gf2-fast" else 3})), {backend!r})
 for _ in range(2):
     sent, timer = [], threading.Timer(0.5, interrupt)

@@ -12,6 +12,8 @@ from lightslab.result import Claim, Status
 from lightslab.search import by_parts, by_rank, fewest
 from lightslab.task import Task
 
+KERNELS = (rows.KERNELS, *front.KERNELS, by_rank.KERNELS, *fewest.KERNELS)
+
 
 class Gf2Fast(Backend):
     """The tuned path: light chasing, polynomials, and compiled searches on all cores."""
@@ -20,7 +22,7 @@ class Gf2Fast(Backend):
     max_buttons = MAX_CELLS
     cooperative = True
     packages = ("numpy", "numba")
-    preload = (__name__, rows.KERNELS, *front.KERNELS, by_rank.KERNELS, *fewest.KERNELS)
+    preload = (__name__, *KERNELS)
 
     def check_size(self, board: Board) -> None:
         super().check_size(board)

@@ -33,8 +33,8 @@ def serve(descriptor: int, preload: Sequence[str]) -> NoReturn:
     gc.freeze()  # or each child's collector would touch, and so copy, every imported object
     # The other threads are idle pools of numerical libraries, which restart after a fork.
     warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(EOFError, OSError, KeyboardInterrupt):  # the caller is gone, or done with us
+    signal.signal(signal.SIGTERM, lambda *_: _hang_up(caller))
+    with suppress(EOFError, OSError):  # the caller is gone, or done with us
         while True:
             if (order := caller.recv()) is not None:
                 # A killed child cannot remove its temporary files, so they go in here.
@@ -42,6 +42,12 @@ def serve(descriptor: int, preload: Sequence[str]) -> NoReturn:
                     reply = _supervise(order, scratch, caller)
                 caller.send(reply)
     os._exit(0)
+
+
+def _hang_up(caller: Connection) -> None:
+    """Make it look as if the caller had gone. An exception could be lost in a finaliser."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_RDONLY), caller.fileno())
 
 
 def _import_unless_orphaned(modules: Sequence[str]) -> None:
@@ -109,9 +115,13 @@ class _Watch:
             if from_child in ready:
                 try:
                     # None announces the end: packing the value is not held against the limits.
-                    reply: Reply = from_child.recv() or from_child.recv()
+                    reply: Reply | None = from_child.recv()
+                    if reply is None and caller not in wait([from_child, caller]):
+                        reply = from_child.recv()
                 except (EOFError, OSError):
                     return Reply(self.order.ticket, None)
+                if reply is None:
+                    return self._ended(Ending.TIME)
                 if reply.outcome is not None:
                     return reply
                 caller.send(reply)
