@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from lightslab.algebra.parts import Part, parts_of
-from lightslab.analysis.minimal import Classes, climb, climbing_steps, shortened, spaced
+from lightslab.analysis.minimal import ButtonGroups, climb, climbing_steps, shortened, spaced
 from lightslab.analysis.programme import Programme, Report
 from lightslab.analysis.structure import check_board
 from lightslab.bits import Flags, Indices
@@ -32,7 +32,7 @@ QUICK_PROOF_SECONDS = 2.0  # a search that proves a minimum at every step needs 
 _LISTED_NULLITY = 10  # up to here the programme has every quiet pattern from the start
 _SCANNED_NULLITY = 20  # up to here every pattern is checked against the programme's solutions
 _PATTERNS_PER_ROUND = 256
-_MAX_ENTRIES = 1 << 22  # patterns × classes in a programme
+_MAX_ENTRIES = 1 << 22  # patterns × groups in a programme
 _CLIMBING_SECONDS = 0.25  # for each round, by estimate
 _MOST_STEPS = 400
 
@@ -147,14 +147,14 @@ class _PartSearch:
         try:
             if by_rank.table_is_quick(board):
                 self._tabulate()
-            if classes := Classes.of(board):
-                self._improve(upper_bound=classes.most_presses)
-            if classes is None or by_parts.proof_seconds(board) > QUICK_PROOF_SECONDS:
+            if groups := ButtonGroups.of(board):
+                self._improve(upper_bound=groups.most_presses)
+            if groups is None or by_parts.proof_seconds(board) > QUICK_PROOF_SECONDS:
                 self._improve(spaced(board, self.upper_bound, self._random))
                 yield True
                 self._tabulate_in_time()
             else:
-                yield from self._climb_and_solve(classes)
+                yield from self._climb_and_solve(groups)
         except _Closed:
             return
 
@@ -168,13 +168,13 @@ class _PartSearch:
         if by_rank.proof_seconds(self._board) < self._task.seconds_left:
             self._tabulate()
 
-    def _climb_and_solve(self, classes: Classes) -> Iterator[bool]:
+    def _climb_and_solve(self, groups: ButtonGroups) -> Iterator[bool]:
         board = self._board
         steps = climbing_steps(board, _CLIMBING_SECONDS, _MOST_STEPS)
         listed = self._nullity <= _LISTED_NULLITY
-        patterns = classes.signatures
+        patterns = groups.signatures
         if listed:
-            patterns = _sums(classes, np.arange(1, 1 << self._nullity))
+            patterns = _sums(groups, np.arange(1, 1 << self._nullity))
         effort, stride = 1.0, self.upper_bound
         while True:
             for presses in islice(
@@ -186,14 +186,14 @@ class _PartSearch:
             if patterns.size > _MAX_ENTRIES:
                 continue
             seed = int(self._random.integers(2**31))
-            programme = Programme(classes.sizes, patterns, self.upper_bound, seed, effort)
-            if broken := self._solve(programme, classes):
+            programme = Programme(groups.sizes, patterns, self.upper_bound, seed, effort)
+            if broken := self._solve(programme, groups):
                 patterns = np.unique(np.concatenate([patterns, *broken]), axis=0)
             else:
                 effort *= 4
             self._tabulate_in_time()
 
-    def _solve(self, programme: Programme, classes: Classes) -> list[Flags]:
+    def _solve(self, programme: Programme, groups: ButtonGroups) -> list[Flags]:
         """Take what the programme finds, and return the patterns that its solutions overfill."""
         broken = []
 
@@ -201,22 +201,22 @@ class _PartSearch:
             if isinstance(report, int):
                 self._improve(upper_bound=report)
             elif report.sum() > len(self.presses):
-                presses = classes.presses(report, self._random)
+                presses = groups.presses(report, self._random)
                 shortest = shortened(self._board, presses, self._task)
                 if len(shortest) < len(presses):
-                    broken.append(self._overfilled(classes, presses, shortest))
+                    broken.append(self._overfilled(groups, presses, shortest))
                 self._improve(shortest)
 
         programme.solve(take)
         return broken
 
-    def _overfilled(self, classes: Classes, presses: Cells, shortest: Cells) -> Flags:
+    def _overfilled(self, groups: ButtonGroups, presses: Cells, shortest: Cells) -> Flags:
         if self._nullity > _SCANNED_NULLITY:
-            return (classes.counts(presses ^ shortest) > 0)[None]
-        weights = classes.sizes - 2 * classes.counts(presses)
-        scores = transform(column_numbers(classes.signatures), weights, self._nullity)
+            return (groups.counts(presses ^ shortest) > 0)[None]
+        weights = groups.sizes - 2 * groups.counts(presses)
+        scores = transform(column_numbers(groups.signatures), weights, self._nullity)
         worst = np.argsort(-scores, kind="stable")[:_PATTERNS_PER_ROUND]
-        return _sums(classes, worst[scores[worst] > scores[0]])
+        return _sums(groups, worst[scores[worst] > scores[0]])
 
     def _improve(self, presses: Cells | None = None, upper_bound: int | None = None) -> None:
         before = len(self.presses), self.upper_bound
@@ -232,7 +232,7 @@ class _PartSearch:
             raise _Closed
 
 
-def _sums(classes: Classes, choices: Indices) -> Flags:
-    """For each choice of patterns from the basis, the classes that their sum touches."""
-    odd: Flags = np.bitwise_count(choices[:, None] & column_numbers(classes.signatures)) % 2 == 1
+def _sums(groups: ButtonGroups, choices: Indices) -> Flags:
+    """For each choice of patterns from the basis, the groups that their sum touches."""
+    odd: Flags = np.bitwise_count(choices[:, None] & column_numbers(groups.signatures)) % 2 == 1
     return odd

@@ -8,7 +8,7 @@ from itertools import islice
 
 from lightslab.analysis.extremes import QUICK_PROOF_SECONDS, Hardest, hardest
 from lightslab.analysis.minimal import (
-    Classes,
+    ButtonGroups,
     Random,
     climb,
     climbing_steps,
@@ -45,9 +45,9 @@ def with_minimum(
     buttons = len(board.buttons)
     choices = math.comb(buttons, min(minimum, buttons - minimum, count.bit_length()))
     refuse_past(count, choices, f"puzzles whose minimum is {minimum:,}", "at most")
-    classes = Classes.of(board)
-    if classes and minimum > classes.most_presses:
-        raise _too_many_presses(minimum, classes.most_presses)
+    groups = ButtonGroups.of(board)
+    if groups and minimum > groups.most_presses:
+        raise _too_many_presses(minimum, groups.most_presses)
     if by_parts.proof_seconds(board) > QUICK_PROOF_SECONDS:
         yield from _without_search(board, minimum, random)
     yield from _by_climbing(board, minimum, random, task)
@@ -55,7 +55,7 @@ def with_minimum(
         yield from _from_table(board, count, minimum, random)
         return
     while True:
-        yield from _from_hardest(board, classes, minimum, random, task)
+        yield from _from_hardest(board, groups, minimum, random, task)
 
 
 def _from_table(board: Board, count: int, minimum: int, random: Random) -> Iterator[Cells]:
@@ -101,7 +101,7 @@ class _Found(Exception):
 
 
 def _from_hardest(
-    board: Board, classes: Classes | None, minimum: int, random: Random, task: Task
+    board: Board, groups: ButtonGroups | None, minimum: int, random: Random, task: Task
 ) -> Iterator[Cells]:
     """Variations on one puzzle that is hard enough, until they begin to repeat."""
 
@@ -120,7 +120,7 @@ def _from_hardest(
         raise OutOfTime
     seen = set()
     for made, presses in enumerate(climb(board, best.presses, 1, random, task)):
-        varied = classes.presses(classes.counts(presses), random) if classes else presses
+        varied = groups.presses(groups.counts(presses), random) if groups else presses
         chosen = some_of(varied, minimum, random)
         if len(shortened(board, chosen, task)) != minimum:
             raise ArithmeticError(f"{minimum} presses that should be minimal are not")

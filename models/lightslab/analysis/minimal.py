@@ -26,7 +26,7 @@ _MAX_FLAGS = 1 << 27  # patterns × buttons
 _SECONDS_PER_BUTTON = 5e-8
 
 
-class Classes:
+class ButtonGroups:
     """The buttons, grouped by signature: by which quiet patterns of the basis touch them."""
 
     def __init__(self, board: Board) -> None:
@@ -40,11 +40,11 @@ class Classes:
             keys = labels << 32 | bits.pack(flags[begin : begin + 32].T)[:, 0].view(np.int64)
             _, firsts, labels = np.unique(keys, return_index=True, return_inverse=True)
         self._labels = labels
-        self.signatures: Flags = flags[:, firsts]  # a column for each class
+        self.signatures: Flags = flags[:, firsts]  # a column for each group
         self.sizes: Indices = np.bincount(labels)
 
     @classmethod
-    def of(cls, board: Board) -> Classes | None:
+    def of(cls, board: Board) -> ButtonGroups | None:
         """None if the board has no quiet patterns, or too many to hold."""
         return cls(board) if 0 < board.nullity * board.button_count <= _MAX_FLAGS else None
 
@@ -55,7 +55,7 @@ class Classes:
         return len(self._buttons) - touched + touched // 2
 
     def counts(self, presses: Cells) -> Indices:
-        """How many buttons of each class are pressed."""
+        """How many buttons of each group are pressed."""
         pressed = presses.to_flags(self._button_count)[self._buttons]
         return np.bincount(self._labels[pressed], minlength=len(self.sizes))
 

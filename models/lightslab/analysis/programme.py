@@ -1,6 +1,6 @@
 """The largest minimum as an integer programme, for CP-SAT in a process that can be killed.
 
-A variable counts the presses in one class of buttons, and each quiet pattern allows at most half
+A variable counts the presses in one group of buttons, and each quiet pattern allows at most half
 of its buttons. With only some of the patterns the optimum is still an upper bound.
 """
 
@@ -28,7 +28,7 @@ Report = Indices | int  # the counts of a solution, or an upper bound
 @dataclass(frozen=True)
 class Programme:
     sizes: Indices
-    patterns: Flags  # a row of classes for each
+    patterns: Flags  # a row of groups for each
     bound: int  # already proven
     seed: int
     effort: float  # in CP-SAT's deterministic seconds, so that a run repeats itself
