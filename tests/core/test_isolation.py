@@ -63,6 +63,17 @@ def test_a_memory_limit_holds(in_a_program):
     assert outcome.usage.peak_mb > 150
 
 
+def test_a_run_is_not_charged_for_the_memory_of_earlier_ones():
+    def idle_mb():
+        return run_isolated(lambda _: None).usage.peak_mb
+
+    before = idle_mb()
+    for mb in (60, 25, 20, 12):  # allocators keep blocks of middling size for reuse
+        data = b"x" * (mb << 20)
+        assert run_isolated(lambda send, data=data: send(data) or data).value == data
+        assert idle_mb() < before + 5
+
+
 def test_cancelled_work_does_not_answer_the_next_call():
     def chatty(send):
         while True:

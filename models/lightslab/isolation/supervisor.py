@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import importlib
 import math
@@ -36,12 +37,24 @@ def serve(descriptor: int, preload: Sequence[str]) -> NoReturn:
     signal.signal(signal.SIGTERM, lambda *_: _hang_up(caller))
     with suppress(EOFError, OSError):  # the caller is gone, or done with us
         while True:
-            if (order := caller.recv()) is not None:
-                # A killed child cannot remove its temporary files, so they go in here.
-                with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                    reply = _supervise(order, scratch, caller)
-                caller.send(reply)
+            _answer_order(caller)
     os._exit(0)
+
+
+def _answer_order(caller: Connection) -> None:
+    """The order and its reply end with this call: what stayed would count as the next child's."""
+    if (order := caller.recv()) is not None:
+        _release_freed_memory()
+        # A killed child cannot remove its temporary files, so they go in here.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            reply = _supervise(order, scratch, caller)
+        caller.send(reply)
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps freed blocks of up to 32 MB resident, and a child would inherit them."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _hang_up(caller: Connection) -> None:
