@@ -14,8 +14,8 @@ from lightsbench.styles import all_series, finish_axes
 any_solution = partial(Study, minimal=False, instances=5, time_limit=60)
 
 STUDY = [
-    any_solution(["gf2", "gf2-fast"], [10, 15, 20, 28, 40, 56, 80, 100]),
-    any_solution(["gf2-fast"], [300, 1000, 3000, 5000, 7000, 10_000, 15_000, 20_000, 30_000]),
+    any_solution(["gf2", "gf2-fast"], [10, 15, 20, 28, 40, 56, 80]),
+    any_solution(["gf2-fast"], [200, 500, 1000, 3000, 7000, 10_000, 15_000, 20_000, 30_000]),
 ]
 FITTED_SIZES = 4  # the largest of each backend, where fixed costs matter least
 MEASURES = {"seconds": "seconds to build and solve", "extra_mb": "MB above the smallest run"}
