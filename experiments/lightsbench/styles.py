@@ -102,6 +102,7 @@ def finish_axes(
 def remark(ax: Axes, text: str) -> None:
     """Say why a plot is empty."""
     ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", color=GREY)
+    ax.tick_params(axis="y", which="both", left=False, labelleft=False)  # they would mean nothing
 
 
 def as_label(text: str, width: int = 60) -> str:

@@ -1,6 +1,6 @@
 """The fewest presses that light all of n × n, each proven, with a top row to replay it from.
 
-Sizes that the folder already has are kept, so an interrupted run goes on. n = 123 takes minutes.
+Sizes that the folder already has are kept, so an interrupted run goes on. n = 123 is the long one.
 """
 
 import csv
