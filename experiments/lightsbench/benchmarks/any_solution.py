@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from lightsbench.benchmarks.baselines import ldpc_solver, numpy_replay, padded_rows
-from lightsbench.benchmarks.timing import Ratio, cold_solve, seconds_of
+from lightsbench.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
 from lightslab import Board, Cells, Puzzle, solve
 from lightslab.isolation import run_isolated
 
@@ -93,9 +93,14 @@ def many_puzzles() -> Iterator[Ratio]:
     board = Board.grid(30, missing=range(7, 900, 23))
     puzzles = [Puzzle.random(board, seed) for seed in range(10_000)]
 
-    def each(count: int) -> float:
-        cold_solve(puzzles[0])
-        return seconds_of(lambda: [solve(puzzle) for puzzle in puzzles[:count]]) / count
+    def batch_seconds(batch: list[Puzzle]) -> float:
+        cold_solve(batch[0])
+        return seconds_of(lambda: [solve(puzzle) for puzzle in batch])
 
+    def each(count: int) -> float:
+        batches = (puzzles[first : first + count] for first in range(0, len(puzzles), count))
+        return sum(map(batch_seconds, batches)) / len(puzzles)
+
+    many, few = best_in_turn(3, partial(each, 10_000), partial(each, 1000))
     what = "a puzzle among 10,000 on one 30 × 30 board with holes"
-    yield Ratio(what, each(10_000), "among 1,000", each(1000), at_most=1.25)
+    yield Ratio(what, many, "among 1,000", few, at_most=1.25)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 
 import numpy as np
 
 from lightsbench.benchmarks.any_solution import peak_mb
 from lightsbench.benchmarks.baselines import gray_minimum
-from lightsbench.benchmarks.timing import Ratio, cold_solve, seconds_of
+from lightsbench.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
 from lightslab import Board, Cells, Puzzle, Status, solve
 
 SIZES = [n for n in range(1, 131) if n != 123]
@@ -64,10 +65,16 @@ def proofs() -> Iterator[Ratio]:
 
 
 def threads() -> Iterator[Ratio]:
-    for name, puzzle in (("all-on", _all_on(79)), ("random", Puzzle.random(Board.grid(79), 1))):
-        (one, alone), (two, together) = (cold_solve(puzzle, 3, threads=each) for each in (1, 2))
-        if alone.presses != together.presses:
+    answers: dict[Puzzle, Cells | None] = {}
+
+    def timed(puzzle: Puzzle, threads: int) -> float:
+        seconds, result = cold_solve(puzzle, threads=threads)
+        if answers.setdefault(puzzle, result.presses) != result.presses:
             raise RuntimeError("one thread and two give different presses")
+        return seconds
+
+    for name, puzzle in (("all-on", _all_on(79)), ("random", Puzzle.random(Board.grid(79), 1))):
+        one, two = best_in_turn(4, partial(timed, puzzle, 1), partial(timed, puzzle, 2))
         yield Ratio(f"one thread, n = 79, {name}", one, "two threads", two, at_least=1.7)
 
 

@@ -46,6 +46,12 @@ def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
+def best_in_turn(rounds: int, *timers: Callable[[], float]) -> list[float]:
+    """The best time of each. Taking turns spreads a slow spell of the machine over all of them."""
+    times = [[timer() for timer in timers] for _ in range(rounds)]
+    return [min(own) for own in zip(*times, strict=True)]
+
+
 def cold_solve(puzzle: Puzzle, repeats: int = 1, **options: Any) -> tuple[float, Result]:
     """The best time of a whole `solve`, checks included, which must finish as asked."""
     times = []
