@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import pkgutil
 import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import Any
 from lightsbench import studies
 from lightsbench.study import Study
 from lightslab import InputError
-from lightslab.backends.plugins import run_file
+from lightslab.backends.plugins import failing_line, run_file
 
 
 @dataclass(frozen=True)
@@ -48,9 +47,7 @@ def find_script(name: str) -> Script:
     except InputError:
         raise
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [each.lineno for each in frames if each.filename == str(path)]
-        where = f", line {lines[-1]}" if lines else ""
+        where = f", line {line}" if (line := failing_line(error, path)) else ""
         raise InputError(f"{name}{where}: {type(error).__name__}: {error}") from error
 
 

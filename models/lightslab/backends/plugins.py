@@ -87,6 +87,12 @@ def run_file(path: Path, source: bytes) -> ModuleType:
     return module
 
 
+def failing_line(error: BaseException, path: Path) -> int | None:
+    """The last line of a file that an error passed through."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((frame.lineno for frame in frames if frame.filename == str(path)), None)
+
+
 @lru_cache(maxsize=32)
 def _run(path: Path, source: bytes) -> ModuleType:
     if path in _unfinished:
@@ -99,9 +105,7 @@ def _run(path: Path, source: bytes) -> ModuleType:
     try:
         return run_file(path, source)
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        where = f" at line {lines[-1]}" if lines else ""
+        where = f" at line {line}" if (line := failing_line(error, path)) else ""
         raise InputError(f"{path.name} fails{where} ({_summary(error)}): correct it") from error
     finally:
         _unfinished.remove(path)
