@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: compare test lint check-wheel check-lower-bounds
+.PHONY: compare test test-slow lint check-wheel check-lower-bounds
 
 compare: $(INSTALLED)
 	$(BIN)/lights-bench run quick --out results/local/quick
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
