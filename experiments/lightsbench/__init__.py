@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from lightsbench.record.frames import load
     from lightsbench.record.merging import merge
     from lightsbench.record.store import puzzle_of
-    from lightsbench.report.anytime_plot import plot_anytime
-    from lightsbench.report.comparing import compare
-    from lightsbench.report.fitting import growth
-    from lightsbench.report.size_plots import plot_measure, plot_runtime, plot_solution_size
-    from lightsbench.report.statistics import medians, problems, solution_sizes, summary
-    from lightsbench.report.versus_plots import plot_cactus, plot_phases, plot_profile, plot_scatter
+    from lightsbench.report.plots.anytime import plot_anytime
+    from lightsbench.report.plots.sizes import plot_measure, plot_runtime, plot_solution_size
+    from lightsbench.report.plots.versus import plot_cactus, plot_phases, plot_profile, plot_scatter
+    from lightsbench.report.statistics.comparing import compare
+    from lightsbench.report.statistics.fitting import growth
+    from lightsbench.report.statistics.summaries import medians, problems, solution_sizes, summary
     from lightsbench.report.writing import write_report
     from lightsbench.study import Study, run_studies
 
@@ -48,15 +48,15 @@ _HOMES = {
     "record.frames": ("load",),
     "report.writing": ("write_report",),
     "study": ("Study", "run_studies"),
-    "report.anytime_plot": ("plot_anytime",),
-    "report.comparing": ("compare",),
-    "report.fitting": ("growth",),
-    "report.size_plots": ("plot_measure", "plot_runtime", "plot_solution_size"),
-    "report.statistics": ("medians", "problems", "solution_sizes", "summary"),
+    "report.plots.anytime": ("plot_anytime",),
+    "report.statistics.comparing": ("compare",),
+    "report.statistics.fitting": ("growth",),
+    "report.plots.sizes": ("plot_measure", "plot_runtime", "plot_solution_size"),
+    "report.statistics.summaries": ("medians", "problems", "solution_sizes", "summary"),
     "record.store": ("puzzle_of",),
     "plan.sweeps": ("sweep",),
     "record.merging": ("merge",),
-    "report.versus_plots": ("plot_cactus", "plot_phases", "plot_profile", "plot_scatter"),
+    "report.plots.versus": ("plot_cactus", "plot_phases", "plot_profile", "plot_scatter"),
 }
 
 

@@ -84,7 +84,7 @@ def run_studies(
 
     # Imported this late, since they load pandas and matplotlib.
     from lightsbench.record.frames import load
-    from lightsbench.report.statistics import problems
+    from lightsbench.report.statistics.summaries import problems
     from lightsbench.report.writing import write_report
 
     if report:

@@ -28,18 +28,18 @@ from lightslab.cells import check_cell_count, to_words
 from lightslab.counts import Pattern, checked_states
 from lightslab.errors import whole_number
 from lightslab.formats import spreadsheet_safe
-from lightslab.formats.typed import parse_numbers, parse_size
+from lightslab.formats.cell_lists import parse_numbers, parse_size
 from lightslab.grid import NEIGHBOURHOODS, Grid, offsets_of
 from lightslab.puzzle import Puzzle, planted_presses
 from lightslab.runtime import isolation
+from lightslab.runtime.cluster import connect
 from lightslab.runtime.compiled import fill_cache, kernel, prepare
 from lightslab.runtime.deadline import running
 from lightslab.runtime.isolation import Usage
 from lightslab.runtime.isolation.packing import packed
 from lightslab.runtime.progress import Meter, note, showing_progress
 from lightslab.runtime.task import OutOfTime, available_cores
-from lightslab.search.pieces.cluster import connect
-from lightslab.search.pieces.workers import Workers
+from lightslab.runtime.workers import Workers
 from lightslab.solving.attempts import Attempt, attempt_here, attempt_isolated
 from lightslab.solving.estimates import proof_seconds
 from lightslab.solving.reductions import Reduction, check_accepts

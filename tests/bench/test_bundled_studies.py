@@ -9,7 +9,7 @@ from lightsbench.cli.scripts import find_script
 
 @pytest.fixture
 def finished(loaded, tmp_path, no_figures, monkeypatch):
-    monkeypatch.setattr("lightsbench.report.figure_files.save", lambda *_: b"")
+    monkeypatch.setattr("lightsbench.report.plots.figure_files.save", lambda *_: b"")
 
     def table(study, lines, name):
         find_script(study).finish(loaded(lines), tmp_path)

@@ -10,7 +10,8 @@ from bench.modellers import TWO_PRESSES, Broken, Cheats, Refuses, Rival, Spares1
 from lightsbench import Study, load, puzzle_of
 from lightsbench.plan.runs import plan
 from lightsbench.record.frames import by_setting, describe
-from lightsbench.run import lines, truth
+from lightsbench.run import carrying_out as lines
+from lightsbench.run import truth
 from lightslab import Board, InputError, Puzzle, Rule, all_solutions
 from lightslab.conformance.cases import brute_force
 

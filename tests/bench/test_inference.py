@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from bench.records import MACHINE, line
 from lightsbench import compare, growth, summary
 from lightsbench.record.anytime import primal_integral
-from lightsbench.report.comparing import holm, leads
+from lightsbench.report.statistics.comparing import holm, leads
 from lightslab import InputError
 
 # Hollander and Wolfe's paired example, as in R's wilcox.test: V = 40, and p = 0.03906.

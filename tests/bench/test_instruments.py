@@ -12,11 +12,11 @@ from bench.modellers import TWO_PRESSES, Talks
 from lightsbench import Study, cli, load, puzzle_of
 from lightsbench.cli import repeating
 from lightsbench.plan.runs import plan
-from lightsbench.run import lines
+from lightsbench.run import carrying_out as lines
 from lightsbench.run.machines import this_machine
 from lightslab import Board, Puzzle, Rule
-from lightslab.cli import solve as solve_command
-from lightslab.cli.request import Request
+from lightslab.cli.input.request import Request
+from lightslab.cli.verbs import solve as solve_command
 
 
 def show(*words):

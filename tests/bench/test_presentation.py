@@ -10,7 +10,7 @@ from lightsbench import load, medians, solution_sizes, write_report
 from lightsbench.report import writing
 from lightsbench.report.labels import labels_of, left_unsaid
 from lightsbench.report.notes import remarks_on
-from lightsbench.report.tables import medians_table, solution_sizes_table
+from lightsbench.report.tables.layout import medians_table, solution_sizes_table
 from lightslab import InputError
 
 

@@ -15,7 +15,7 @@ from PIL import Image
 import lightsbench
 from bench.records import SWEEP, field, line, race, write
 from lightsbench import write_report
-from lightsbench.report import figure_files
+from lightsbench.report.plots import figure_files
 from lightsbench.report.pruning import delete_unused
 from lightslab import InputError
 

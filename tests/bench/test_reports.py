@@ -14,8 +14,8 @@ from click.testing import CliRunner
 from bench.records import field, line, write
 from lightsbench import Study, cli, load, medians, summary, write_report
 from lightsbench.cli.scripts import find_script
-from lightsbench.report.markup import Section, Table
 from lightsbench.report.notes import remarks_on
+from lightsbench.report.tables.markup import Section, Table
 from lightslab import Board, InputError, __version__
 
 HOSTILE = '=cmd|<script>alert(1)</script> $x^2$ \\input{a} 50% & #_~"é中\x1b[31m'

@@ -7,8 +7,8 @@ import pytest
 
 from bench.records import MACHINE, line, race
 from lightsbench import medians, problems, solution_sizes, summary
-from lightsbench.report.resampling import bootstrap
-from lightsbench.report.tables import summary_table
+from lightsbench.report.statistics.resampling import bootstrap
+from lightsbench.report.tables.layout import summary_table
 from lightsbench.report.text import number
 
 

@@ -1,8 +1,9 @@
 import pytest
 
 from lightslab import algebra
-from lightslab.algebra import front, sweep
+from lightslab.algebra import sweep
 from lightslab.algebra.cache import forget_boards
+from lightslab.algebra.gf2 import front
 from lightslab.search import choosing
 
 

@@ -11,7 +11,7 @@ from boards.kinds import all_minima, apart, boards, rank_of, wide
 from lightslab import Board, InputError, Puzzle, TooLarge, solve
 from lightslab.analysis import all_solutions, analyze, extremes, hardest, quiet_patterns
 from lightslab.analysis.minimal import spaced
-from lightslab.search.low_rank import by_rank
+from lightslab.search.exact import by_rank
 
 
 def test_counts_and_solutions_by_brute_force():

@@ -5,7 +5,7 @@ import random
 from boards.kinds import rank_of
 from lightslab import Board
 from lightslab.algebra.cache import MAX_BOARDS, forget_boards, kept_boards, per_board
-from lightslab.algebra.echelon import Echelon
+from lightslab.algebra.gf2.echelon import Echelon
 
 
 @per_board

@@ -11,8 +11,8 @@ import pytest
 from boards.kinds import boards, masks, rank_of, some, wide
 from lightslab import Board, Cells, Puzzle, bits, solve
 from lightslab.algebra import algebra_of, limits
-from lightslab.algebra.elimination import IntAlgebra
-from lightslab.algebra.front import FrontAlgebra
+from lightslab.algebra.gf2.elimination import IntAlgebra
+from lightslab.algebra.gf2.front import FrontAlgebra
 from lightslab.algebra.sweep import plan_sweep
 from lightslab.board import wires_of
 from lightslab.cells import from_words
@@ -134,7 +134,7 @@ def test_too_much_memory_is_a_limit(monkeypatch):
 
 
 def test_the_deadline_stops_an_elimination_midway(compiled, monkeypatch):
-    from lightslab.algebra import front_kernels
+    from lightslab.algebra.gf2 import front_kernels
 
     task, eliminate, calls = Task(), front_kernels.eliminate, []
 

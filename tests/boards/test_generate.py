@@ -7,7 +7,7 @@ import pytest
 from boards.kinds import all_minima, boards
 from lightslab import Board, InputError, solve
 from lightslab.analysis import Unfilled, generate, generating, given_minimum
-from lightslab.search.low_rank import by_rank
+from lightslab.search.exact import by_rank
 
 
 def starts(*request, **options):

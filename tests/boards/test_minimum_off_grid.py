@@ -11,9 +11,10 @@ from lightslab import Board, Cells, Interrupted, Puzzle, Task, solve
 from lightslab.algebra import algebra_of, parts
 from lightslab.algebra.cache import forget_boards
 from lightslab.algebra.parts import parts_of
-from lightslab.search import by_parts, choosing
-from lightslab.search.low_rank import by_rank
-from lightslab.search.low_rank.both_ends import FromBothEnds
+from lightslab.search import choosing
+from lightslab.search import parts as by_parts
+from lightslab.search.exact import by_rank
+from lightslab.search.heuristics.meet_in_the_middle import FromBothEnds
 from lightslab.search.method import Search
 
 

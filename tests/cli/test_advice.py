@@ -9,7 +9,7 @@ import pytest
 
 from lightslab import Board, Limit, Puzzle, Result, Rule, Status
 from lightslab.backends.registry import get_backend
-from lightslab.cli import advice
+from lightslab.cli.output import advice
 
 TALKER = """
 from lightslab import Backend, Claim, Status

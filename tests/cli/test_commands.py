@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lightslab import Board, Cells, Puzzle, __version__, solve
-from lightslab.cli import notation
+from lightslab.cli.input import notation
 
 BACKENDS = """
 from lightslab import Backend, Claim, Status

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from lightslab import InputError, TooLarge
-from lightslab.formats.typed import parse_numbers
+from lightslab.formats.cell_lists import parse_numbers
 
 
 @pytest.mark.parametrize(

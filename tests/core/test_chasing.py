@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightslab import Board, Cells, Puzzle, solve
-from lightslab.algebra import polynomials, row_chase
-from lightslab.algebra.chasing import GridAlgebra
+from lightslab.algebra.gf2 import polynomials, row_chase
+from lightslab.algebra.gf2.chasing import GridAlgebra
 from lightslab.cells import from_words
 from lightslab.solving.verify import is_witness
 

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from lightslab import Board, InputError, Puzzle, TooLarge, read, solve
-from lightslab.formats import workbooks
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.puzzles import plain_changes, puzzle_of
 from lightslab.formats.reading import read_pack
+from lightslab.formats.tables import workbooks
 
 GRID = Board.grid(3)
 PLUS, CORNER = Puzzle(GRID, start=[2, 4, 5, 6, 8]), Puzzle(GRID, start=[1, 2, 4])

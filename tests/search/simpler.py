@@ -4,7 +4,8 @@ import numpy as np
 
 from lightslab import Cells, Puzzle
 from lightslab.algebra import algebra_of
-from lightslab.search.patterns import pair_plan, probes, split, walsh
+from lightslab.search.exact.split import pair_plan, probes, split
+from lightslab.search.exact.transform import walsh
 
 
 def first_solution(puzzle):

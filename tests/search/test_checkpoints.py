@@ -13,10 +13,12 @@ import pytest
 from bench.fakes import wait_for
 from boards.kinds import apart, wide
 from lightslab import Board, InputError, Interrupted, Puzzle, Rule, solve
-from lightslab.search import choosing, under_rules
-from lightslab.search.patterns import by_patterns, class_split, split, walsh
-from lightslab.search.pieces import checkpoint
-from lightslab.search.pieces.workers import Workers
+from lightslab.runtime import checkpoint
+from lightslab.runtime.workers import Workers
+from lightslab.search import choosing
+from lightslab.search.exact import under_rules
+from lightslab.search.exact.split import class_split, split
+from lightslab.search.exact.transform import by_patterns, walsh
 from search.simpler import shrink_everything, treat_as_long
 
 SMALL = Puzzle.all_on(Board.grid(19))
@@ -115,8 +117,8 @@ def test_a_checkpoint_begins_a_proof_of_any_length(path, monkeypatch):
 KILLED = """
 import sys, time
 from lightslab import *
-from lightslab.search.pieces import checkpoint
-from lightslab.search.pieces import workers
+from lightslab.runtime import checkpoint
+from lightslab.runtime import workers
 
 def stall(self, work):
     time.sleep(600)

@@ -7,12 +7,13 @@ import pytest
 
 from boards.kinds import apart, wide
 from lightslab import Board, Cells, Puzzle, Rule, Task, solve
-from lightslab.search import choosing, under_rules
-from lightslab.search.guesses.local import LocalSearch
+from lightslab.search import choosing
+from lightslab.search.exact import under_rules
+from lightslab.search.exact.split.class_split import ClassSplit
+from lightslab.search.exact.transform import signatures
+from lightslab.search.exact.transform.by_patterns import WholeTransform
+from lightslab.search.heuristics.local import LocalSearch
 from lightslab.search.method import Search
-from lightslab.search.patterns import signatures
-from lightslab.search.patterns.by_patterns import WholeTransform
-from lightslab.search.patterns.class_split import ClassSplit
 from lightslab.solving.estimates import proof_seconds
 from search.simpler import all_solutions, first_solution, least_valid_cost
 

@@ -5,10 +5,10 @@ import pytest
 
 from lightslab import Board, Puzzle, Task
 from lightslab.algebra import algebra_of
-from lightslab.search.patterns import signatures, walsh
-from lightslab.search.patterns.classes import CLASSES
-from lightslab.search.patterns.tails import tail_of
-from lightslab.search.pieces.workers import Workers
+from lightslab.runtime.workers import Workers
+from lightslab.search.exact.split.classes import CLASSES
+from lightslab.search.exact.split.tails import tail_of
+from lightslab.search.exact.transform import signatures, walsh
 
 
 def by_definition(numbers, weights, rank):

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from lightslab import Board, Puzzle, Task, solve
-from lightslab.search.guesses.symmetric_solutions import SymmetricSolutions
+from lightslab.runtime.workers import Workers
+from lightslab.search.exact.split import pair_pieces, probes
+from lightslab.search.exact.split.classes import CLASSES
+from lightslab.search.exact.split.split import Split
+from lightslab.search.exact.split.symmetry import symmetries_of
+from lightslab.search.exact.transform import walsh
+from lightslab.search.exact.transform.signatures import signatures_of
+from lightslab.search.heuristics.symmetric_solutions import SymmetricSolutions
 from lightslab.search.method import Search
-from lightslab.search.patterns import pair_pieces, probes, walsh
-from lightslab.search.patterns.classes import CLASSES
-from lightslab.search.patterns.signatures import signatures_of
-from lightslab.search.patterns.split import Split
-from lightslab.search.patterns.symmetry import symmetries_of
-from lightslab.search.pieces.workers import Workers
 from search.simpler import (
     all_solutions,
     first_solution,

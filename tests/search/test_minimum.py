@@ -10,13 +10,14 @@ import pytest
 
 from lightslab import Board, Cells, Interrupted, Puzzle, Task, lights, solve
 from lightslab.algebra import algebra_of
+from lightslab.runtime.workers import Workers
 from lightslab.search import choosing
-from lightslab.search.guesses import local
+from lightslab.search.exact.split import split
+from lightslab.search.exact.transform import walsh
+from lightslab.search.exact.transform.by_patterns import WholeTransform
+from lightslab.search.exact.transform.signatures import signatures_of
+from lightslab.search.heuristics import local
 from lightslab.search.method import Search
-from lightslab.search.patterns import split, walsh
-from lightslab.search.patterns.by_patterns import WholeTransform
-from lightslab.search.patterns.signatures import signatures_of
-from lightslab.search.pieces.workers import Workers
 from lightslab.solving.estimates import proof_seconds
 from search.simpler import first_solution, shrink_everything
 

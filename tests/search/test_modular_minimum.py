@@ -13,11 +13,12 @@ from lightslab.algebra.cache import forget_boards
 from lightslab.counts import Counts
 from lightslab.runtime.task import OutOfTime, Task
 from lightslab.search import choosing
+from lightslab.search.exact.modular import exact, groups, layout, transform
+from lightslab.search.exact.modular.exact import ModularTransform
+from lightslab.search.exact.modular.transform import CostTable, with_choice
+from lightslab.search.heuristics import modular_local as local
+from lightslab.search.heuristics.modular_local import ModularLocalSearch
 from lightslab.search.method import Search
-from lightslab.search.modular import exact, groups, layout, local, transform
-from lightslab.search.modular.exact import ModularTransform
-from lightslab.search.modular.local import ModularLocalSearch
-from lightslab.search.modular.transform import CostTable, with_choice
 
 STATES = [3, 4, 5, 6, 8, 9, 12]
 
@@ -113,7 +114,7 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
 
 def test_the_kernel_has_the_layouts_lanes():
     transform.prepare(transform.KERNELS)
-    from lightslab.search.modular import transform_kernels
+    from lightslab.search.exact.modular import transform_kernels
 
     assert transform_kernels.ROW_LANES == layout.ROW_LANES
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from lightslab import Board, Puzzle, Task
-from lightslab.search.patterns import pair_pieces, split, walsh
-from lightslab.search.patterns.pairs import Found
-from lightslab.search.patterns.signatures import signatures_of
-from lightslab.search.pieces.checkpoint import NO_NOTES, Checkpoint, Notes
-from lightslab.search.pieces.workers import Workers
+from lightslab.runtime.checkpoint import NO_NOTES, Checkpoint, Notes
+from lightslab.runtime.workers import Workers
+from lightslab.search.exact.split import pair_pieces, split
+from lightslab.search.exact.split.pairs import Found
+from lightslab.search.exact.transform import walsh
+from lightslab.search.exact.transform.signatures import signatures_of
 from search.simpler import first_solution, treat_as_long
 
 BOARD = Board.grid(39)

@@ -12,14 +12,14 @@ from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import forget_boards
 from lightslab.puzzle import planted_presses
 from lightslab.search import choosing
-from lightslab.search.guesses.first_guess import FirstGuess
-from lightslab.search.low_rank import both_ends
-from lightslab.search.low_rank.both_ends import FromBothEnds
-from lightslab.search.planted import price_list, prices
-from lightslab.search.planted.information_sets import nearest_solution
-from lightslab.search.planted.price_checks import checks_of
-from lightslab.search.planted.price_list import PriceList
-from lightslab.search.planted.prices import Prices
+from lightslab.search.heuristics import meet_in_the_middle as both_ends
+from lightslab.search.heuristics.belief_propagation import FirstGuess
+from lightslab.search.heuristics.lp_dual import price_list, prices
+from lightslab.search.heuristics.lp_dual.checks import checks_of
+from lightslab.search.heuristics.lp_dual.information_sets import nearest_solution
+from lightslab.search.heuristics.lp_dual.price_list import PriceList
+from lightslab.search.heuristics.lp_dual.prices import Prices
+from lightslab.search.heuristics.meet_in_the_middle import FromBothEnds
 from search.small_puzzles import cases, every_solution, searched
 
 

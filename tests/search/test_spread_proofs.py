@@ -8,8 +8,9 @@ import pytest
 from bench.fakes import wait_for
 from bench.test_cluster import ENVIRONMENT, LOCAL, WORKER
 from lightslab import Board, InputError, Puzzle, Rule, solve
-from lightslab.search.patterns import split, walsh
-from lightslab.search.pieces import cluster
+from lightslab.runtime import cluster
+from lightslab.search.exact.split import split
+from lightslab.search.exact.transform import walsh
 from search.simpler import treat_as_long
 
 distributed = pytest.importorskip("distributed")

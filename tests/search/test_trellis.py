@@ -13,10 +13,11 @@ import pytest
 from lightslab import Board, Puzzle, solve
 from lightslab.algebra.cache import forget_boards
 from lightslab.board import wires_of
-from lightslab.search.narrow import trellis, trellis_steps
-from lightslab.search.narrow.trellis import Trellis
-from lightslab.search.narrow.trellis_order import Planner, open_counts
-from lightslab.search.patterns.by_patterns import WholeTransform
+from lightslab.search.exact.transform.by_patterns import WholeTransform
+from lightslab.search.exact.trellis import steps as trellis_steps
+from lightslab.search.exact.trellis import trellis
+from lightslab.search.exact.trellis.order import Planner, open_counts
+from lightslab.search.exact.trellis.trellis import Trellis
 from lightslab.solving.reductions import Reduction
 from search.small_puzzles import cases, searched
 

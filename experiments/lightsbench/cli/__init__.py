@@ -19,7 +19,7 @@ from lightsbench.record.store import record_path
 from lightsbench.study import Study, record_runs
 from lightslab import InputError, __version__
 from lightslab.cli.exits import Program
-from lightslab.cli.options import completing
+from lightslab.cli.input.options import completing
 from lightslab.harness import note
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _write_report(folder: Path, **choices: Any) -> pd.DataFrame:
 
 
 def _conclude(runs: pd.DataFrame, out: Path) -> None:
-    from lightsbench.report.statistics import problems
+    from lightsbench.report.statistics.summaries import problems
     from lightsbench.report.writing import terminal_text
 
     click.echo(terminal_text(runs))

@@ -15,7 +15,7 @@ from lightsbench.plan.recipes import Json, pattern_from_hex
 from lightsbench.record.frames import describe, load
 from lightsbench.record.store import lines_of, log_of, puzzle_of, read_log, record_path
 from lightsbench.report.text import printable
-from lightsbench.run.lines import MAX_ANSWER_BUTTONS
+from lightsbench.run.carrying_out import MAX_ANSWER_BUTTONS
 from lightslab import InputError, Puzzle
 from lightslab.harness import draw
 

@@ -9,7 +9,7 @@ import pandas as pd
 from lightsbench.record.frames import SETTING
 from lightsbench.report.columns import STATISTIC
 from lightsbench.report.labels import labels_of
-from lightsbench.report.statistics import is_solved, problems
+from lightsbench.report.statistics.summaries import is_solved, problems
 from lightsbench.report.text import exact, span
 from lightsbench.run.verdicts import SKIPPED, Verdict
 

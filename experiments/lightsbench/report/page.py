@@ -15,9 +15,9 @@ from lightsbench.plan.recipes import Json
 from lightsbench.record.frames import by_setting, describe
 from lightsbench.report.columns import STATISTIC, axis_title
 from lightsbench.report.labels import labels_of
-from lightsbench.report.markup import Table
 from lightsbench.report.notes import alarms_of, remarks_on
-from lightsbench.report.statistics import problems
+from lightsbench.report.statistics.summaries import problems
+from lightsbench.report.tables.markup import Table
 from lightsbench.report.text import NONE, exact, number
 
 _PROBLEMS_SHOWN = 20

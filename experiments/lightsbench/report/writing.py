@@ -15,19 +15,20 @@ from lightsbench.plan.instances import GIVEN
 from lightsbench.record.frames import load, named_backend
 from lightsbench.record.labels import save_labels
 from lightsbench.record.store import Folder, record_path
-from lightsbench.report import statistics, tables
-from lightsbench.report.anytime_plot import plot_anytime
 from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
-from lightsbench.report.comparing import compare
-from lightsbench.report.figure_files import LAYOUTS, save_panels
 from lightsbench.report.labels import OPTION, labels_of, left_unsaid
-from lightsbench.report.markup import Table, markdown
 from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.page import Picture, page_of
-from lightsbench.report.size_plots import plot_measure, plot_runtime, plot_solution_size
-from lightsbench.report.styles import MANY_BACKENDS, with_looks
+from lightsbench.report.plots.anytime import plot_anytime
+from lightsbench.report.plots.figure_files import LAYOUTS, save_panels
+from lightsbench.report.plots.sizes import plot_measure, plot_runtime, plot_solution_size
+from lightsbench.report.plots.styles import MANY_BACKENDS, with_looks
+from lightsbench.report.plots.versus import plot_cactus, plot_phases, plot_profile, plot_scatter
+from lightsbench.report.statistics import summaries
+from lightsbench.report.statistics.comparing import compare
+from lightsbench.report.tables import layout
+from lightsbench.report.tables.markup import Table, markdown
 from lightsbench.report.text import printable
-from lightsbench.report.versus_plots import plot_cactus, plot_phases, plot_profile, plot_scatter
 from lightslab import InputError
 from lightslab.harness import spreadsheet_safe
 
@@ -119,8 +120,8 @@ def plots_of(runs: pd.DataFrame, x: str, measures: list[str]) -> list[Plot]:
 
 def terminal_text(runs: pd.DataFrame) -> str:
     """What the command prints of a report: the notes, and then the summary."""
-    summary = _shortened(statistics.summary(runs), runs)
-    table = tables.summary_table(summary, on_labels=left_unsaid(runs))
+    summary = _shortened(summaries.summary(runs), runs)
+    table = layout.summary_table(summary, on_labels=left_unsaid(runs))
     notes = "\n".join(map(printable, alarms_of(runs) + remarks_on(runs)))
     explanation = textwrap.fill(printable(table.note), 100)
     return "\n\n".join(filter(None, [notes, table.text(), explanation]))
@@ -142,19 +143,19 @@ def _write_tables(runs: pd.DataFrame, out: Path, width: str, x: str) -> list[Tab
     if is_measured(x) or x.startswith(OPTION):  # neither gives every backend the same columns
         x = "n"
     named = runs.assign(backend=_own_names(runs))
-    summary, tests = statistics.summary(named), compare(named)
+    summary, tests = summaries.summary(named), compare(named)
     ranking = _shortened(summary, runs)
     parts: dict[str, tuple[pd.DataFrame, Callable[[pd.DataFrame, str], Table]]] = {
-        "summary": (summary, partial(tables.summary_table, on_labels=left_unsaid(runs))),
-        "comparisons": (tests, lambda frame, _: tables.comparisons_table(frame, ranking)),
-        "medians": (statistics.medians(named, x=x), partial(tables.medians_table, x=x)),
+        "summary": (summary, partial(layout.summary_table, on_labels=left_unsaid(runs))),
+        "comparisons": (tests, lambda frame, _: layout.comparisons_table(frame, ranking)),
+        "medians": (summaries.medians(named, x=x), partial(layout.medians_table, x=x)),
         "solution-sizes": (
-            statistics.solution_sizes(named, x=x),
-            partial(tables.solution_sizes_table, x=x),
+            summaries.solution_sizes(named, x=x),
+            partial(layout.solution_sizes_table, x=x),
         ),
     }
     if (runs["kind"] == GIVEN).any():
-        parts["levels"] = statistics.levels(named), lambda frame, _: tables.levels_table(frame)
+        parts["levels"] = summaries.levels(named), lambda frame, _: layout.levels_table(frame)
     notes = "".join(f"{markdown(line)}\n\n" for line in alarms_of(runs) + remarks_on(runs))
     laid_out = []
     for name, (frame, lay_out) in parts.items():
@@ -179,7 +180,7 @@ def _check_labels(runs: pd.DataFrame) -> None:
         raise InputError(
             f"two backends would get the same label, {repeated.iloc[0]!r}: give each its own"
         )
-    statistics.check_names(names)
+    summaries.check_names(names)
 
 
 def _own_names(runs: pd.DataFrame) -> pd.Series[str]:

@@ -18,8 +18,8 @@ from lightsbench.plan.entrants import Entrant
 from lightsbench.plan.fingerprints import source_file
 from lightsbench.plan.recipes import Json, short_hash
 from lightsbench.plan.runs import Run
+from lightsbench.run.carrying_out import Abandoned, perform
 from lightsbench.run.executors import Keep, WaitFor
-from lightsbench.run.lines import Abandoned, perform
 from lightslab import InputError
 from lightslab.harness import connect, packed
 

@@ -11,7 +11,7 @@ from typing import Protocol
 
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
-from lightsbench.run.lines import Abandoned, perform
+from lightsbench.run.carrying_out import Abandoned, perform
 from lightslab.harness import available_cores, compile_kernels
 
 Keep = Callable[[Json], None]

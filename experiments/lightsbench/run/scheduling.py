@@ -12,9 +12,9 @@ from itertools import groupby
 
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
+from lightsbench.run.carrying_out import skipped
 from lightsbench.run.executors import Executor, Keep
 from lightsbench.run.history import History
-from lightsbench.run.lines import skipped
 from lightsbench.run.verdicts import SKIPPED
 from lightslab import Limit
 from lightslab.harness import Meter, showing_progress

@@ -11,9 +11,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lightsbench import Study, medians, plot_anytime, plot_runtime
-from lightsbench.report import figure_files
-from lightsbench.report.axes import finish_axes, grey_marker
-from lightsbench.report.styles import all_series
+from lightsbench.report.plots import figure_files
+from lightsbench.report.plots.axes import finish_axes, grey_marker
+from lightsbench.report.plots.styles import all_series
 from lightsbench.report.writing import write_csv
 
 BITVECTOR, BOOLEAN = "z3:encoding=bitvector", "z3:encoding=xor"

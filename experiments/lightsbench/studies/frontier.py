@@ -15,9 +15,9 @@ from matplotlib.patches import Rectangle
 
 from lightsbench import Study
 from lightsbench.record.frames import SETTING
-from lightsbench.report import figure_files
-from lightsbench.report.comparing import SIGNIFICANCE, leads
-from lightsbench.report.styles import GREY, all_series
+from lightsbench.report.plots import figure_files
+from lightsbench.report.plots.styles import GREY, all_series
+from lightsbench.report.statistics.comparing import SIGNIFICANCE, leads
 from lightsbench.report.text import number, probability
 from lightsbench.report.writing import write_csv
 

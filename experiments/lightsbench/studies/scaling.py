@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lightsbench import Study
-from lightsbench.report import figure_files
-from lightsbench.report.axes import finish_axes
-from lightsbench.report.styles import all_series
+from lightsbench.report.plots import figure_files
+from lightsbench.report.plots.axes import finish_axes
+from lightsbench.report.plots.styles import all_series
 from lightsbench.report.writing import write_csv
 
 any_solution = partial(Study, minimal=False, instances=5, time_limit=60)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lightsbench import Study, plot_solution_size
-from lightsbench.report.figure_files import save_panels
+from lightsbench.report.plots.figure_files import save_panels
 
 SMALL = [3, 4, 5, 7, 9, 11]
 LARGER = [14, 16, 17, 19, 20, 23, 24, 29, 30, 32, 35]

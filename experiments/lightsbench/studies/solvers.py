@@ -11,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 
 from lightsbench import Study, plot_anytime, plot_measure
-from lightsbench.report.figure_files import save_panels
-from lightsbench.report.statistics import is_solved
-from lightsbench.report.styles import with_looks
+from lightsbench.report.plots.figure_files import save_panels
+from lightsbench.report.plots.styles import with_looks
+from lightsbench.report.statistics.summaries import is_solved
 from lightsbench.report.writing import write_csv
 
 ALGEBRAIC = ["gf2", "gf2-fast"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from lightsbench.report.markup import Section, Table
+from lightsbench.report.tables.markup import Section, Table
 from lightsbench.report.writing import write_csv
 from lightsbench.run.machines import machine_name, this_machine
 from lightsbench.studies.benchmarks import (

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lightsbench import Study, plot_runtime, plot_solution_size
-from lightsbench.report import figure_files
+from lightsbench.report.plots import figure_files
 
 GENERAL = ["cpsat", "z3"]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from lightslab.algebra.base import Algebra
 from lightslab.algebra.cache import per_board
-from lightslab.algebra.chasing import GridAlgebra
-from lightslab.algebra.elimination import IntAlgebra, WiredAlgebra
-from lightslab.algebra.front import FrontAlgebra
+from lightslab.algebra.gf2.chasing import GridAlgebra
+from lightslab.algebra.gf2.elimination import IntAlgebra, WiredAlgebra
+from lightslab.algebra.gf2.front import FrontAlgebra
 from lightslab.board import Board, plain_grid_of, wires_of
 
 __all__ = ["Algebra", "algebra_of", "wired_algebra"]

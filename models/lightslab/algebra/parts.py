@@ -15,7 +15,7 @@ import numpy as np
 from lightslab import bits
 from lightslab.algebra import algebra_of, wired_algebra
 from lightslab.algebra.cache import per_board
-from lightslab.algebra.elimination import WiredAlgebra
+from lightslab.algebra.gf2.elimination import WiredAlgebra
 from lightslab.bits import Indices, Words
 from lightslab.board import Board, board_of, grid_of, plain_grid_of, wires_of
 from lightslab.grid import offsets_of

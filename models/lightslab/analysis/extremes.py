@@ -25,9 +25,9 @@ from lightslab.result import Limit
 from lightslab.runtime.deadline import running
 from lightslab.runtime.task import OutOfTime, Task, available_cores
 from lightslab.search import cheapest
-from lightslab.search.low_rank import by_rank
-from lightslab.search.patterns.classes import column_numbers
-from lightslab.search.patterns.walsh import transform
+from lightslab.search.exact import by_rank
+from lightslab.search.exact.split.classes import column_numbers
+from lightslab.search.exact.transform.walsh import transform
 
 DEFAULT_SECONDS = 30.0
 QUICK_PROOF_SECONDS = 2.0  # a search that proves a minimum at every step needs quicker proofs

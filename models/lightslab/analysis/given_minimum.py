@@ -24,7 +24,7 @@ from lightslab.errors import InputError
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import OutOfTime, Task
 from lightslab.search import cheapest
-from lightslab.search.low_rank import by_rank
+from lightslab.search.exact import by_rank
 
 _TABLE_SECONDS = 10.0
 _SLOWEST_PROOF_SECONDS = 10.0  # unless the time limit allows more

@@ -9,23 +9,23 @@ from lightslab.board import Board, plain_grid_of
 from lightslab.cells import MAX_CELLS
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Status
+from lightslab.runtime.checkpoint import NO_NOTES, Checkpoint, Notes
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search.cheapest import cheapest
-from lightslab.search.pieces.checkpoint import NO_NOTES, Checkpoint, Notes
 
 KERNELS = (
-    "lightslab.algebra.row_kernels",
+    "lightslab.algebra.gf2.row_kernels",
     "lightslab.algebra.sweep_kernels",
-    "lightslab.algebra.front_kernels",
+    "lightslab.algebra.gf2.front_kernels",
     "lightslab.algebra.modular.kernels",
-    "lightslab.search.low_rank.by_rank_kernels",
-    "lightslab.search.modular.transform_kernels",
-    "lightslab.search.narrow.trellis_kernels",
-    "lightslab.search.patterns.walsh_kernels",
-    "lightslab.search.patterns.pair_kernels",
-    "lightslab.search.patterns.probe_kernels",
-    "lightslab.search.planted.price_kernels",
+    "lightslab.search.exact.by_rank_kernels",
+    "lightslab.search.exact.modular.transform_kernels",
+    "lightslab.search.exact.trellis.kernels",
+    "lightslab.search.exact.transform.walsh_kernels",
+    "lightslab.search.exact.split.pair_kernels",
+    "lightslab.search.exact.split.probe_kernels",
+    "lightslab.search.heuristics.lp_dual.kernels",
 )
 
 

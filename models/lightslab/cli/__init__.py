@@ -10,7 +10,7 @@ import click
 
 from lightslab import __version__
 from lightslab.cli.exits import Program
-from lightslab.cli.words import with_whole_lists
+from lightslab.cli.input.words import with_whole_lists
 from lightslab.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class _Verbs(Program):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in VERBS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{__name__}.verbs.{cmd_name}").command
         return command
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:

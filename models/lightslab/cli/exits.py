@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from lightslab.cli.streams import drop_unwritable_output, prepare_streams
+from lightslab.cli.output.streams import drop_unwritable_output, prepare_streams
 from lightslab.errors import BackendFailed, InputError, WrongAnswer
 from lightslab.runtime.progress import note
 

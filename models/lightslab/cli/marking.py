@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lightslab.cli.answers import Table, json_line, print_line
 from lightslab.cli.exits import Exit
-from lightslab.cli.notation import Notation
-from lightslab.cli.submissions import parse_answer, read_lines_of
-from lightslab.cli.verdicts import verdict_fields, verdict_lines
+from lightslab.cli.input.notation import Notation
+from lightslab.cli.input.submissions import parse_answer, read_lines_of
+from lightslab.cli.output.answers import Table, json_line, print_line
+from lightslab.cli.output.verdicts import verdict_fields, verdict_lines
 from lightslab.draw.scene import counted
 from lightslab.errors import InputError
 from lightslab.result import Result

@@ -12,9 +12,9 @@ import numpy as np
 from lightslab.backends.registry import DEFAULT
 from lightslab.board import Board
 from lightslab.cells import Cells
-from lightslab.cli.answers import Answer, Plain, print_line
 from lightslab.cli.exits import Exit
-from lightslab.cli.notation import Notation
+from lightslab.cli.input.notation import Notation
+from lightslab.cli.output.answers import Answer, Plain, print_line
 from lightslab.cli.session import Session, unsolvable_remark
 from lightslab.formats.levels import Level
 from lightslab.formats.puzzles import plain_changes

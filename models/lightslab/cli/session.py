@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lightslab.cli.advice import Adviser
-from lightslab.cli.answers import Answer, Layout, Plain, is_classic, print_line
 from lightslab.cli.exits import Exit, explain
-from lightslab.cli.notation import Notation
-from lightslab.cli.pictures import Pictures, path_for
-from lightslab.cli.request import Request
+from lightslab.cli.input.notation import Notation
+from lightslab.cli.input.request import Request
+from lightslab.cli.output.advice import Adviser
+from lightslab.cli.output.answers import Answer, Layout, Plain, is_classic, print_line
+from lightslab.cli.output.pictures import Pictures, path_for
 from lightslab.counts import Counts, Pattern, cells_in
 from lightslab.errors import BackendFailed, InputError, Interrupted, WrongAnswer
 from lightslab.puzzle import Puzzle

@@ -11,7 +11,7 @@ from math import gcd
 import numpy as np
 
 from lightslab import bits
-from lightslab.algebra.echelon import Echelon
+from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.algebra.modular.linear_system import LinearSystem
 from lightslab.bits import Indices
 from lightslab.encodings.equations import Equations

@@ -6,10 +6,10 @@ import numpy as np
 
 from lightslab.board import Board
 from lightslab.errors import InputError
-from lightslab.formats.number_grids import numbers_in
 from lightslab.formats.options import DEFAULTS, ReadOptions
 from lightslab.formats.recognising import recognised
 from lightslab.formats.source import Source
+from lightslab.formats.text.number_grids import numbers_in
 
 
 def read_costs(source: Source, board: Board, options: ReadOptions = DEFAULTS) -> dict[int, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lightslab.bits import Flags
 from lightslab.board import Board
 from lightslab.counts import Digits
-from lightslab.formats.marks import Legend
+from lightslab.formats.text.marks import Legend
 
 
 class Drawing(NamedTuple):

@@ -12,11 +12,11 @@ from lightslab.cells import Cells
 from lightslab.counts import Pattern, checked_states, pattern_of
 from lightslab.errors import InputError, quoted
 from lightslab.formats.levels import Drawing, Level
-from lightslab.formats.marks import Legend, amended
-from lightslab.formats.one_liners import parse_one_liner
 from lightslab.formats.options import ReadOptions, all_in_state
-from lightslab.formats.packs import SIZE_FIELD, WHOLE_FIELD
 from lightslab.formats.source import Line
+from lightslab.formats.tables.packs import SIZE_FIELD, WHOLE_FIELD
+from lightslab.formats.text.marks import Legend, amended
+from lightslab.formats.text.one_liners import parse_one_liner
 from lightslab.puzzle import Puzzle
 
 

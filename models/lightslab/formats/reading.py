@@ -16,16 +16,17 @@ from lightslab.board import Board
 from lightslab.cells import MAX_CELLS, Cells, gather
 from lightslab.counts import Pattern
 from lightslab.errors import InputError, whole_number
-from lightslab.formats import arrays, structured
+from lightslab.formats.binary import arrays
 from lightslab.formats.levels import Drawing, Level, Pack
-from lightslab.formats.marks import Legend
 from lightslab.formats.numbering import Numbering
 from lightslab.formats.options import FORMATS, ReadOptions
 from lightslab.formats.puzzles import puzzle_of
 from lightslab.formats.recognising import File, recognised
 from lightslab.formats.source import Source
-from lightslab.formats.splitting import normalised
-from lightslab.formats.text_layouts import read_text
+from lightslab.formats.tables import structured
+from lightslab.formats.text.layouts import read_text
+from lightslab.formats.text.marks import Legend
+from lightslab.formats.text.splitting import normalised
 from lightslab.grid import Offset
 from lightslab.puzzle import Puzzle
 

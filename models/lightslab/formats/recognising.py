@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from lightslab.errors import InputError
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.source import NPY, Source, check_parts, decoded, opened
-from lightslab.formats.workbooks import csv_of_workbook
+from lightslab.formats.tables.workbooks import csv_of_workbook
 
 # What the first bytes show, and what the first lines of text show.
 _SIGNATURES = {NPY: "npy", b"\x89PNG\r\n\x1a\n": "png", b"PK\3\4": "xlsx", b"bplist0": "plist"}

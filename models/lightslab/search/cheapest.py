@@ -10,10 +10,11 @@ from functools import partial
 from lightslab.counts import Pattern
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
+from lightslab.runtime.checkpoint import NO_NOTES, Notes
 from lightslab.runtime.task import Task
-from lightslab.search import by_parts, choosing
+from lightslab.search import choosing
+from lightslab.search import parts as by_parts
 from lightslab.search.method import AnyWillDo, Search
-from lightslab.search.pieces.checkpoint import NO_NOTES, Notes
 
 
 class _Settled(Exception):

@@ -19,23 +19,23 @@ from lightslab.search.method import Method, Search
 # Exact methods always finish a proof. The one with the least estimate is run. Those whose estimate
 # itself takes time come last.
 EXACT = (
-    "patterns.by_patterns:WholeTransform",
-    "patterns.class_split:ClassSplit",
-    "low_rank.by_rank:TableOfMinima",
-    "modular.exact:ModularTransform",
-    "under_rules:UnderRules",
-    "narrow.trellis:Trellis",
+    "exact.transform.by_patterns:WholeTransform",
+    "exact.split.class_split:ClassSplit",
+    "exact.by_rank:TableOfMinima",
+    "exact.modular.exact:ModularTransform",
+    "exact.under_rules:UnderRules",
+    "exact.trellis.trellis:Trellis",
 )
 # Shortcuts improve the answer or the bound, and finish a proof only if those two happen to meet.
 SHORTCUTS = (
-    "low_rank.both_ends:FromBothEnds",
-    "guesses.symmetric_solutions:SymmetricSolutions",
-    "guesses.first_guess:FirstGuess",
-    "guesses.local:ShortWalk",
-    "planted.prices:Prices",
-    "guesses.local:LocalSearch",
-    "modular.local:ModularLocalSearch",
-    "under_rules:SomeUnderRules",
+    "heuristics.meet_in_the_middle:FromBothEnds",
+    "heuristics.symmetric_solutions:SymmetricSolutions",
+    "heuristics.belief_propagation:FirstGuess",
+    "heuristics.local:ShortWalk",
+    "heuristics.lp_dual.prices:Prices",
+    "heuristics.local:LocalSearch",
+    "heuristics.modular_local:ModularLocalSearch",
+    "exact.under_rules:SomeUnderRules",
 )
 MODULES = tuple(f"{__package__}.{name.partition(':')[0]}" for name in (*EXACT, *SHORTCUTS))
 

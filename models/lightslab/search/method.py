@@ -10,8 +10,8 @@ from typing import ClassVar
 from lightslab.counts import Pattern, pattern_of
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
+from lightslab.runtime.checkpoint import NO_NOTES, Notes, digest_of_puzzle
 from lightslab.runtime.task import Task
-from lightslab.search.pieces.checkpoint import NO_NOTES, Notes, digest_of_puzzle
 
 
 class AnyWillDo(Exception):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lightslab import bits
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import per_board
-from lightslab.algebra.echelon import Echelon
+from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
 from lightslab.counts import Digits, as_cells

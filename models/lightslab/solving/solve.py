@@ -100,7 +100,7 @@ def lights(n: int, target: Iterable[int]) -> list[int]:
     cheap = puzzle.board.nullity <= CHEAP_NULLITY
     result = solve(puzzle, minimal=cheap)
     if result.presses and not cheap:
-        from lightslab.search.guesses.local import short_presses
+        from lightslab.search.heuristics.local import short_presses
 
         claim = Claim(Status.FEASIBLE, short_presses(puzzle.board, as_cells(result.presses)))
         result = verified(puzzle, Attempt(claim, 0.0, 0.0), result.backend)

@@ -1,4 +1,4 @@
-"""Eliminate along a sweep with any number of states, as `algebra/front.py` does for two.
+"""Eliminate along a sweep with any number of states, as `algebra/gf2/front.py` does for two.
 
 The front has a row for each open light and a column for each unknown seed: how far one press of the
 seed, with the presses that it forces, has moved the light. What is new is that a number may have no

@@ -1,0 +1,99 @@
+"""How each backend's best answer falls, and its lower bound rises, as its time passes."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lightsbench.record.anytime import Trace, best_costs
+from lightsbench.report.plots.axes import (
+    DOTTED,
+    THIN,
+    Style,
+    axes_or_new,
+    finish_axes,
+    grey_marker,
+    remark,
+)
+from lightsbench.report.plots.styles import GREY, all_series, with_looks
+from lightsbench.report.statistics.summaries import SHORTEST
+from lightsbench.run.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_MOMENTS = 400  # more steps than this cannot be told apart
+_MARKERS_APART = 0.2  # of the plot's diagonal
+
+
+def plot_anytime(
+    runs: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    legend: bool = True,
+    colour: str | None = None,
+    marker: str | None = None,
+) -> Axes:
+    """The cost of the best answer so far, and below it the lower bound, against time.
+
+    Lines are medians over runs, so an answer's line begins once more than half have one. With
+    several puzzles, costs are divided by each one's minimum, or by the best that any run found.
+    """
+    ax = axes_or_new(ax)
+    runs = with_looks(runs, colour, marker).assign(_best=best_costs(runs))
+    traced = runs[runs["trace"].notna() & (runs["verdict"] != Verdict.WRONG)]
+    one_puzzle = traced["puzzle_id"].nunique() == 1
+    if not one_puzzle:
+        traced = traced[traced["_best"] > 0]
+    if not any(map(len, traced["trace"])):
+        remark(ax, "no run recorded an answer or a bound")
+        return finish_axes(ax, all_series(runs), "seconds", "cost", legend)
+    series, moments = all_series(traced), _moments(traced)
+    for each in series:
+        states = np.array([_state_at(moments, trace) for trace in each.runs["trace"]])
+        if not one_puzzle:
+            states /= each.runs["_best"].to_numpy()[:, None, None]
+        states[..., moments > each.runs["time_limit"].fillna(math.inf).max()] = math.inf
+        medians = np.median(states, axis=0)
+        answers, bounds = np.where(np.isfinite(medians), medians, math.nan)
+        style: Style = {**each.look.line, "where": "post", "markevery": _MARKERS_APART}
+        if not np.isnan(answers).all():  # Matplotlib cannot space markers along no line
+            ax.step(moments, answers, **style)
+        ax.step(moments, bounds, **style, markerfacecolor="white", alpha=0.6, linewidth=0.9)
+    best = "minimum" if traced["minimum"].notna().all() else "best known"
+    keys: dict[str, Style] = {
+        "best answer": grey_marker("o") | {"markerfacecolor": GREY},
+        "lower bound": grey_marker("o"),
+    }
+    if traced["_best"].notna().any():
+        ax.axhline(traced["_best"].min() if one_puzzle else 1, zorder=1, **THIN)
+        keys[best] = THIN
+    for limit in traced["time_limit"].dropna().unique():
+        ax.axvline(limit, **DOTTED)
+        keys["time limit"] = DOTTED
+    ax.set_xscale("log")
+    return finish_axes(
+        ax, series, "seconds", "cost" if one_puzzle else f"cost / {best}", legend, keys
+    )
+
+
+def _moments(runs: pd.DataFrame) -> NDArray[np.float64]:
+    """When something changed, and the end."""
+    end = runs["time_limit"].fillna(runs["seconds"]).max()
+    changes = [seconds for trace in runs["trace"] for seconds, _, _ in trace if seconds < end]
+    moments = np.unique(np.maximum([*changes, end], SHORTEST))
+    if len(moments) > _MOST_MOMENTS:
+        return np.geomspace(moments[0], moments[-1], _MOST_MOMENTS)
+    return moments
+
+
+def _state_at(moments: NDArray[np.float64], trace: Trace) -> NDArray[np.float64]:
+    """A run's costs and bounds at those moments. The cost is infinite until it has an answer."""
+    costs = [math.inf, *(math.inf if cost is None else cost for _, cost, _ in trace)]
+    bounds = [0, *(bound for _, _, bound in trace)]
+    latest = np.searchsorted([seconds for seconds, _, _ in trace], moments, side="right")
+    return np.array([costs, bounds], float)[:, latest]

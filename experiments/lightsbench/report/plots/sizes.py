@@ -1,0 +1,257 @@
+"""Plots against n, or another column. Each draws on the caller's `Axes`, and returns it.
+
+In all plots, `colour` and `marker` name the columns that these follow, such as "option_presolve".
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from lightsbench.record.anytime import has_no_answer
+from lightsbench.record.frames import setting_columns
+from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
+from lightsbench.report.plots.axes import (
+    BAND,
+    DOTTED,
+    axes_or_new,
+    finish_axes,
+    grey_marker,
+    remark,
+)
+from lightsbench.report.plots.styles import GREY, MANY_BACKENDS, Series, all_series, with_looks
+from lightsbench.report.statistics.summaries import is_solved, solved_seconds
+from lightsbench.report.text import span
+from lightsbench.run.verdicts import SKIPPED, Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LOG_SPAN = 12  # values that differ by more than this factor go on a log axis
+_FAILURE_MARKERS = {"other failure": "x", "skipped": "_"}
+
+
+def plot_runtime(
+    runs: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    legend: bool = True,
+    x: str = "n",
+    colour: str | None = None,
+    marker: str | None = None,
+) -> Axes:
+    """Median time against `x`, in a band from the fastest instance to the slowest.
+
+    Above the dotted limit, a hollow marker shows a size with a time-out, a cross another failure,
+    and a dash a skipped size. The nullity stands along the top wherever it is not 0.
+    """
+    if is_measured(x):
+        return plot_measure(runs, ax, y="seconds", legend=legend, x=x, colour=colour, marker=marker)
+    runs = with_looks(along(runs, x), colour, marker)
+    ax, series, keys = axes_or_new(ax), all_series(runs, across=x), {}
+    ax.set_yscale("log")
+    ceiling = _ceiling(runs)
+    for each in series:
+        own = each.runs
+        times = solved_seconds(own).groupby([own[x], own["puzzle_id"]]).median().groupby(level=0)
+        median = times.median().replace(math.inf, math.nan)
+        ax.plot(median.index, median, **each.look.line)
+        limits = own["time_limit"].fillna(ceiling).groupby(own[x]).max()
+        if _band(ax, each, len(series), median, times.min(), times.max().clip(upper=limits)):
+            keys["fastest to slowest"] = BAND
+    floor = runs["seconds"][is_solved(runs) & (runs["seconds"] > 0)].min()
+    floor = (ceiling / 100 if math.isnan(floor) else floor) / 1.6
+    if failing := [each for each in series if not is_solved(each.runs).all()]:
+        # Each backend gets a lane of its own above the limit, so that no marker hides another.
+        lane = (ceiling / floor) ** min(0.05, 0.45 / len(failing))
+        for place, each in enumerate(failing, 1):
+            _mark_failures(ax, each, x, ceiling * lane**place)
+        for limit in runs["time_limit"].dropna().unique():
+            ax.axhline(limit, **DOTTED)
+            keys["time limit"] = DOTTED
+        ax.set_ylim(floor, ceiling * lane ** (len(failing) + 1))
+    _x_axis(ax, runs, x)
+    for name, failed in _failures(runs).items():
+        if failed.any():
+            keys[name] = grey_marker(_FAILURE_MARKERS.get(name, "o"))
+    finish_axes(ax, series, axis_title(x), axis_title("seconds"), legend, keys)
+    if failing:  # height above the limit is not a time
+        ax.set_yticks([tick for tick in ax.get_yticks() if floor <= tick <= ceiling])
+    return ax
+
+
+def plot_measure(
+    runs: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    y: str = "stat_conflicts",
+    x: str = "n",
+    legend: bool = True,
+    colour: str | None = None,
+    marker: str | None = None,
+) -> Axes:
+    """The median of any numeric column `y` against `x`, or each run if `x` is measured too.
+
+    An unsolved run counts with what it had reached when it stopped, and makes its marker hollow.
+    """
+    check_numeric(runs, y)
+    runs = with_looks(along(runs, x), colour, marker)
+    ax, keys = axes_or_new(ax), {}
+    everyone = all_series(runs, across=x)
+    series = [each for each in everyone if each.runs[y].notna().any()]
+    for each in series:
+        own = each.runs
+        values, complete = own[y].set_axis(own[x]), (is_solved(own) & own[y].notna()).to_numpy()
+        if not is_measured(x):
+            instances = own[y].groupby([own[x], own["puzzle_id"]]).median().groupby(level=0)
+            values = instances.median()
+            complete = pd.Series(complete, own[x]).groupby(level=0).all().to_numpy()
+            ax.plot(values.index, values, color=each.look.colour, linestyle=each.look.dashes)
+            if _band(ax, each, len(series), values, instances.min(), instances.max()):
+                keys["least to most"] = BAND
+        ax.plot(values.index[complete], values[complete], **each.look.points())
+        if len(stopped := values[~complete].dropna()):
+            ax.plot(stopped.index, stopped, **each.look.points(filled=False))
+            keys["stopped unsolved"] = grey_marker("o")
+    _x_axis(ax, runs, x)
+    if not series:
+        remark(ax, f"no run gives its {axis_title(y)}")
+    elif _spans_decades(runs[y]):
+        _log_y(ax, runs[y])
+    return finish_axes(ax, series or everyone, axis_title(x), axis_title(y), legend, keys)
+
+
+def plot_solution_size(
+    runs: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    excess: bool = False,
+    legend: bool = True,
+    x: str = "n",
+    colour: str | None = None,
+    marker: str | None = None,
+) -> Axes:
+    """Mean presses against `x` beside the known minimum or, with `excess`, presses above it.
+
+    Where buttons have costs, it shows the cost of the presses.
+    """
+    runs = with_looks(along(runs, x), colour, marker)
+    runs = runs.assign(_answerable=~has_no_answer(runs))
+    ax, series, keys = axes_or_new(ax), all_series(runs, across=x), {}
+    column = "excess" if excess else "cost"
+    for each in series:
+        own = each.runs[each.runs["_answerable"]]
+        costs = own[column].where(own["verdict"] != Verdict.WRONG).groupby(own[x])
+        mean, complete = costs.mean(), costs.count() == costs.size()
+        ax.plot(mean.index, mean.where(complete), **each.look.line)
+        if len(partial := mean[~complete].dropna()):  # of other puzzles than the other means
+            ax.plot(partial.index, partial, **each.look.points(filled=False))
+            keys["some instances only"] = grey_marker("o")
+        if _band(ax, each, len(series), mean.where(complete), costs.min(), costs.max()):
+            keys["least to most"] = BAND
+    setting = setting_columns(across=x)
+    puzzles = runs[runs["_answerable"]].drop_duplicates([*setting, x, "puzzle_id"])
+    if not excess and puzzles["minimum"].notna().any():
+        keys["mean minimum"] = grey_marker("_") | {"markersize": 10}
+        for _, alike in puzzles.groupby(setting, dropna=False):
+            minima = alike.groupby(x)["minimum"].agg(lambda each: each.mean(skipna=False))
+            ax.plot(minima.index, minima, zorder=3, **keys["mean minimum"])
+    _x_axis(ax, runs, x)
+    if runs[column].isna().all():
+        remark(ax, "no solution to show")
+    elif ax.get_xscale() == "log" and runs[column].max() > 0:
+        _log_y(ax, runs[column])
+    unit = "presses" if runs["cost"].equals(runs["count"]) else "cost"
+    ylabel = f"{unit} above the minimum" if excess else unit
+    return finish_axes(ax, series, axis_title(x), ylabel, legend, keys)
+
+
+def _band(ax: Axes, series: Series, among: int, line: pd.Series[float], *edges: Any) -> bool:
+    """Shade between the edges wherever the line is drawn, and say whether any shade shows."""
+    low, high = (edge.where(line.notna()) for edge in edges)
+    joined = line.notna() & (line.shift().notna() | line.shift(-1).notna())
+    if among >= MANY_BACKENDS or not (joined & (low < high)).any():
+        return False
+    ax.fill_between(line.index, low, high, color=series.look.colour, alpha=0.15, linewidth=0)
+    return True
+
+
+def _spans_decades(values: pd.Series[float]) -> bool:
+    return bool(values.min() >= 0 and values.max() > _LOG_SPAN * values[values > 0].min())
+
+
+def _log_y(ax: Axes, values: pd.Series[float]) -> None:
+    """Where there are zeros, the axis is linear up to the least value above them."""
+    if values.min() > 0:
+        ax.set_yscale("log")
+        return
+    linear_to = 10 ** math.floor(math.log10(values[values > 0].min()))
+    ax.set_yscale("symlog", linthresh=linear_to, linscale=0.5)
+    ax.set_ylim(-linear_to / 4, values.max() * 1.6)
+
+
+def _ceiling(runs: pd.DataFrame) -> float:
+    """Where unsolved runs are drawn: at the limit or, with none, at the longest time."""
+    highest = runs["time_limit"].fillna(runs["seconds"]).max()
+    return float(highest) if highest > 0 else 1.0
+
+
+def _failures(runs: pd.DataFrame) -> dict[str, pd.Series[bool]]:
+    timed_out, skipped = runs["limit"] == "time", runs["limit"] == SKIPPED
+    other = ~(is_solved(runs) | timed_out | skipped)
+    return {"time-out": timed_out, "other failure": other, "skipped": skipped}
+
+
+def _mark_failures(ax: Axes, series: Series, x: str, height: float) -> None:
+    for name, failed in _failures(series.runs).items():
+        places = series.runs[x][failed].unique()
+        style = series.look.points(filled=False)
+        style["marker"] = _FAILURE_MARKERS.get(name, series.look.marker)
+        ax.plot(places, np.full(len(places), height), **style)
+
+
+def _x_axis(ax: Axes, runs: pd.DataFrame, x: str) -> None:
+    from matplotlib import ticker
+
+    low, high = runs[x].min(), runs[x].max()
+    if low > 0 and _spans_decades(runs[x]):
+        ax.set_xscale("log")
+        ax.set_xlim(low / 1.2, high * 1.2)
+    elif is_measured(x) and _spans_decades(runs[x]):
+        ax.set_xscale("symlog")
+    elif x == "n" or (runs[x] % 1 == 0).all():
+        margin = max(0.5, (high - low) / 25)
+        ax.set_xlim(low - margin, high + margin)
+        ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1))
+    else:
+        margin = (high - low or abs(high)) / 25
+        ax.set_xlim(low - margin, high + margin)
+    if x == "n":
+        _nullities_on_top(ax, runs)
+
+
+def _nullities_on_top(ax: Axes, runs: pd.DataFrame) -> None:
+    """Where labels would collide, the larger nullity keeps its own, and the other only a tick."""
+    nullities = runs.groupby("n")["nullity"].agg(["min", "max"])
+    nullities = nullities[nullities["max"] > 0].sort_values("max", ascending=False)
+    place = math.log if ax.get_xscale() == "log" else float
+    left, right = map(place, ax.get_xlim())
+    digits_across = 18 * ax.bbox.width / ax.figure.dpi
+    digit = (right - left) / digits_across
+    labels: dict[float, str] = {}
+    for n, least, most in nullities.itertuples():
+        text = span(least, most)
+        collides = any(
+            abs(place(n) - place(other_n)) < digit * (len(text) + len(other) + 1) / 2
+            for other_n, other in labels.items()
+            if other
+        )
+        labels[n] = "" if collides else text
+    top = ax.secondary_xaxis("top")
+    top.set_xticks(list(labels), list(labels.values()), fontsize="small", color=GREY)
+    top.set_xticks([], minor=True)
+    everywhere = runs["nullity"].eq(0).all()
+    top.set_xlabel("nullity 0" if everywhere else "nullity, if not 0", fontsize="small", color=GREY)

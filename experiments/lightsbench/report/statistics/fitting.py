@@ -1,0 +1,129 @@
+"""How fast does a backend's time grow? A fit in which a time-out is a time of *at least* the limit.
+
+The logarithm of the time is a straight line plus normal noise, fitted by maximum likelihood. That
+is Tobin's censored regression; survival analysis calls it the log-normal failure-time model.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lightsbench.plan.recipes import Json
+from lightsbench.record.frames import by_setting
+from lightsbench.report.columns import along
+from lightsbench.report.statistics.summaries import SHORTEST, is_solved, solved_seconds
+from lightsbench.run.verdicts import SKIPPED
+from lightslab import InputError, Limit
+
+Floats = NDArray[np.float64]
+
+MODELS = ("exponential", "power")
+_FITTED = ["coefficient", "rate", "rate_low", "rate_high", "spread", "log_likelihood"]
+_LEAST_NOISE = 1e-4  # of the logarithm. With none, a perfect line would have no likeliest fit
+
+
+def growth(runs: pd.DataFrame, model: str = "exponential", *, x: str = "n") -> pd.DataFrame:
+    """Fit the time against the column `x`: a row for each setting and backend.
+
+    The "exponential" model is `coefficient * rate**x` seconds, and "power" is
+    `coefficient * x**rate`. A fit needs three solved instances, at two values of `x`.
+    """
+    if model not in MODELS:
+        raise InputError(f"unknown model {model!r}: use {' or '.join(MODELS)}")
+    runs = along(runs, x)
+    if model == "power" and (runs[x] <= 0).any():
+        raise InputError(f"a power of {x} needs values above 0: leave out the runs without")
+    rows = []
+    for setting, group in by_setting(runs, across=x):
+        for name, own in group.groupby("backend"):
+            fit = _fit(_instances(own, x), model)
+            rows.append({"backend": name} | setting | {"model": model, "x": x} | fit)
+    return pd.DataFrame(rows)
+
+
+def _instances(runs: pd.DataFrame, x: str) -> pd.DataFrame:
+    """The median of each puzzle's repetitions. If an unsolved run decides it, it is censored."""
+    started = runs[runs["limit"] != SKIPPED]
+    timed_out = ~is_solved(started) & (started["limit"] == Limit.TIME)
+    at_least = started["seconds"].mask(timed_out, started["time_limit"]).fillna(0)
+    times = pd.DataFrame({"exact": solved_seconds(started), "at_least": at_least})
+    medians = times.groupby([started[x].rename("x"), started["puzzle_id"]]).median().reset_index()
+    solved = medians["exact"] < math.inf
+    seconds = medians["exact"].where(solved, medians["at_least"]).clip(lower=SHORTEST)
+    return medians[["x"]].assign(seconds=seconds, solved=solved)
+
+
+def _fit(instances: pd.DataFrame, model: str) -> Json:
+    from scipy import stats
+
+    solved = instances["solved"].to_numpy()
+    counts = {"instances": len(solved), "censored": int((~solved).sum())}
+    if solved.sum() < 3 or instances["x"][solved].nunique() < 2:
+        return counts | dict.fromkeys(_FITTED, math.nan)
+    x, logs = instances["x"].to_numpy(float), np.log(instances["seconds"].to_numpy(float))
+    if model == "power":
+        x = np.log(x)
+    intercept, slope, noise, slope_error, log_likelihood = _censored_line(x, logs, solved)
+    # With nothing censored, this is exactly the interval of least squares.
+    freedom = solved.sum() - 2
+    margin = stats.t.ppf(0.975, freedom) * slope_error * math.sqrt(solved.sum() / freedom)
+    slopes = np.array([slope, slope - margin, slope + margin])
+    with np.errstate(over="ignore"):
+        rates = slopes if model == "power" else np.exp(slopes)
+        fitted = [np.exp(intercept), *rates, np.exp(noise), log_likelihood]
+    return counts | dict(zip(_FITTED, fitted, strict=True))
+
+
+def _censored_line(x: Floats, y: Floats, exact: NDArray[np.bool_]) -> tuple[float, ...]:
+    """The intercept, slope, noise, the slope's standard error, and the log-likelihood.
+
+    Where a `y` is not `exact`, the true value is higher. The unknowns are (intercept, slope, 1),
+    each divided by the noise, because in those the likelihood has a single peak (Olsen, 1978).
+    """
+    from scipy import optimize, stats
+
+    design = np.column_stack([-np.ones_like(x), -x, y])  # times the unknowns: residuals / noise
+    count, noise_floor = exact.sum(), exact.sum() * _LEAST_NOISE**2
+
+    def hazards(residuals: Floats) -> Floats:
+        return np.asarray(np.exp(stats.norm.logpdf(residuals) - stats.norm.logsf(residuals)))
+
+    def misfit(unknowns: Floats) -> float:
+        """Minus the log-likelihood."""
+        residuals, precision = design @ unknowns, unknowns[2]
+        if precision <= 0:
+            return math.inf
+        seen = stats.norm.logpdf(residuals[exact]).sum() + count * math.log(precision)
+        unseen = stats.norm.logsf(residuals[~exact]).sum()
+        return float(noise_floor * precision**2 / 2 - seen - unseen)
+
+    def gradient(unknowns: Floats) -> Floats:
+        residuals, precision = design @ unknowns, unknowns[2]
+        pulls = np.where(exact, residuals, hazards(residuals))
+        return np.asarray(pulls @ design + [0, 0, noise_floor * precision - count / precision])
+
+    def curvature(unknowns: Floats) -> Floats:
+        residuals, precision = design @ unknowns, unknowns[2]
+        hazard = hazards(residuals)
+        weights = np.where(exact, 1, hazard * (hazard - residuals))
+        of_noise = np.diag([0, 0, noise_floor + count / precision**2])
+        return np.asarray((design.T * weights) @ design + of_noise)
+
+    slope, intercept = np.polyfit(x[exact], y[exact], 1)
+    best = optimize.minimize(
+        misfit,
+        [intercept, slope, 1],
+        method="trust-exact",
+        jac=gradient,
+        hess=curvature,
+        options={"max_trust_radius": 1e9},
+    )
+    noise = 1 / best.x[2]
+    intercept, slope = best.x[:2] * noise
+    slope_by_unknown = np.array([0, 1, -slope]) * noise
+    variance = slope_by_unknown @ np.linalg.solve(curvature(best.x), slope_by_unknown)
+    return intercept, slope, noise, math.sqrt(variance), -best.fun

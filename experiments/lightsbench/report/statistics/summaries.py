@@ -1,0 +1,201 @@
+"""The numbers of a report, as DataFrames. A run that is not solved is counted, never dropped."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lightsbench.plan.instances import GIVEN
+from lightsbench.plan.recipes import Json
+from lightsbench.record.frames import SETTING, TRIAL, by_setting, setting_columns
+from lightsbench.report.columns import along
+from lightsbench.report.statistics.resampling import bootstrap, by_stratum, strata_of
+from lightsbench.run.verdicts import SKIPPED, Verdict
+from lightslab import InputError, Limit
+
+VIRTUAL_BEST = "virtual best"
+SHIFT_SECONDS = 1.0
+SHORTEST = 1e-6  # seconds; 0 has no logarithm
+FAILURES = {
+    "timeouts": ("limit", Limit.TIME),
+    "out_of_memory": ("limit", Limit.MEMORY),
+    "out_of_reach": ("limit", Limit.REACH),
+    "skipped": ("limit", SKIPPED),
+    "wrong": ("verdict", Verdict.WRONG),
+    "crashed": ("verdict", Verdict.CRASHED),
+}
+
+
+def summary(runs: pd.DataFrame, *, shift: float = SHIFT_SECONDS) -> pd.DataFrame:
+    """A row for each setting and backend, and for the virtual best: the fastest on each puzzle.
+
+    Counts cover all of a backend's runs. PAR-2 and the geometric mean, shifted by `shift` seconds,
+    cover the `shared` instances, which all backends of the setting were given.
+    """
+    if not shift > 0:
+        raise InputError(f"the shift must be a number of seconds above 0, not {shift!r}")
+    check_names(runs["backend"])
+    parts = []
+    for setting, group in by_setting(runs):
+        common = shared(group)
+        part = _counts(group, ["backend"]).join(_presses(group, ["backend"]))
+        if len(part) > 1 and len(common):
+            best = virtual_best(common).assign(backend=VIRTUAL_BEST)
+            part = pd.concat([part, _counts(best, ["backend"])])
+            common = pd.concat([common, best], ignore_index=True)
+        scores = [_scores(common[common["backend"] == name], shift) for name in part.index]
+        labels = pd.DataFrame(setting, part.index)
+        parts.append(pd.concat([labels, part, pd.DataFrame(scores, part.index)], axis=1))
+    return pd.concat(parts).reset_index()
+
+
+def medians(runs: pd.DataFrame, *, x: str = "n") -> pd.DataFrame:
+    """A row for each setting, backend and size: the median time over instances, and its spread.
+
+    An unsolved run takes infinitely long, so a median is finite if more than half are solved.
+    With `x`, the values of that column stand in for the sizes.
+    """
+    runs, keys = along(runs, x), _size_keys(x)
+    timed = runs.assign(_time=solved_seconds(runs), _stratum=strata_of(runs))
+    instances = timed.groupby([*keys, "_stratum", "puzzle_id"], dropna=False)["_time"].median()
+    rows = []
+    for _, times in instances.groupby(keys, dropna=False):
+        interval = bootstrap(by_stratum(times, times.index.get_level_values("_stratum")), np.median)
+        rows.append((np.median(times), *interval, times.min(), times.max()))
+    counts = _counts(runs, keys).drop(columns="largest_n")
+    spread = pd.DataFrame(rows, counts.index, ["median", "low", "high", "fastest", "slowest"])
+    memory = runs.groupby(keys, dropna=False)[["peak_mb"]].max()
+    return _side_by_side(runs, keys, counts, spread, memory)
+
+
+def solution_sizes(runs: pd.DataFrame, *, x: str = "n") -> pd.DataFrame:
+    """A row for each setting, backend and size: presses, their cost, and its excess."""
+    runs, keys = along(runs, x), _size_keys(x)
+    return _side_by_side(runs, keys, _counts(runs, keys)[["runs"]], _presses(runs, keys))
+
+
+def levels(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each setting, backend and puzzle of the user's own, under the level's name."""
+    given = runs[runs["kind"] == GIVEN]
+    numbered = "instance " + given["instance"].astype(str)
+    marked = given.assign(
+        level=given["level"].astype(object).where(given["level"].notna(), numbered),
+        solved=is_solved(given),
+        median=solved_seconds(given),
+        cost=given["cost"].where(given["verdict"] != Verdict.WRONG),
+    )
+    keys = ["backend", *SETTING, "instance", "level", "puzzle_id", "size"]
+    return marked.groupby(keys, dropna=False, as_index=False).agg(
+        minimum=("minimum", "first"),
+        runs=("run_id", "size"),
+        solved=("solved", "sum"),
+        median=("median", "median"),
+        cost=("cost", "min"),
+    )
+
+
+def problems(runs: pd.DataFrame) -> pd.DataFrame:
+    """The wrong answers and the crashes."""
+    failed = runs[runs["verdict"].isin([Verdict.WRONG, Verdict.CRASHED])]
+    columns = ["verdict", "backend", "size", "instance", "minimal", "run_id", "error"]
+    if failed["level"].notna().any():
+        columns.append("level")
+    return failed.sort_values("verdict", ascending=False, kind="stable")[columns]
+
+
+def check_names(backends: pd.Series[str]) -> None:
+    if (backends == VIRTUAL_BEST).any():
+        raise InputError(
+            f"{VIRTUAL_BEST!r} is a row of the summary: give the backend another label"
+        )
+
+
+def is_solved(runs: pd.DataFrame) -> pd.Series[bool]:
+    return runs["verdict"] == Verdict.CORRECT
+
+
+def solved_seconds(runs: pd.DataFrame) -> pd.Series[float]:
+    return runs["seconds"].where(is_solved(runs), math.inf)
+
+
+def instance_seconds(runs: pd.DataFrame) -> pd.Series[float]:
+    """One backend's time on each puzzle: the median of its repetitions."""
+    return solved_seconds(runs).groupby(runs["puzzle_id"]).median()
+
+
+def shared(runs: pd.DataFrame) -> pd.DataFrame:
+    """Of the runs of one setting, those that every backend has too."""
+    return runs[runs.groupby(TRIAL)["backend"].transform("nunique") == runs["backend"].nunique()]
+
+
+def virtual_best(runs: pd.DataFrame) -> pd.DataFrame:
+    """The fastest solved run of each puzzle and repetition or, failing that, a time-out."""
+    ranked = runs.assign(_time=solved_seconds(runs), _other=runs["limit"] != Limit.TIME)
+    return ranked.sort_values(["_time", "_other"]).drop_duplicates(TRIAL)
+
+
+def _size_keys(x: str) -> list[str]:
+    return [*setting_columns(across=x), "backend", *(["n", "size"] if x == "n" else [x])]
+
+
+def _side_by_side(runs: pd.DataFrame, keys: list[str], *parts: pd.DataFrame) -> pd.DataFrame:
+    """The groups are in the same order in every part."""
+    nullities = runs.groupby(keys, dropna=False)["nullity"].agg(["min", "max"])
+    least, most = nullities["min"].to_numpy(), nullities["max"].to_numpy()
+    labels = nullities.index.to_frame(index=False)
+    labels["nullity"] = pd.Series(most).where(least == most)
+    labels.insert(0, "backend", labels.pop("backend"))
+    table = pd.concat([labels, *(part.reset_index(drop=True) for part in parts)], axis=1)
+    return table.assign(nullity_low=least, nullity_high=most)
+
+
+def _counts(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    solved = is_solved(runs)
+    failures = {name: runs[key] == value for name, (key, value) in FAILURES.items()}
+    marked = runs.assign(solved=solved, largest_n=runs["n"].where(solved), **failures)
+    return marked.groupby(keys, dropna=False).agg(
+        instances=("puzzle_id", "nunique"),
+        runs=("run_id", "size"),
+        **{name: (name, "sum") for name in ("solved", *FAILURES)},
+        largest_n=("largest_n", "max"),
+    )
+
+
+def _presses(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Every valid answer counts, also the best that was found before a time-out."""
+    valid = runs["count"].notna() & (runs["verdict"] != Verdict.WRONG)
+    answers = {
+        f"_{name}": runs[name].where(valid) for name in ("count", "cost", "minimum", "excess")
+    }
+    infeasible = is_solved(runs) & (runs["status"] == "infeasible")
+    groups = runs.assign(**answers, _infeasible=infeasible).groupby(keys, dropna=False)
+    return groups.agg(
+        answers=("_count", "count"),
+        mean_count=("_count", "mean"),
+        with_minimum=("_minimum", "count"),
+        mean_minimum=("_minimum", "mean"),
+        mean_excess=("_excess", "mean"),
+        max_excess=("_excess", "max"),
+        mean_cost=("_cost", "mean"),
+        infeasible=("_infeasible", "sum"),
+    )
+
+
+def _scores(runs: pd.DataFrame, shift: float) -> Json:
+    def mean_and_interval(values: pd.Series[float]) -> NDArray[np.float64]:
+        instances = values.groupby([strata_of(runs), runs["puzzle_id"]]).mean()
+        strata = by_stratum(instances, instances.index.get_level_values(0))
+        return np.array([instances.mean(), *bootstrap(strata, np.mean)])
+
+    solved, limit = is_solved(runs), runs["time_limit"].fillna(math.inf)
+    par2 = mean_and_interval(runs["seconds"].where(solved, 2 * limit))
+    logs = (runs["seconds"].where(solved, limit) / shift).transform("log1p")
+    geometric = shift * np.expm1(mean_and_interval(logs))
+    names = ("par2", "par2_low", "par2_high", "sgm", "sgm_low", "sgm_high")
+    scores = dict(zip(names, [*par2, *geometric], strict=True))
+    covered = {"shared": runs["puzzle_id"].nunique(), "shared_largest_n": runs["n"].max()}
+    integral = runs["primal_integral"].mean()
+    return covered | scores | {"shift": shift, "mean_primal_integral": integral}

@@ -1,0 +1,1 @@
+"""Linear algebra for lights with two states, on packed bits."""

@@ -1,0 +1,177 @@
+"""`Notation`: a board's cells as the user writes them, going in and coming out."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from lightslab.board import Board
+from lightslab.counts import Counts, Pattern, gather_lights
+from lightslab.errors import InputError, quoted
+from lightslab.formats.cell_lists import MAX_LISTED, NUMBER, parse_numbers, parse_pairs, split_words
+from lightslab.formats.numbering import Extent, Numbering
+
+_CHUNK = 1 << 16
+_NAMES_SHOWN = 8
+# `7=2`, `7-9=2` or `(1,2)=2`. The first part never starts inside a word, which keeps this linear.
+_ASSIGNMENT = re.compile(
+    r"""(\([^()=]*+\)|(?<![^\s,;\[\](){}"'])[^\s,;\[\](){}"'=]++) ?= ?([^\s,;\[\](){}"']*+)"""
+)
+
+
+class Notation:
+    """Cells go by their numbering or, on a graph whose nodes are not 1..n, by name.
+
+    `what` is "light" or "button" throughout: a board may have more of one than of the other.
+    """
+
+    def __init__(self, board: Board, numbering: Numbering) -> None:
+        self.board, self._numbering = board, numbering
+        self._is_own_numbering = numbering == Numbering()
+        self.uses_pairs = numbering.uses_pairs
+        numbering.written((), self._extent("light"))  # refuses rows and columns that don't exist
+        numbered = board.labels is None or board.labels == tuple(range(1, board.light_count + 1))
+        self.names = None if numbered else [str(label) for label in board.labels or ()]
+        self._cell_named = {name: cell for cell, name in enumerate(self.names or (), 1)}
+
+    def cells(self, words: Sequence[str], what: str) -> list[int]:
+        """The cells in a plain list, in order and with any repeats."""
+        if self.names is not None:
+            return [self._node(name) for word in words for name in self._names_in(word)]
+        numbers = parse_flat(words, self._numbering, what)
+        cells = self._numbering.cells(numbers, self._extent(what), what)
+        if absent := self.board.missing and [each for each in cells if each in self.board.missing]:
+            name = self.name(absent[0], what)
+            raise InputError(f"there is no {what} {name}, a missing cell: leave it out")
+        return cells
+
+    def assignments(
+        self, words: Sequence[str], what: str, meaning: str
+    ) -> tuple[list[tuple[int, int]], list[int]]:
+        """The `CELL=NUMBER` entries of a list, and its plain cells. A number is the `meaning`."""
+        entries: list[tuple[str, str]] = []
+        plain: list[str] = []
+        for word in words if self.names else [" ".join(" ".join(words).split())]:
+            name, _, number = word.rpartition("=")
+            if word in self._cell_named or "=" not in word:
+                plain.append(word)
+            elif name in self._cell_named:  # which may hold spaces
+                entries.append((name, number))
+            else:
+                entries += _ASSIGNMENT.findall(word)
+                plain.append(_ASSIGNMENT.sub(" ", word))
+        assigned = []
+        for cells, number in entries:
+            if not NUMBER.fullmatch(number) or int(number) < 0:
+                raise InputError(
+                    f"the {meaning} of {what} {cells} must be a whole number from 0, not {number!r}"
+                )
+            assigned += [(cell, int(number)) for cell in self.cells([cells], what)]
+        return assigned, self.cells(plain, what)
+
+    def lights(self, words: Sequence[str]) -> Pattern:
+        """Lights in state 1, or in the state that `CELL=STATE` gives."""
+        board = self.board
+        assigned, plain = self.assignments(words, "light", "state")
+        if board.states == 2 and not assigned:
+            return gather_lights(plain, board.light_count, board.states)
+        state_of: dict[int, int] = {}
+        for light, state in [*assigned, *((light, 1) for light in plain)]:
+            if light in state_of:
+                name = self.name(light, "light")
+                raise InputError(
+                    f"light {name} is given more than once: give its state, as in "
+                    f"{name}={board.states - 1}"
+                )
+            if state >= board.states:
+                raise InputError(
+                    f"light {self.name(light, 'light')} cannot be in state {state}: "
+                    f"use 0 to {board.states - 1}, or give the number of states with --states"
+                )
+            state_of[light] = state
+        return gather_lights(state_of, board.light_count, board.states)
+
+    def repeated_light(self, words: Sequence[str]) -> str | None:
+        """A light that a list names more than once, if there is one."""
+        _, plain = self.assignments(words, "light", "state")
+        repeated = (light for light, times in Counter(plain).items() if times > 1)
+        return next((self.name(light, "light") for light in repeated), None)
+
+    def presses(self, words: Sequence[str]) -> list[int]:
+        """Each press, where `BUTTON=TIMES` stands for a button's repeats."""
+        assigned, presses = self.assignments(words, "button", "count")
+        if sum(times for _, times in assigned) > MAX_LISTED:
+            raise InputError(f"a list may hold {MAX_LISTED:,} presses: give fewer")
+        return presses + [button for button, times in assigned for _ in range(times)]
+
+    def name(self, cell: int, what: str) -> str:
+        return self.text([cell], what)[1:-1]
+
+    def text(self, cells: Iterable[int], what: str) -> str:
+        """`[11, 15]`, `[(3, 3), (4, 3)]` or `[ann, bob]`."""
+        return "".join(self.pieces(cells, what))
+
+    def pieces(self, cells: Iterable[int], what: str) -> Iterator[str]:
+        """The text in pieces, because that of 5·10⁷ presses is forty times their bits."""
+        if self.names is not None:
+            return iter([f"[{', '.join(self.names[cell - 1] for cell in cells)}]"])
+        return self._numbers(cells, what, str)
+
+    def json_pieces(self, cells: Iterable[int] | None, what: str) -> Iterator[str]:
+        """A graph's nodes go by position here, and a pair is a list."""
+        if cells is None:
+            return iter(["null"])
+        return self._numbers(cells, what, json.dumps if self.uses_pairs else str)
+
+    def state_pieces(self, lights: Pattern) -> Iterator[str]:
+        """Lights as `lights` takes them back: `[1=2, 5=1]` with more than two states."""
+        if not isinstance(lights, Counts):
+            return self.pieces(lights, "light")
+        entries = (f"{self.name(light, 'light')}={state}" for light, state in lights.items())
+        return iter([f"[{', '.join(entries)}]"])
+
+    def _numbers(
+        self, cells: Iterable[int], what: str, write: Callable[[Any], str]
+    ) -> Iterator[str]:
+        # Only the order by columns differs from ours, and so cannot be written a part at a time.
+        size = None if self._numbering.name == "columns" else _CHUNK
+        remaining, separator = iter(cells), ""
+        yield "["
+        while chunk := list(islice(remaining, size)):
+            if self._is_own_numbering:
+                yield separator + write(chunk)[1:-1]
+            else:
+                yield separator + write(self._numbering.written(chunk, self._extent(what)))[1:-1]
+            separator = ", "
+        yield "]"
+
+    def _extent(self, what: str) -> Extent:
+        board = self.board
+        return board.shape or (board.light_count if what == "light" else board.button_count)
+
+    def _names_in(self, word: str) -> list[str]:
+        """A name may hold spaces if it is a word of its own, or stands between commas."""
+        if word in self._cell_named:
+            return [word]
+        names = []
+        for entry in (entry.strip("[] ") for entry in word.split(",")):
+            names += [entry] if entry in self._cell_named else split_words(entry)
+        return names
+
+    def _node(self, name: str) -> int:
+        if name not in self._cell_named:
+            known = list(islice(self._cell_named, _NAMES_SHOWN))
+            more = ", …" if len(self._cell_named) > _NAMES_SHOWN else ""
+            raise InputError(f"the graph has no node {quoted(name)}: use {', '.join(known)}{more}")
+        return self._cell_named[name]
+
+
+def parse_flat(words: Sequence[str], numbering: Numbering, what: str) -> list[int]:
+    """The user's numbers for some cells, as `Numbering.cells` takes them."""
+    if numbering.uses_pairs:
+        return parse_pairs(words, what)
+    return parse_numbers(words, what, ", or give --numbering pairs")

@@ -1,0 +1,85 @@
+"""Read somebody's answer strictly: a blank or cut-off one must never pass for a right one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from lightslab.cli.input.files import naming_in_notes, reading
+from lightslab.cli.input.notation import Notation
+from lightslab.errors import InputError
+from lightslab.formats.cell_lists import split_words
+
+_BRACKET = re.compile(r"[\[\](){}]")
+_CLOSING = {"[": "]", "(": ")", "{": "}"}
+_EMPTY_LIST = re.compile(r"\[\s*\]|\(\s*\)|\{\s*\}")
+
+
+def parse_answer(notation: Notation, words: Sequence[str]) -> list[int]:
+    """The presses, in order. `InputError` says why an answer is malformed."""
+    text = " ".join(words)
+    if not split_words(text) and not _BRACKET.search(text):
+        raise InputError("the answer is blank: write [] for no presses")
+    brackets = _BRACKET.findall(text)
+    is_one_list = _outermost_lists(brackets) == 1 and not split_words(_outside_brackets(text))
+    if brackets and not is_one_list and not _has_brackets_in_its_cells(notation, words):
+        raise InputError(
+            "the answer is more than one list, or has text beside its list: give the list alone"
+        )
+    presses = notation.presses(words)
+    if not presses and not _EMPTY_LIST.fullmatch(text.strip(" \t\"',;")):
+        raise InputError("the answer is a list of empty lists: write [] for no presses")
+    return presses
+
+
+def read_lines_of(path: str, encoding: str | None) -> list[str]:
+    """The lines of a file of answers, without the empty ones at its end."""
+    from lightslab.formats.source import read_lines
+
+    with reading(path) as source, naming_in_notes(path):
+        lines = [line.text.strip() for line in read_lines(source, encoding)]
+    while lines and not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def read_one_answer(notation: Notation, encoding: str | None) -> str:
+    """From standard input, where a list may run over lines, or have a press on each."""
+    lines = [line for line in read_lines_of("-", encoding) if line]
+    if not lines:  # a program that crashed has not answered "impossible"
+        raise InputError("standard input holds no answer: write [] for no presses")
+    text = " ".join(lines)
+    words_a_press = 2 if notation.uses_pairs else 1
+    whole_lists = [line for line in lines if len(split_words(line)) > words_a_press]
+    if not _BRACKET.search(text) and len(whole_lists) > 1 and not lines[0].endswith(","):
+        raise InputError(
+            "the lines of standard input may each be an answer: put brackets round one answer, "
+            "or use --answers - for several"
+        )
+    return text
+
+
+def _outermost_lists(brackets: list[str]) -> int:
+    awaited: list[str] = []
+    count = 0
+    for bracket in brackets:
+        if bracket in _CLOSING:
+            count += not awaited
+            awaited.append(_CLOSING[bracket])
+        elif not awaited or awaited.pop() != bracket:
+            raise InputError("the answer is cut off: a list is closed that was never opened")
+    if awaited:
+        raise InputError("the answer is cut off: a list is never closed")
+    return count
+
+
+def _outside_brackets(text: str) -> str:
+    first, *_, last = _BRACKET.split(text)
+    return f"{first} {last}"
+
+
+def _has_brackets_in_its_cells(notation: Notation, words: Sequence[str]) -> bool:
+    """As in `(1,2) (2,3)`, or on a graph with a node such as `Paris (Nord)`."""
+    if notation.names is not None:
+        return any(_BRACKET.search(word) and word in notation.names for word in words)
+    return notation.uses_pairs and "[" not in "".join(words)

@@ -1,0 +1,119 @@
+"""A judgement of an answer, in words and as the fields of JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from lightslab.cells import Cells
+from lightslab.cli.input.notation import Notation
+from lightslab.cli.output.answers import is_classic
+from lightslab.draw.scene import counted
+from lightslab.result import Status
+from lightslab.rules import Rule
+from lightslab.solving.judging import Judgement
+
+_SHOWN = 100
+
+
+def verdict_fields(judgement: Judgement, notation: Notation) -> dict[str, object]:
+    best = judgement.best
+    fields: dict[str, object] = {
+        "valid": judgement.valid,
+        "count": judgement.count,
+        "cancelled": judgement.cancelled,
+        "wrong_lights": notation.json_pieces(judgement.wrong_lights, "light"),
+        "status": best.status,
+        "minimum": judgement.minimum,
+        "excess": judgement.excess,
+        "lower_bound": best.lower_bound,
+        "upper_bound": best.cost,
+    }
+    if not is_classic(best.puzzle):
+        fields |= {"cost": judgement.cost, "broken_rules": list(_broken_rules(judgement, notation))}
+    return fields
+
+
+def verdict_lines(judgement: Judgement, notation: Notation) -> Iterator[str]:
+    """The first line begins with the verdict, and can stand alone."""
+    best, states = judgement.best, notation.board.states
+    impossible = {
+        Status.UNSOLVABLE: "the target is impossible",
+        Status.INFEASIBLE: "the rules exclude every solution",
+    }.get(best.status)
+    costed = bool(best.puzzle.costs)
+    answer = _presses(judgement.count) + (f" at a cost of {judgement.cost:,}" if costed else "")
+    if judgement.valid and impossible:
+        yield f"valid: {impossible}, so [] is the right answer"
+        return
+    if judgement.valid:
+        yield f"valid: {answer}, {_distance(judgement)}"
+        if judgement.cancelled:
+            rounds = "pairs" if states == 2 else f"rounds of {states}"
+            yield f"{judgement.cancelled:,} of them cancel in {rounds}"
+        return
+
+    if wrong := judgement.wrong_lights:
+        ending = counted(len(wrong), "light ends", "lights end")
+        yield f"wrong: {ending} up in the wrong state after {answer}"
+        yield from _corrections(judgement, notation)
+    else:
+        broken = counted(len(judgement.broken_rules), "rule is", "rules are")
+        yield f"wrong: the lights are right after {answer}, but {broken} broken"
+    yield from islice(_broken_rules(judgement, notation), _SHOWN)
+    if impossible:
+        yield f"{impossible}, so the right answer is []"
+    elif best.cost is not None:
+        way = f"at a cost of {best.cost:,}" if costed else f"in {_presses(best.cost)}"
+        proven = ", and no less" if costed else ", and no fewer"
+        yield f"the puzzle can be solved {way}{'' if judgement.minimum is None else proven}"
+
+
+def _corrections(judgement: Judgement, notation: Notation) -> Iterator[str]:
+    puzzle, wrong = judgement.best.puzzle, judgement.wrong_lights
+    if puzzle.same:
+        yield f"should be like the rest: {_listed(notation, wrong, 'light')}"
+        return
+    states = puzzle.board.states
+    if states == 2:
+        wanted = {"on": wrong & puzzle.target, "off": wrong - Cells(puzzle.target)}
+    else:
+        size = puzzle.board.light_count
+        target, is_wrong = puzzle.target.to_array(size), wrong.to_flags(size)
+        wanted = {
+            f"in state {n}": Cells.from_flags(is_wrong & (target == n)) for n in range(states)
+        }
+    for state, lights in wanted.items():
+        if lights:
+            yield f"should be {state}: {_listed(notation, lights, 'light')}"
+
+
+def _broken_rules(judgement: Judgement, notation: Notation) -> Iterator[str]:
+    for rule in judgement.broken_rules:
+        count = rule.count(judgement.presses)
+        bound = (
+            f"at least {rule.at_least:,}" if count < rule.at_least else f"at most {rule.at_most:,}"
+        )
+        yield f"{_presses(count)} {_where(rule, notation)}, where the rule is {bound}"
+
+
+def _where(rule: Rule, notation: Notation) -> str:
+    return "in all" if rule.buttons is None else f"on {_listed(notation, rule.buttons, 'button')}"
+
+
+def _distance(judgement: Judgement) -> str:
+    best = judgement.best
+    if judgement.excess == 0:
+        return "which is the minimum"
+    if judgement.excess is not None:
+        return f"{judgement.excess:,} more than the minimum of {judgement.minimum:,}"
+    return f"and the minimum is not proven: it lies from {best.lower_bound:,} to {best.cost:,}"
+
+
+def _presses(count: int) -> str:
+    return counted(count, "press", "presses")
+
+
+def _listed(notation: Notation, cells: Cells, what: str) -> str:
+    more = ", … (--json lists all)" if what == "light" else ", …"
+    return notation.text(islice(cells, _SHOWN), what)[1:-1] + (more if len(cells) > _SHOWN else "")

@@ -1,0 +1,1 @@
+"""Huge boards, as arrays and images."""

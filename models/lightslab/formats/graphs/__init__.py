@@ -1,0 +1,1 @@
+"""Wiring that is no grid."""

@@ -1,0 +1,164 @@
+"""A graph as text, an edge a line."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from unicodedata import normalize
+
+from lightslab.errors import quoted
+from lightslab.formats.source import Line, note, problem
+from lightslab.formats.tables.delimited import records_of
+from lightslab.formats.tables.packs import Record
+from lightslab.formats.text.marks import Legend
+from lightslab.formats.text.splitting import is_words, note_skipped
+
+INTEGER = re.compile(r"-?[0-9]{1,18}(\.0+)?")
+ARROW = re.compile(r"->|→")
+_LONGEST_EDGE = 10_000
+_HEADING_LINES = 20
+_LINK = re.compile(r"->|→|--|[–—]|\s-\s")
+_ATTRIBUTES = re.compile(r""" \{(?:['"].*)?\}\s*$""")  # as NetworkX writes them
+_DASHED_NUMBERS = re.compile(r"\s*+(\d++)-(\d++)\s*+")
+_BRACKETED = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
+_COLUMN_NAMES = (
+    re.compile(r"source|src|from|(node|vertex|id)[ _]?[1au]", re.IGNORECASE),
+    re.compile(r"target|dst|dest|destination|to|(node|vertex|id)[ _]?[2bv]", re.IGNORECASE),
+)
+
+
+def edges_in(lines: list[Line], has_header: bool) -> list[list[str]]:
+    """The two ends of each edge, or one for a node that stands alone."""
+    records = _records(lines)
+    named = _under_named_columns(records, has_header)
+    if named is not None:
+        edges = named
+    elif has_header:
+        edges = records[1:]
+    else:
+        edges = _without_title(records)
+        note_skipped(Line(line, " ".join(ends)) for line, ends in records[: -len(edges) or None])
+        _refuse_counts(edges)
+    for line, ends in edges:
+        if "" in ends:
+            raise problem(line, "an end is empty: fill it in, or write a lone node without a comma")
+        if len(ends) > 2:
+            raise problem(
+                line,
+                f"an edge has two ends, not {len(ends)}: write one edge a line, name the columns "
+                "source and target in a header, or give --format adjlist for lists of neighbours",
+            )
+        for name in ends if named is None else ():
+            if sum(map(name.count, "[({")) != sum(map(name.count, "])}")):
+                fix = "write one edge a line, or JSON such as [[1, 2], [2, 3]]"
+                raise problem(line, f"{quoted(name)} looks like part of a list, not a node: {fix}")
+    uses = _uses(edges)
+    for line, [name, *others] in edges:
+        if not others and uses[name] == 1 and re.search(r"[\s,;|]", name):
+            note(f"line {line}: {quoted(name)} is read as one node, with no edge.")
+            break
+    return [ends for _, ends in edges]
+
+
+def _records(lines: list[Line]) -> list[Record]:
+    lines = [Line(number, _plain_edge(text)) for number, text in lines]
+    for number, text in lines:
+        if len(text) > _LONGEST_EDGE or text.count('"') % 2:
+            raise problem(number, "this is no edge: write each on one line, and close its quotes")
+    # The separator is that of most lines, so that names and titles may hold the others.
+    votes = Counter(next((each for each in "\t;,|" if each in text), " ") for _, text in lines)
+    separator = max(votes, key=lambda each: (votes[each], each != " "), default=" ")
+    records = []
+    for number, fields in (record for line in lines for record in records_of([line], separator)):
+        ends = [each.strip().strip("'‘’“”") for each in fields]
+        if len(ends) == 1 and _are_numbers(split := re.split(r"[\s,;|]+", ends[0])):
+            ends = split
+        while len(ends) > 2 and not ends[-1]:
+            ends.pop()
+        records.append(Record(number, ends))
+    return [record for record in records if record.filled]
+
+
+def _plain_edge(text: str) -> str:
+    """`(1, 2),`, `1-2`, `a -- b;` and NetworkX's `1 2 {}` as two fields."""
+    text = _ATTRIBUTES.sub("", normalize("NFC", text).replace("\xa0", " ")).strip(" ")
+    inner = text.rstrip(",;")
+    if bracketed := _BRACKETED.fullmatch(inner):
+        return bracketed[1]
+    if dashed := _DASHED_NUMBERS.fullmatch(inner):
+        return f"{dashed[1]}\t{dashed[2]}"
+    is_spaced = " " in inner and not re.search("[\t;,|]", inner)
+    return _LINK.sub("\t", inner) if is_spaced or ARROW.search(inner) else text
+
+
+def _under_named_columns(records: list[Record], has_header: bool) -> list[Record] | None:
+    """The edges under a header such as source,target. Further columns are the user's own."""
+    for index, (_, header) in enumerate(records[:_HEADING_LINES]):
+        columns = [
+            next((at for at, text in enumerate(header) if name.fullmatch(text)), -1)
+            for name in _COLUMN_NAMES
+        ]
+        if min(columns) < 0:
+            continue
+        body = [each for each in records[index + 1 :] if each.fields != header]
+        edges = [Record(e.line, [e.at(at) for at in columns][: len(e.fields)]) for e in body]
+        # `node1 node2` is an edge if other edges use those names.
+        if has_header or not {header[at] for at in columns} & _uses(records[:index] + edges).keys():
+            note_skipped(Line(line, " ".join(fields)) for line, fields in records[:index])
+            return edges
+    return None
+
+
+def _without_title(records: list[Record]) -> list[Record]:
+    if 2 * sum(_are_numbers(ends) for _, ends in records) >= len(records) > 0:
+        return _from_first_numbers(records)
+    # Among named nodes, a title is a first line whose words occur nowhere else.
+    uses = _uses(records)
+    for index, (line, ends) in enumerate(records[:-1]):
+        if any(uses[name] > 1 for name in ends if name):
+            return records[index:]
+        is_edge, shown = len(ends) == 2 and all(ends), quoted(" ".join(ends).strip())
+        others = [each for _, each in records[index + 1 :] if len(each) == 2]
+        if is_edge and (len(others) < 2 or any(uses[a] + uses[b] == 2 for a, b in others)):
+            shown = quoted(",".join(ends))
+            note(f"line {line}: {shown} is read as an edge. If it is none, give --header.")
+            return records[index:]
+        if is_edge or len(" ".join(ends).split()) == 1:
+            fix = "give --header for a title, or move the line further down"
+            raise problem(line, f"{shown} may be a title or a node: {fix}")
+    return records[-1:]
+
+
+def _from_first_numbers(records: list[Record]) -> list[Record]:
+    first = next(line for line, ends in records if _are_numbers(ends))
+    for line, fields in (each for each in records if not _are_numbers(each.fields)):
+        text = " ".join(fields)
+        has_number = len(fields) == 2 and any(map(INTEGER.fullmatch, fields))
+        is_title = is_words(text, Legend()) and (not has_number or fields[0].istitle())
+        if line > first or not is_title:
+            raise problem(
+                line, f"{quoted(text)} stands among numbered nodes: correct it, or put # before it"
+            )
+    return [each for each in records if each.line >= first]
+
+
+def _refuse_counts(records: list[Record]) -> None:
+    """Contest files begin with the numbers of nodes and edges, which look like an edge."""
+    if len(records) < 2 or not all(_are_numbers(ends) for _, ends in records):
+        return
+    top, *others = ([int(end.partition(".")[0]) for end in ends] for _, ends in records)
+    highest = max(map(max, others))
+    if (top[1:] == [len(others)] and top[0] >= highest) or (len(top) == 1 and top[0] > highest):
+        raise problem(
+            records[0].line,
+            f"this may count the nodes and edges: give --header --lights {top[0]} if it does, or "
+            "else move it further down",
+        )
+
+
+def _uses(records: list[Record]) -> Counter[str]:
+    return Counter(name for _, ends in records for name in ends)
+
+
+def _are_numbers(ends: list[str]) -> bool:
+    return all(map(INTEGER.fullmatch, ends))

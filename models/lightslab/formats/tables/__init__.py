@@ -1,0 +1,1 @@
+"""Tables of levels: delimited text, JSON and workbooks."""

@@ -1,0 +1,183 @@
+"""Find a table of levels in text: its delimiter, its header and its records."""
+
+from __future__ import annotations
+
+import csv
+import re
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
+
+from lightslab.errors import quoted
+from lightslab.formats.options import ReadOptions
+from lightslab.formats.source import MAX_TEXT_BYTES, Line, note, problem
+from lightslab.formats.tables.packs import (
+    BOARD_NAMES,
+    MAX_COLUMNS,
+    Record,
+    Table,
+    board_columns,
+    check_table_size,
+    name_of,
+)
+from lightslab.formats.text.marks import IGNORED, Legend, amended
+from lightslab.formats.text.one_liners import is_one_liner, shows_board, trimmed
+from lightslab.formats.text.splitting import bare, is_comment, is_words, note_skipped, tidied
+
+_DELIMITERS = ",;\t|: "
+_RULE = re.compile(r"(?=.*--)[-:|+ ]+")
+_FIELD_LIMIT_LOCK = threading.Lock()
+
+
+def find_table(
+    lines: Sequence[Line], sample: Sequence[Line], legend: Legend, options: ReadOptions
+) -> Table | None:
+    """The table that the lines hold, judging by a sample of the first few."""
+    # Digits count as states only where nothing else is a board: they may be dates.
+    for trial in [legend, amended(legend, states=10)] if legend.states < 10 else [legend]:
+        whole = _whole_boards(sample, trial)
+        holds_board = cache(lambda text, trial=trial: shows_board(tidied(text, trial), trial))
+        for delimiter in _DELIMITERS if len(whole) < len(sample) else ():
+            unsplit = {line: [text] for line, text in whole.items() if delimiter in trimmed(text)}
+            split = records_of(sample, delimiter)
+            records = [Record(line, unsplit.get(line) or _few(fields)) for line, fields in split]
+            if table := _table_in(records, holds_board, trial, options):
+                return _completed(table._replace(delimiter=delimiter), lines, trial, options)
+    return None
+
+
+def _few(fields: list[str]) -> list[str]:
+    """A wide drawing repeats two marks, and a table this wide only needs to be recognised."""
+    return fields[:MAX_COLUMNS] + list(dict.fromkeys(fields[MAX_COLUMNS:]))
+
+
+def _whole_boards(sample: Sequence[Line], legend: Legend) -> dict[int, str]:
+    """The lines that are boards by themselves, and have separators of their own."""
+    if legend.lit_cells and any(re.search('[^\\W\\d]|"', line.text) for line in sample):
+        return {}
+    whole = {
+        number: text for number, text in sample if shows_board(tidied(text, legend), legend, 1)
+    }
+    for above, line in pairwise(sample):
+        # Under a Markdown header, `|---|---|` is no dark board.
+        has_header = above.number not in whole and above.text.count("|") == line.text.count("|") > 0
+        if has_header and _RULE.fullmatch(line.text):
+            whole.pop(line.number, None)
+    return whole
+
+
+def records_of(lines: Sequence[Line], delimiter: str) -> list[Record]:
+    """The records that are not empty."""
+    texts = (f"{text.strip() if delimiter == ' ' else text}\n" for _, text in lines)
+    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
+    records, begin = [], 0
+    with _FIELD_LIMIT_LOCK:  # a board may be longer than the limit, which is the whole process's
+        limit = csv.field_size_limit(MAX_TEXT_BYTES)
+        try:
+            for fields in reader:
+                if any(map(str.strip, fields)):
+                    records.append(Record(lines[begin].number, fields))
+                begin = reader.line_num
+        finally:
+            csv.field_size_limit(limit)
+    return records
+
+
+def _table_in(
+    records: list[Record], holds_board: Callable[[str], bool], legend: Legend, options: ReadOptions
+) -> Table | None:
+    """A table whose records begin with its header, if it has one."""
+    with_boards = (at for at, each in enumerate(records) if any(map(holds_board, each.fields)))
+    first = next(with_boards, len(records))
+    width = records[first].filled if first < len(records) else 2
+    above = [each for each in records[:first] if not _is_remark(each, legend)]
+    header = _header(above, width, legend, options)
+    names = header.fields if header else []
+    if header:
+        body = [each for each in records if each.line > header.line]
+    else:  # the first levels may be bad ones, and are no title
+        body = [each for each in above if each.filled >= width > 1] + records[first:]
+    body = [each for each in body if _is_level(each, names, legend)]
+    # A header and its levels split alike, unlike a title and the drawing below it.
+    split = sum((len(each.fields) if names else each.filled) > 1 for each in body)
+    if not body or (2 * split > len(body)) != (len(names) != 1):
+        return None
+    # `01,10/11` is more likely a slip than the table of a single level.
+    is_lone = len(body) == 1 and len(names) != len(body[0].fields)
+    has_only_marks = set(bare("".join(body[0].fields))) <= legend.known
+    has_only_marks &= IGNORED not in body[0].fields  # which is more likely the user's remark
+    if is_lone and has_only_marks and not _names_boards(names, options):
+        return None
+    columns = board_columns(names, body, options.column, holds_board, legend)
+    return Table(names, [header, *body] if header else body, columns) if columns else None
+
+
+def _names_boards(names: list[str], options: ReadOptions) -> bool:
+    wanted = [name_of(options.column)] if options.column else []
+    return any(name_of(name) in (*wanted, *BOARD_NAMES, "start", "target") for name in names)
+
+
+def _header(above: list[Record], width: int, legend: Legend, options: ReadOptions) -> Record | None:
+    """The record that names the columns. Any before it is a title."""
+    for record in reversed(above):
+        is_wide = record.filled >= min(2, width) and len(record.fields) >= width - 1
+        if is_wide and _names_boards(record.fields, options):
+            return record
+    if options.header:
+        return above[0] if above else None
+    worded = [
+        each
+        for each in above
+        if each.filled > 1
+        and is_words(" ".join(each.fields), legend)
+        and not any(text.strip().isdigit() for text in each.fields)
+    ]
+    fullest = min(width, max((each.filled for each in worded), default=0))
+    return next((each for each in worded if each.filled >= fullest), None)
+
+
+def _completed(start: Table, lines: Sequence[Line], legend: Legend, options: ReadOptions) -> Table:
+    """The whole table, from that of the first few lines."""
+    top, header = start.records[0].line, start.header
+    height = sum(start.delimiter in line.text for line in lines[top:])
+    check_table_size(max(len(record.fields) for record in start.records), height)
+    end = Line(lines[-1].number + 1, "\0")  # an unclosed quote swallows this line
+    records = records_of([*lines[top - 1 :], end], start.delimiter)
+    if records[-1].line != end.number:
+        raise problem(records[-1].line, 'a quote is never closed: add the other ", or remove it')
+    levels, skipped = [], list(lines[: top - 1])
+    for record, following in pairwise(records):
+        if following.line - record.line > 1:
+            _refuse_swallowed(lines[record.line - 1 : following.line - 1], start, legend)
+        if _is_level(record, header, legend):
+            levels.append(record)
+        elif _is_remark(record, legend):
+            skipped.append(lines[record.line - 1])
+    note_skipped(skipped)
+    if header and not options.header and not _names_boards(header, options):
+        note(f"line {top}: {quoted(lines[top - 1].text)} is read as the header.")
+    return start._replace(records=levels)
+
+
+def _refuse_swallowed(lines: Sequence[Line], table: Table, legend: Legend) -> None:
+    """Two stray quotes make one record of all the levels between them."""
+    split = (Record(number, text.split(table.delimiter)) for number, text in lines)
+    boards = [each.line for each in split if shows_board(each.at(table.columns[0]), legend)]
+    if len(boards) > 1:
+        raise problem(
+            lines[0].number,
+            f'a quote here runs on over the level in line {boards[1]}: close it, or remove the "',
+        )
+
+
+def _is_level(record: Record, header: list[str], legend: Legend) -> bool:
+    """Not the header again, a comment, or the rule under a Markdown header."""
+    is_rule = all(map(_RULE.fullmatch, filter(str.strip, record.fields))) and record.filled > 1
+    return record.fields != header and not is_rule and not _is_remark(record, legend)
+
+
+def _is_remark(record: Record, legend: Legend) -> bool:
+    """A level may be called `#12`, so a record with a board in it is no comment."""
+    is_marked = is_comment(" ".join(record.fields), legend)
+    return is_marked and not any(is_one_liner(each, legend) for each in record.fields)

@@ -1,0 +1,1 @@
+"""Boards that are written as plain text."""

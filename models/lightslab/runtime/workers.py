@@ -1,0 +1,127 @@
+"""Spread pieces of work over threads or a cluster, and report how far they have come."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from lightslab.runtime.deadline import running
+from lightslab.runtime.task import Task
+
+if TYPE_CHECKING:
+    from lightslab.runtime.cluster import Cluster
+
+Value = TypeVar("Value")
+Subject = TypeVar("Subject")
+
+MOST_THREADS = 64  # which is also how far their pieces are drawn ahead
+MOST_AHEAD_ON_CLUSTER = 512
+REPORT_SECONDS = 0.2
+_POLL_SECONDS = 0.05
+
+
+class Workers:
+    """The threads of one search. Work is counted in estimated seconds, to report progress."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._pool = ThreadPoolExecutor(min(task.threads, MOST_THREADS))
+        self._stop = Task()  # the clock of the pieces, which runs out when the search ends
+        self._cluster: Cluster | None = None
+        self.done = self._reported = 0.0
+        # The pace is timed from the end of the first piece, before which kernels may compile.
+        self._timed_since: float | None = None
+        self._timed_work = 0.0
+        self._pieces = 0
+        self.work_left: Callable[[], float] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.time_limit = 0
+        self._pool.shutdown(cancel_futures=True)
+        self.work_left = None  # it may refer to a search's tails, which should be freed now
+        if self._cluster is not None:
+            self._cluster.close()
+
+    def start(self, piece: Callable[[], Value]) -> Future[Value]:
+        """Run a piece on a thread. A long one calls `check_deadline`, and so ends when we do."""
+        return self._pool.submit(self._run, piece)
+
+    def _run(self, piece: Callable[[], Value]) -> Value:
+        with running(self._stop):
+            return piece()
+
+    def result(self, future: Future[Value]) -> Value:
+        self._task.check()
+        while not wait([future], _POLL_SECONDS).done:
+            self._task.check()
+        return future.result()
+
+    def in_order(self, pieces: Iterable[Callable[[], Value]]) -> Iterator[Value]:
+        """The results of short pieces of work on threads, in order.
+
+        How far the pieces are drawn ahead of the results depends on their position alone. A piece
+        made from the best score so far is thus the same on any number of threads. The lead starts
+        small, because the score improves fastest at first.
+        """
+        return self._in_order(map(self.start, pieces), self.result, MOST_THREADS)
+
+    def calls_in_order(
+        self, subject: Subject, calls: Iterable[Callable[[Subject], Value]]
+    ) -> Iterator[Value]:
+        """As `in_order`, but on the task's cluster if it has one. So all must be picklable."""
+        if self._task.scheduler is None:
+            return self.in_order(partial(call, subject) for call in calls)
+        if self._cluster is None:
+            from lightslab.runtime.cluster import Cluster
+
+            self._cluster = Cluster(self._task)
+        started = map(partial(self._cluster.start, subject), calls)
+        return self._in_order(started, self._cluster.result, MOST_AHEAD_ON_CLUSTER)
+
+    def _in_order(
+        self, started: Iterable[Any], result: Callable[[Any], Value], most_ahead: int
+    ) -> Iterator[Value]:
+        waiting: deque[Any] = deque()
+        for drawn, future in enumerate(started):
+            waiting.append(future)
+            if len(waiting) > min(most_ahead, 1 + drawn // 4):
+                yield result(waiting.popleft())
+                self._pieces += 1
+        while waiting:
+            yield result(waiting.popleft())
+            self._pieces += 1
+
+    def count(self, work: float) -> None:
+        """Note finished work, heed the time limit, and now and then report progress."""
+        self._task.check()
+        self.done += work
+        now = time.monotonic()
+        if self._timed_since is None:
+            self._timed_since = self._reported = now
+            return
+        self._timed_work += work
+        if self.work_left and self._timed_work and now - self._reported >= REPORT_SECONDS:
+            self._reported, left = now, max(0.0, self.work_left())
+            pace = (now - self._timed_since) / self._timed_work
+            self._task.advance(self.done / (self.done + left), left * pace)
+
+    def count_earlier(self, work: float) -> None:
+        """Note work that a checkpoint has saved us, and which so says nothing about our pace."""
+        self.done += work
+
+    def expect(self, work: float) -> None:
+        """Say how much work is left, where that is known in advance."""
+        total = self.done + work
+        self.work_left = lambda: total - self.done
+
+    def record_statistics(self) -> None:
+        self._task.record(pieces=self._pieces)
+        if (cluster := self._cluster) is not None:
+            self._task.record(piece_bytes=cluster.piece_bytes, shared_bytes=cluster.subject_bytes)

@@ -1,0 +1,1 @@
+"""Methods that always finish a proof."""

@@ -1,0 +1,149 @@
+"""The fewest presses on a board with few solvable puzzles, however many solutions each has.
+
+Some r of the buttons, r being the rank, form a basis. A solvable puzzle is then an r-bit code that
+says which of them make it, and a press adds its button's code. The minimum is the length of the
+shortest path from 0 to the puzzle's code. Ties go to the lowest codes and buttons.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab.algebra.cache import per_board
+from lightslab.algebra.gf2.echelon import Echelon
+from lightslab.bits import Indices
+from lightslab.board import Board, plain_grid_of, wires_of
+from lightslab.cells import Cells
+from lightslab.counts import as_cells
+from lightslab.runtime.compiled import prepare
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.method import Method, Search
+
+KERNELS = "lightslab.search.exact.by_rank_kernels"
+MAX_RANK = 64  # a code is one word
+MAX_TABLE_RANK = 30  # the table has a byte for each code
+COMPILED_FROM = 1 << 27  # entries of the table, times passes over it
+BLOCK_BITS = 12
+
+_QUICK_RANK, _QUICK_SECONDS = 26, 2.0
+_SECONDS_PER_ENTRY = 2e-10
+_ENTRIES_PER_CALL = 1 << 27
+
+Minima = NDArray[np.uint8]
+
+
+def proof_seconds(board: Board) -> float:
+    """Roughly how long the table of every puzzle's minimum takes."""
+    if board.rank > MAX_TABLE_RANK:
+        return math.inf
+    return 2.0**board.rank * (1 + min(board.nullity, 2.0**board.rank)) * _SECONDS_PER_ENTRY
+
+
+def table_is_quick(board: Board) -> bool:
+    """Whether the table takes a second or two, and little memory."""
+    return board.rank <= _QUICK_RANK and proof_seconds(board) <= _QUICK_SECONDS
+
+
+class TableOfMinima(Method):
+    """Read the answer from a table of every puzzle's minimum."""
+
+    name = "table"
+
+    def applies(self) -> bool:
+        return not plain_grid_of(self.board) and self.board.rank <= MAX_TABLE_RANK
+
+    def proof_seconds(self) -> float:
+        return proof_seconds(self.board)
+
+    def run(self, search: Search, seconds: float) -> None:
+        codes = codes_of(self.board)
+        search.offer(codes.shortest(codes.code_of(as_cells(search.first))))
+        search.finish()
+
+
+class Codes:
+    """The codes of a board's buttons, and what its puzzles share. Safe to use from threads."""
+
+    def __init__(self, board: Board) -> None:
+        self.basis: list[int] = []
+        echelon, codes = Echelon(), []  # sums of lights, each tagged with its code
+        for button, toggled in enumerate(wires_of(board).lights_by_button(), 1):
+            next_code = 1 << len(self.basis)  # this button's, if it joins the basis
+            is_new, tag = echelon.add(sum(1 << light for light in toggled), next_code)
+            codes.append(next_code if is_new else tag ^ next_code)
+            if is_new:
+                self.basis.append(button)
+        self.of_buttons = np.array(codes, np.uint64)
+        self._minima: Minima | None = None
+
+    def code_of(self, presses: Cells) -> np.uint64:
+        pressed = presses.to_flags(len(self.of_buttons))
+        return np.uint64(np.bitwise_xor.reduce(self.of_buttons[pressed]))
+
+    def basis_presses(self, code: int) -> Cells:
+        """The one solution that presses only buttons of the basis."""
+        return Cells(button for place, button in enumerate(self.basis) if code >> place & 1)
+
+    def minima(self) -> Minima:
+        """The minimum of every code."""
+        if self._minima is None:
+            moves = np.unique(self.of_buttons)
+            self._minima = _minima(len(self.basis), moves[np.bitwise_count(moves) > 1].tolist())
+        return self._minima
+
+    def with_minimum(self, count: int) -> Indices:
+        """The codes that need exactly `count` presses."""
+        minima, found = self.minima(), []
+        for first in range(0, len(minima), _ENTRIES_PER_CALL):
+            check_deadline()
+            found.append(first + np.flatnonzero(minima[first : first + _ENTRIES_PER_CALL] == count))
+        return np.concatenate(found)
+
+    def shortest(self, code: np.uint64) -> Cells:
+        """The fewest presses for a code, read from the table."""
+        minima, path = self.minima(), []
+        while code:
+            path.append(int(minima[self.of_buttons ^ code].argmin()))
+            code ^= self.of_buttons[path[-1]]
+        return Cells(button + 1 for button in path)
+
+
+@per_board(latest=2)  # a table may take a gigabyte
+def codes_of(board: Board) -> Codes:
+    """For a board whose rank is at most `MAX_RANK`."""
+    return Codes(board)
+
+
+def _minima(rank: int, moves: list[int]) -> Minima:
+    """Begin with the basis alone, and admit one more button with each pass."""
+    minima = np.zeros(1 << rank, np.uint8)
+    for place in range(rank):
+        check_deadline()
+        np.add(minima[: 1 << place], 1, out=minima[1 << place : 2 << place])
+    compiled = rank >= BLOCK_BITS and len(minima) * len(moves) >= COMPILED_FROM
+    blocks = minima.reshape(-1, 1 << min(rank, BLOCK_BITS))
+    for move in moves:
+        (_admit_compiled if compiled else _admit)(blocks, *divmod(move, blocks.shape[1]))
+    return minima
+
+
+def _admit(blocks: Minima, high: int, low: int) -> None:
+    """Let each code's minimum be one more than that of the code a press away, if that is less."""
+    check_deadline()
+    rows, cols = (np.arange(side) for side in blocks.shape)
+    np.minimum(blocks, blocks[rows ^ high].take(cols ^ low, axis=1) + 1, out=blocks)
+
+
+def _admit_compiled(blocks: Minima, high: int, low: int) -> None:
+    prepare(KERNELS)
+    from lightslab.search.exact.by_rank_kernels import admit
+
+    spare = np.empty(blocks.shape[1], np.uint8)
+    views = blocks, blocks.view(np.uint64), spare, spare.view(np.uint64)
+    step = _ENTRIES_PER_CALL >> BLOCK_BITS
+    for first in range(0, len(blocks), step):
+        check_deadline()
+        admit(*views, high, low, first, min(len(blocks), first + step))

@@ -1,0 +1,1 @@
+"""The transform for lights with more than two states."""

@@ -1,0 +1,233 @@
+"""The cost of every sum of some quiet patterns, by a Walsh transform for any number of states.
+
+A choice y says how often to add each pattern to a solution. A button's signature s says how often
+each pattern presses it, so the choice adds s·y to its presses. Let C[s][r] be the cost of all the
+buttons with signature s when r is added to the presses of each. One pattern at a time,
+
+    new[y][r] = Σₛ C[s][r + s·y]
+
+turns that pattern's digit of the signature into its digit of the choice. In the end, C[y][0] is the
+cost of choice y. Both are numbers with a digit for each pattern, the first lowest.
+
+Small tables are made whole, in NumPy. Large ones are made block by block, and never stored. The
+first patterns then span the lanes of a vector, the middle ones are transformed, and the last ones
+are fixed within a block, so that blocks are independent.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab import bits
+from lightslab.algebra.modular.system import reduced
+from lightslab.bits import Indices
+from lightslab.counts import Digits
+from lightslab.runtime.compiled import prepare
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.exact.modular.layout import ROW_LANES, Layout, layout_of
+
+KERNELS = "lightslab.search.exact.modular.transform_kernels"
+_BUTTONS_AT_ONCE = 1 << 20
+_SECONDS_PER_CALL = 0.02
+
+
+class Found(NamedTuple):
+    cost: int
+    choice: int
+
+
+class CostTable:
+    """The costs of `presses` plus each sum of the patterns. Small enough to send to a worker."""
+
+    def __init__(
+        self,
+        patterns: Digits,
+        orders: tuple[int, ...],
+        presses: Digits,
+        costs: Indices,
+        states: int,
+    ) -> None:
+        self.orders, self.states = orders, states
+        # A term stands for all the buttons with one signature and the same presses.
+        keys, self.weights = _merged(self._keys_and_costs(patterns, presses, costs))
+        self.signatures, self.presses = np.divmod(keys, states)
+        self.layout: Layout = layout_of(orders, states, len(keys), int(self.weights.sum()))
+        self._type = np.dtype(f"u{self.layout.cost_bytes}")
+
+    def _keys_and_costs(
+        self, patterns: Digits, presses: Digits, costs: Indices
+    ) -> Iterator[tuple[Indices, Indices]]:
+        for first in range(0, len(presses), _BUTTONS_AT_ONCE):
+            span = slice(first, first + _BUTTONS_AT_ONCE)
+            signatures = np.zeros(len(presses[span]), np.int64)
+            for pattern, order in zip(patterns[::-1], self.orders[::-1], strict=True):
+                check_deadline()
+                signatures *= order
+                signatures += pattern[span] // (self.states // order)
+            yield signatures * self.states + presses[span], costs[span]
+
+    def cheapest_in(self, blocks: range) -> Found:
+        """The least cost in some blocks, with a choice that has it: always the same one."""
+        if self.layout.is_whole:
+            costs = self.whole()
+            return Found(int(costs.min()), int(costs.argmin()))
+        step = max(1, int(_SECONDS_PER_CALL / self.layout.block_seconds))
+        return min(self._scan(first, min(blocks.stop, first + step)) for first in blocks[::step])
+
+    def whole(self) -> NDArray[Any]:
+        """The cost of every choice, in plain NumPy, so that small boards never wait for Numba."""
+        states, added = self.states, np.arange(self.states)
+        by_presses = np.zeros((states, math.prod(self.orders)), self._type)
+        by_presses[self.presses, self.signatures] = self.weights
+        table = np.zeros_like(by_presses)  # by r, then by signature
+        for presses in np.unique(self.presses):
+            table += ((presses + added) % states).astype(self._type)[:, None] * by_presses[presses]
+        for axis, order in enumerate(self.orders):  # each round moves the lowest digit to the top
+            check_deadline()
+            needed = added[:1] if axis == len(self.orders) - 1 else added
+            by_digit = np.ascontiguousarray(table.reshape(states, -1, order).transpose(2, 0, 1))
+            shifts = _shifts(order, states, len(needed))
+            table = by_digit[0][shifts[0]]
+            for digit in range(1, order):
+                table += by_digit[digit][shifts[digit]]
+        return table.ravel()
+
+    def _scan(self, first: int, end: int) -> Found:
+        check_deadline()
+        prepare(KERNELS)
+        from lightslab.search.exact.modular.transform_kernels import cheapest_in_blocks
+
+        layout, terms = self.layout, self._terms
+        choice = digits_of(np.array([first]), layout.outer)[:, 0]
+        presses = ((terms.presses + choice @ terms.outer_steps) % self.states).astype(np.int32)
+        rows = bits.aligned(2 * layout.rows * ROW_LANES, self._type)
+        filling = terms.library, terms.kinds, terms.weights, terms.starts
+        moving = (
+            presses,
+            np.empty_like(presses),
+            terms.outer_steps,
+            np.array(layout.outer, np.int64),
+        )
+        summing = *_sums(layout.middle, self.states), rows
+        cost, block, slot, lane = cheapest_in_blocks(
+            *filling, *moving, *summing, self.states, layout.shift_count, first, end
+        )
+        lanes, slots = math.prod(layout.inner), math.prod(layout.middle)
+        return Found(cost, (block * slots + slot) * lanes + lane % lanes)
+
+    @cached_property
+    def _terms(self) -> _Terms:
+        layout, states = self.layout, self.states
+        higher, inner = np.divmod(self.signatures, math.prod(layout.inner))
+        outer, slots = np.divmod(higher, math.prod(layout.middle))
+        by_slot = np.argsort(slots, kind="stable")
+        different, kinds = np.unique(inner[by_slot], return_inverse=True)
+
+        lane_choices = np.arange(layout.vector_count * ROW_LANES) % math.prod(layout.inner)
+        lane_steps = _steps(different, layout.inner, states).T @ digits_of(
+            lane_choices, layout.inner
+        )
+        by_vector = (lane_steps % states).reshape(len(different), -1, 1, ROW_LANES).swapaxes(0, 1)
+        presses = np.arange(states + layout.shift_count - 1, dtype=np.uint16)[:, None]
+        sums = reduced(by_vector.astype(np.uint16) + presses, states)
+        library = bits.aligned(sums.size, self._type)
+        library[:] = sums.ravel()
+        return _Terms(
+            library.reshape(layout.vector_count, -1),
+            (kinds * len(presses)).astype(np.int32),
+            self.weights[by_slot].astype(self._type),
+            np.searchsorted(slots[by_slot], np.arange(math.prod(layout.middle) + 1)),
+            self.presses[by_slot],
+            _steps(outer[by_slot], layout.outer, states).astype(np.uint8),
+        )
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """The terms as the kernel takes them: sorted by slot, which is their middle digits."""
+
+    # For each vector of lanes, the row `kinds[term] + p` has the presses in each lane of a term
+    # that is pressed p times before the inner patterns are added.
+    library: NDArray[Any]
+    kinds: NDArray[np.int32]
+    weights: NDArray[Any]
+    starts: Indices  # the first term of each slot
+    presses: Indices
+    outer_steps: Digits  # how often each outer pattern presses each term
+
+
+def digits_of(numbers: Indices, orders: Sequence[int]) -> Indices:
+    """A row for each digit, the lowest first."""
+    digits = np.empty((len(orders), len(numbers)), np.int64)
+    for place, order in enumerate(orders):
+        numbers, digits[place] = np.divmod(numbers, order)
+    return digits
+
+
+def with_choice(
+    presses: Digits, patterns: Digits, orders: Sequence[int], choice: int, states: int
+) -> Digits:
+    """The presses plus the chosen multiple of each pattern."""
+    for pattern, order in zip(patterns, orders, strict=True):
+        choice, times = divmod(choice, order)
+        if times:
+            presses = reduced(presses + np.uint16(times) * pattern, states)
+    return presses
+
+
+def _steps(signatures: Indices, orders: Sequence[int], states: int) -> Indices:
+    """How often each pattern presses a button with each signature."""
+    return digits_of(signatures, orders) * (states // np.array(orders, np.int64))[:, None]
+
+
+def _shifts(order: int, states: int, shift_count: int) -> Indices:
+    """r + s·y, by a pattern's digit s of the signature, by r, and by its digit y of the choice."""
+    digit, added, times = np.ogrid[:order, :shift_count, :order]
+    shifts: Indices = (added + digit * times * (states // order)) % states
+    return shifts
+
+
+@lru_cache(maxsize=4)
+def _sums(
+    orders: tuple[int, ...], states: int
+) -> tuple[Indices, NDArray[np.int32], NDArray[np.int32]]:
+    """The transform of the middle patterns as a list of sums of rows: starts, sources and targets.
+
+    Row `slot × states + r` holds C[slot][r]. Rounds go to and fro between two halves of the rows.
+    Each moves the highest digit to the bottom, and the last gives r = 0 only, a row for each slot.
+    """
+    slots = math.prod(orders)
+    half = slots * states
+    sources, targets, lengths = ([np.zeros(0, np.int64)] for _ in range(3))
+    for number, order in enumerate(reversed(orders)):
+        shifts = _shifts(order, states, 1 if number == len(orders) - 1 else states)
+        lower_digits = np.arange(slots // order)[:, None, None, None]
+        source_slots = lower_digits + np.arange(order) * (slots // order)
+        rows = source_slots * states + shifts.transpose(2, 1, 0)  # by lower digits, y, r and s
+        sources.append(rows.ravel() + half * (number % 2))
+        targets.append(np.arange(rows.size // order) + half * (1 - number % 2))
+        lengths.append(np.full(rows.size // order, order))
+    starts = np.concatenate([[0], np.cumsum(np.concatenate(lengths))])
+    return (
+        starts,
+        np.concatenate(sources).astype(np.int32),
+        np.concatenate(targets).astype(np.int32),
+    )
+
+
+def _merged(pieces: Iterator[tuple[Indices, Indices]]) -> tuple[Indices, Indices]:
+    """The different keys, each with the sum of its weights."""
+
+    def summed(keys: Indices, weights: Indices) -> tuple[Indices, Indices]:
+        different, places = np.unique(keys, return_inverse=True)
+        return different, np.bincount(places, weights).astype(np.int64)  # exact: below 2^53
+
+    keys, weights = zip(*(summed(*piece) for piece in pieces), strict=True)
+    return summed(np.concatenate(keys), np.concatenate(weights))

@@ -1,0 +1,147 @@
+"""Score the pairs of entries of two classes: the data that the pair kernels work on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lightslab import bits
+from lightslab.bits import Flags, Indices, Words
+from lightslab.runtime.compiled import prepare
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.exact.split.affine import AffineMap
+from lightslab.search.exact.split.classes import Basis, Pairing, column_numbers
+from lightslab.search.exact.split.probes import Wanted
+from lightslab.search.exact.transform.walsh import Entries
+
+KERNELS = "lightslab.search.exact.split.pair_kernels"
+SECONDS_PER_WORD = 8e-11  # of a pair's third class, on one core
+
+
+@dataclass(frozen=True)
+class Side:
+    """One class in a search. Its scores count from `offset`, and are at most `top` then."""
+
+    members: Indices
+    pivots: Indices
+    weights: Indices
+    offset: int
+    top: int
+
+    @property
+    def total(self) -> int:
+        """The score if every signature had its better sign."""
+        return int(np.abs(self.weights).sum()) - self.offset
+
+    def planes(self) -> list[Indices]:
+        """For each bit of the weights, highest first, the members whose weight has it."""
+        sizes = np.abs(self.weights)
+        powers = range(max(1, int(sizes.max(initial=0)).bit_length()))
+        return [self.members[sizes >> power & 1 == 1] for power in reversed(powers)]
+
+
+class Found(NamedTuple):
+    score: int
+    choice: int | None  # None with no improvement
+
+
+class PairScorer:
+    """Scores solutions whose best class is `first` and whose next best is `second`.
+
+    The first must lead by `lead`: 0 or 1, so that a tie belongs to one of the two orders.
+    """
+
+    def __init__(
+        self, pairing: Pairing, sides: tuple[Side, Side, Side, Side], weights: Indices, lead: int
+    ) -> None:
+        self._pairing = pairing
+        self._first, self._second, third, fourth = sides
+        self._total = sum(side.total for side in sides)
+        self._terms = self._total, third.total, third.top, fourth.top, lead
+
+        # Every plane is padded to whole words with a signature that is never pressed.
+        planes = [side.planes() for side in (third, fourth, self._first, self._second)]
+        padded = [
+            np.concatenate([plane, np.full(-len(plane) % 64, len(weights))])
+            for side in planes
+            for plane in side
+        ]
+        lengths = [len(plane) // 64 for plane in padded]
+        scales = [1 << power for side in planes for power in reversed(range(len(side)))]
+        self._layout = np.concatenate(padded)
+        self._scales = np.repeat(scales, lengths)
+        self._ends = np.cumsum(lengths[: len(planes[0])])
+        self._first_sums = _digit_sums(self._packed(pairing.first.flips))
+        self._second_sums = _digit_sums(self._packed(pairing.second.flips))
+        self._bases = self._packed((weights < 0)[None])
+        for free in self._packed(pairing.free.flips):
+            self._bases = np.concatenate([self._bases, self._bases ^ free])
+
+    def _packed(self, rows: Flags) -> Words:
+        padded = np.concatenate([rows, np.zeros((len(rows), 1), np.bool_)], axis=1)
+        return bits.pack(padded.take(self._layout, axis=1))
+
+    def best_of_all(self, first: Entries, second: Entries, found: Found, length: int) -> Found:
+        """Improve on `found` with one of each of these sorted entries, `length` of each a call."""
+        prepare(KERNELS)
+        from lightslab.runtime.vectors import LANES
+        from lightslab.search.exact.split.pair_kernels import best_pair
+
+        first_scores = first.scores.astype(np.int64) - self._first.offset
+        second_scores = second.scores.astype(np.int64) - self._second.offset
+        group = bits.aligned(LANES * int(self._ends[-1]), np.uint64)
+        for a in (slice(at, at + length) for at in range(0, len(first_scores), length)):
+            for b in (slice(at, at + length) for at in range(0, len(second_scores), length)):
+                for free, base in enumerate(self._bases):
+                    check_deadline()
+                    score, u, v = best_pair(
+                        first.indices[a], first_scores[a], self._first_sums,
+                        second.indices[b], second_scores[b], self._second_sums,
+                        base, self._scales, self._ends, group, self._terms, found.score,
+                    )  # fmt: skip
+                    if u >= 0:
+                        found = Found(score, self._choice(u, v, free))
+        return found
+
+    def best_by_probing(
+        self, first: Indices, second: Indices, found: Found, side: Side, wanted: Wanted, floor: int
+    ) -> Found:
+        """Improve on `found` with those pairs of entries that score above `floor` on `side`."""
+        prepare(KERNELS)
+        from lightslab.search.exact.split.pair_kernels import best_listed
+
+        pairing = self._pairing
+        first_keys = _keys(pairing.first, side)(first)
+        second_keys = _keys(pairing.second, side)(second)
+        for free, base in enumerate(self._bases):
+            shifted = second_keys ^ _keys(pairing.free, side).linear(free)
+            for i, j in wanted.matches(first_keys, shifted, floor + side.offset):
+                score, u, v = best_listed(
+                    first[i], self._first_sums, second[j], self._second_sums,
+                    base, self._scales, self._total, found.score,
+                )  # fmt: skip
+                if u >= 0:
+                    found = Found(score, self._choice(u, v, free))
+        return found
+
+    def _choice(self, u: int, v: int, free: int) -> int:
+        pairing = self._pairing
+        return pairing.first.choice(u) ^ pairing.second.choice(v) ^ pairing.free.choice(free)
+
+
+def _keys(basis: Basis, side: Side) -> AffineMap:
+    """From a sum of these patterns to its entry in the table of `side`."""
+    return AffineMap(tuple(column_numbers(basis.flips[:, side.pivots].T).tolist()))
+
+
+def _digit_sums(rows: Words) -> Words:
+    """For every four rows, all 16 of their sums."""
+    digits, width = -(-len(rows) // 4), rows.shape[1]
+    padding = np.zeros((-len(rows) % 4, width), np.uint64)
+    fours = np.concatenate([rows, padding]).reshape(digits, 4, width)
+    sums = np.zeros((digits, 16, width), np.uint64)
+    for bit in range(4):
+        sums[:, 1 << bit : 2 << bit] = sums[:, : 1 << bit] ^ fours[:, bit, None]
+    return sums

@@ -1,0 +1,107 @@
+"""Probing: find the pairs of entries that give a third class a good score, without scoring any.
+
+A pair's entry in the third class is the XOR of two keys, one for each of its own entries. The
+third class's best entries are known, so one lookup in a bit filter rejects nearly every pair. Keys
+are sorted into buckets by their low bits, so that one bucket's filter fits the fastest cache.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lightslab.bits import Indices
+from lightslab.runtime.compiled import prepare
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.exact.transform.walsh import Entries
+
+KERNELS = "lightslab.search.exact.split.probe_kernels"
+KEYS_PER_BUCKET = 4096  # at most, on average
+PAIRS_PER_CALL = 1 << 26
+MOST_MATCHES = 1 << 18  # of one call
+_QUICK_BITS, _FINE_BITS = 1 << 19, 1 << 20
+_PADDING = 8
+
+_SECONDS_PER_PAIR = 7e-10
+_SECONDS_PER_BUCKET_VISIT = 6e-9
+_SECONDS_PER_KEY = 3e-8
+_SECONDS_PER_WANTED = 4e-9
+
+
+class TooManyMatches(Exception):
+    """So many pairs do well in the third class that probing is of no use."""
+
+
+def probe_seconds(first_count: int, second_count: int, wanted_count: int) -> float:
+    """Roughly how long `matches` takes."""
+    visits = min(first_count, second_count) << _bucket_bits(wanted_count)
+    return (
+        first_count * second_count * _SECONDS_PER_PAIR
+        + visits * _SECONDS_PER_BUCKET_VISIT
+        + (first_count + second_count) * _SECONDS_PER_KEY
+        + wanted_count * _SECONDS_PER_WANTED
+    )
+
+
+class Wanted:
+    """The best entries of a class, in buckets."""
+
+    def __init__(self, best_first: Entries) -> None:
+        self._bucket_bits = _bucket_bits(len(best_first.indices))
+        order, self._starts = _into_buckets(best_first.indices, self._bucket_bits)
+        self._entries = best_first.pick(order)
+
+    def matches(
+        self, first_keys: Indices, second_keys: Indices, floor: int
+    ) -> Iterator[tuple[Indices, Indices]]:
+        """Positions i and j of all pairs whose XOR is an entry above `floor`, and a few more."""
+        prepare(KERNELS)
+        from lightslab.search.exact.split.probe_kernels import matching_pairs
+
+        is_swapped = len(first_keys) < len(second_keys)
+        many, few = (second_keys, first_keys) if is_swapped else (first_keys, second_keys)
+        many_order, many_starts = _into_buckets(many, self._bucket_bits)
+        few_order, _ = _into_buckets(few, self._bucket_bits)  # so that `many` is read in turn
+        many, few = many[many_order], few[few_order]
+        slots = np.zeros(len(many) + _PADDING, np.uint32)
+        slots[: len(many)] = many >> self._bucket_bits & _QUICK_BITS - 1
+        filters = np.zeros(_QUICK_BITS // 64, np.uint64), np.zeros(_FINE_BITS // 64, np.uint64)
+        matches = np.empty((MOST_MATCHES, 2), np.int64)
+        wanted = self._entries.indices, self._starts, self._ends_above(floor)
+
+        buckets = 1 << self._bucket_bits
+        step = max(1, buckets * PAIRS_PER_CALL // (len(many) * len(few)))
+        for first in range(0, buckets, step):
+            check_deadline()
+            count = matching_pairs(
+                *wanted, many, slots, many_starts, few,
+                self._bucket_bits, first, min(buckets, first + step), *filters, matches,
+            )  # fmt: skip
+            if count < 0:
+                raise TooManyMatches
+            of_many, of_few = many_order[matches[:count, 0]], few_order[matches[:count, 1]]
+            yield (of_few, of_many) if is_swapped else (of_many, of_few)
+
+    def _ends_above(self, floor: int) -> Indices:
+        """Where each bucket's entries above `floor` end: a binary search of all buckets at once."""
+        low, high = self._starts[:-1], self._starts[1:]
+        while (is_open := low < high).any():
+            middle = (low + high) // 2
+            is_above = is_open & (self._entries.scores.take(middle, mode="clip") > floor)
+            low, high = np.where(is_above, middle + 1, low), np.where(is_above, high, middle)
+        return low
+
+
+def _bucket_bits(wanted_count: int) -> int:
+    return (wanted_count // KEYS_PER_BUCKET).bit_length()
+
+
+def _into_buckets(keys: Indices, bucket_bits: int) -> tuple[Indices, Indices]:
+    """The order that sorts keys by bucket, and where each bucket starts in it."""
+    prepare(KERNELS)
+    from lightslab.search.exact.split.probe_kernels import sort_into_buckets
+
+    order, starts = np.empty(len(keys), np.int64), np.empty((1 << bucket_bits) + 1, np.int64)
+    sort_into_buckets(keys, starts, order)
+    return order, starts

@@ -1,0 +1,1 @@
+"""Score every sum of the quiet patterns, by the Walsh-Hadamard transform."""

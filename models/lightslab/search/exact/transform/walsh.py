@@ -1,0 +1,233 @@
+"""Tables of scores, f(u) = Σ weight · (-1)^(signature · u), by the Walsh-Hadamard transform."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from operator import methodcaller
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab import bits
+from lightslab.bits import Indices
+from lightslab.runtime.checkpoint import NO_NOTES, Notes, digest_of, resumed_place
+from lightslab.runtime.compiled import prepare
+from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.workers import Workers
+from lightslab.search.exact.split.affine import AffineMap, least_of_orbits, triangular_basis
+
+KERNELS = "lightslab.search.exact.transform.walsh_kernels"
+MAX_RANK = 62  # an index is an int64
+BLOCK_RANKS = (9, 13, 17)  # the kernel's one, two or three passes; the largest fits an L2 cache
+BLOCKS_PER_CALL = 1024  # a few hundredths of a second
+SPARE_ENTRIES = 1 << 16  # a piece stops early once it has found this many
+_GAP_ENTRIES = 16 * 32  # that the kernel leaves unused in a block: a slot after each sixteenth
+_PIECES_PER_TABLE = 256  # as far as a piece is then from one call to `_MOST_CALLS_PER_PIECE`
+_MOST_CALLS_PER_PIECE = 64
+
+# One core's time, for choosing a method and showing progress. Only the magnitudes matter.
+_SECONDS_PER_ENTRY = 1.2e-10
+_SECONDS_PER_SCATTER = 1.5e-9
+
+Scores = NDArray[np.signedinteger[Any]]
+
+
+class Entries(NamedTuple):
+    """Some entries of a table."""
+
+    indices: Indices
+    scores: Scores
+
+    @classmethod
+    def joined(cls, batches: Sequence[Entries]) -> Entries:
+        indices, scores = zip(*batches, strict=True)
+        return cls(np.concatenate(indices), np.concatenate(scores))
+
+    def pick(self, which: Any) -> Entries:
+        return Entries(self.indices[which], self.scores[which])
+
+    def best_first(self) -> Entries:
+        if not len(self.scores):
+            return self
+        drops = np.subtract(self.scores.max(), self.scores, dtype=np.int64)
+        # NumPy sorts 16-bit keys in linear time.
+        drops = drops.astype(np.min_scalar_type(drops.max()))
+        return self.pick(np.argsort(drops, kind="stable"))
+
+
+class Scanned(NamedTuple):
+    """What a piece found in a range of blocks."""
+
+    entries: Entries
+    rest: range  # the blocks for whose entries there was no room; else empty, at the range's end
+    seconds: float  # estimated
+
+
+def transform(signatures: Indices, weights: Indices, rank: int) -> Scores:
+    """A whole table, in plain NumPy, so that small boards never wait for a compiler."""
+    score_type = _narrowest(int(np.abs(weights).sum()), np.int32)
+    table: Scores = np.bincount(signatures, weights, 1 << rank).astype(score_type)
+    spare, half = np.empty_like(table), len(table) // 2
+    for _ in range(rank):  # each round deals with the lowest bit, and moves it to the top
+        np.add(table[0::2], table[1::2], out=spare[:half])
+        np.subtract(table[0::2], table[1::2], out=spare[half:])
+        table, spare = spare, table
+    return table
+
+
+def table_seconds(rank: int, signature_count: int) -> float:
+    scatters = signature_count / (1 << BLOCK_RANKS[-1])
+    return 2.0**rank * (_SECONDS_PER_ENTRY + scatters * _SECONDS_PER_SCATTER)
+
+
+class Table:
+    """A table of 2^rank scores that is computed block by block, and never stored.
+
+    `group` holds maps of the table onto itself that keep every score. The table then lists only
+    one entry of each orbit, and computes only one block of each orbit of blocks.
+    """
+
+    def __init__(
+        self, signatures: Indices, weights: Indices, rank: int, group: Sequence[AffineMap] = ()
+    ) -> None:
+        self.rank = rank
+        self._signatures, self._weights = signatures[weights != 0], weights[weights != 0]
+        self.bound = int(np.abs(weights).sum())  # on every partial sum too
+        self.deviation = float(np.linalg.norm(weights))  # of the scores, by Parseval's identity
+        self.score_type = _narrowest(self.bound, np.int32)
+        self.block_rank = max((each for each in BLOCK_RANKS if each <= rank), default=rank)
+        self.block_count = 1 << rank - self.block_rank
+        self.orbit_size = max(1, len(group))
+        lane_bytes = np.dtype(_narrowest(self.bound, np.int16)).itemsize
+        self._block_seconds = table_seconds(self.block_rank, len(self._weights)) * lane_bytes / 2
+        self.seconds = self._block_seconds * max(1, self.block_count / self.orbit_size)
+
+        # Blocks are taken in a basis in which the group maps whole blocks to blocks.
+        self._basis: AffineMap | None = None
+        self._group: list[AffineMap] = []
+        if len(group) > 1:
+            self._basis = basis = triangular_basis(group, rank)
+            inverse = basis.inverse()
+            self._group = [inverse.after(each).after(basis) for each in group]
+            self._signatures = basis.transposed()(self._signatures)
+        self._block_group = [each.on_blocks(self.block_rank) for each in self._group]
+        self._blocks_per_call = max(1, BLOCKS_PER_CALL // (1 + len(self._weights) // 10_000))
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for tables that list the same entries from the same blocks."""
+        maps = [*self._group, *([self._basis] if self._basis else [])]
+        described = ([*each.columns, each.shift] for each in maps)
+        return digest_of(self.rank, self.block_rank, self._signatures, self._weights, *described)
+
+    def seconds_from(self, block: int) -> float:
+        """The estimate for the blocks from this one on. Those that are computed lie unevenly."""
+        if block == 0:
+            return self.seconds
+        sample = np.random.default_rng(0).integers(self.block_count, size=4096)
+        computed = sample[least_of_orbits(self._block_group, sample)]
+        return self.seconds * float(np.mean(computed >= block))
+
+    def above(
+        self, floor: Callable[[], int], workers: Workers, first_block: int = 0
+    ) -> Iterator[tuple[Entries, int]]:
+        """Every entry above `floor()`, which may rise meanwhile, in batches of bounded size.
+
+        With each batch comes the block to go on from, once it is dealt with.
+        """
+        if self.rank < BLOCK_RANKS[0]:
+            if first_block == 0:
+                yield self.scan(range(1), floor()).entries, 1
+            return
+        prepare(KERNELS)
+        calls = self.block_count // self._blocks_per_call // _PIECES_PER_TABLE
+        step = self._blocks_per_call * min(_MOST_CALLS_PER_PIECE, max(1, calls))
+        pieces = (
+            methodcaller("scan", range(first, min(self.block_count, first + step)), floor())
+            for first in range(first_block, self.block_count, step)
+        )
+        for scanned in workers.calls_in_order(self, pieces):
+            while True:
+                yield scanned.entries, scanned.rest.start
+                workers.count(scanned.seconds)
+                if not scanned.rest:
+                    break
+                scanned = self.scan(scanned.rest, floor())
+
+    def scan(self, blocks: range, floor: int) -> Scanned:
+        """One piece: the entries above `floor` in some blocks."""
+        numbers = np.arange(blocks.start, blocks.stop)
+        numbers = numbers[least_of_orbits(self._block_group, numbers)]
+        if self.rank < BLOCK_RANKS[0]:
+            scores = transform(self._signatures, self._weights, self.rank)
+            entries, done = Entries(np.arange(len(scores)), scores).pick(scores > floor), 1
+        else:
+            entries, done = self._scan_compiled(numbers, floor)
+        if self._basis is not None:
+            entries = entries.pick(least_of_orbits(self._group, entries.indices))
+            entries = Entries(self._basis(entries.indices), entries.scores)
+        reached = int(numbers[done]) if done < len(numbers) else blocks.stop
+        return Scanned(entries, range(reached, blocks.stop), done * self._block_seconds)
+
+    @cached_property
+    def _by_slot(self) -> tuple[Indices, Scores]:
+        order = np.argsort(self._signatures & (1 << self.block_rank) - 1)
+        lane_type = _narrowest(self.bound, np.int16)
+        return self._signatures[order], self._weights[order].astype(lane_type)
+
+    def _scan_compiled(self, numbers: Indices, floor: int) -> tuple[Entries, int]:
+        """The entries above `floor` in the first of these blocks, and how many blocks that was."""
+        prepare(KERNELS)
+        from lightslab.search.exact.transform.walsh_kernels import scan_blocks
+
+        signatures, weights = self._by_slot
+        block = bits.aligned((1 << self.block_rank) + _GAP_ENTRIES, weights.dtype)
+        room = (1 << self.block_rank) + SPARE_ENTRIES
+        indices, scores = np.empty(room, np.int64), np.empty(room, np.int64)
+        floor = min(max(floor, -self.bound - 1), self.bound)  # so that it fits a lane
+        signs = _lane_signs(weights.dtype.name)
+        found = done = 0
+        while done < len(numbers) and found <= SPARE_ENTRIES:
+            check_deadline()
+            some = numbers[done : done + self._blocks_per_call]
+            more_found, more_done = scan_blocks(
+                block, some, signatures, weights, signs, floor, indices[found:], scores[found:]
+            )
+            found, done = found + more_found, done + more_done
+        return Entries(indices[:found].copy(), scores[:found].astype(self.score_type)), done
+
+
+def _narrowest(bound: int, at_least: type[np.signedinteger[Any]]) -> type[np.signedinteger[Any]]:
+    """The narrowest integer type that holds all of -bound - 1 .. bound + 1."""
+    types: list[type[np.signedinteger[Any]]] = [np.int16, np.int32, np.int64]
+    return next(each for each in types[types.index(at_least) :] if bound < np.iinfo(each).max)
+
+
+@cache
+def _lane_signs(dtype: str) -> Scores:
+    lanes = np.arange(32)
+    hadamard = np.where(np.bitwise_count(lanes[:, None] & lanes) & 1, -1, 1)
+    signs = bits.aligned(2 * hadamard.size, dtype)
+    signs[:] = np.concatenate([hadamard, -hadamard]).ravel()
+    return signs
+
+
+def improvements(
+    table: Table, best: int, workers: Workers, notes: Notes = NO_NOTES
+) -> Iterator[tuple[int, int]]:
+    """Ever better (index, score) above `best`. The last is the table's maximum."""
+
+    def floor() -> int:
+        return best
+
+    notes = notes.below(f"transform-{table.digest}")
+    first_block = resumed_place(notes, best, (0,))[0]
+    workers.count_earlier(table.seconds - table.seconds_from(first_block))
+    for entries, next_block in table.above(floor, workers, first_block):
+        if len(entries.scores) and entries.scores.max() > best:
+            top = entries.scores.argmax()
+            best = int(entries.scores[top])
+            yield int(entries.indices[top]), best
+        notes.write(place=(next_block,), best=best)

@@ -1,0 +1,198 @@
+"""The trellis: the cheapest presses on a narrow board, however many quiet patterns it has.
+
+Take the buttons in order, and keep the least cost for each state of the open lights: those with
+some of their buttons behind and some ahead. When a light's last button has passed, keep only the
+entries in which it is right. The last table has one entry, the minimum, and walking back through
+the tables gives its presses.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lightslab.algebra import algebra_of
+from lightslab.algebra.cache import per_board
+from lightslab.bits import Indices
+from lightslab.board import Board, plain_grid_of, wires_of
+from lightslab.counts import Pattern, pattern_of
+from lightslab.puzzle import Puzzle
+from lightslab.runtime.task import Task
+from lightslab.search.exact.trellis import order as trellis_order
+from lightslab.search.exact.trellis.order import Planner, open_counts, table_sizes
+from lightslab.search.exact.trellis.steps import Table, steps_of
+from lightslab.search.method import Method, Search
+
+MAX_BYTES = 2 << 30  # of all the tables that are held at one time
+MAX_BUTTONS = 200_000
+COMPILED_FROM_SECONDS = 0.3  # in plain NumPy; below this, loading Numba would take longer
+
+_SECONDS_PER_STEP = 2e-4
+_SECONDS_PER_PLAIN_SOURCE = 3e-9  # an entry has a source for each number of presses
+_SECONDS_PER_SOURCE, _SECONDS_PER_BYTE = 3e-10, 3e-10
+_PLANNING_SHARE = 0.3  # of the quickest proof that is known
+_MOST_PLANNING_SECONDS = 1.0
+_HOPELESS_ENTRIES = 2.0**46  # after a sweep of this size, planning does not get within reach
+_DENSE_SHARE = 0.9  # with so many of its lights open after a sweep, a board has no narrow order
+_PATIENCE = 50  # orders in a row that are no better
+_REPORT_ENTRIES = 1 << 27
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An order of the buttons, and what it costs."""
+
+    order: Indices
+    entries: float  # of all the tables
+    usual_width: float  # the median number of open lights
+    passes: float  # over them; infinite if they do not fit
+    seconds: float
+    compiled: bool
+
+
+class Trellis(Method):
+    name = "trellis"
+    supports = frozenset({"costs", "states"})
+    _plan: Plan | None = None
+
+    def applies(self) -> bool:
+        # A plain grid has about twice as many open lights as it can have quiet patterns.
+        return not plain_grid_of(self.board) and self.board.button_count <= MAX_BUTTONS
+
+    def proof_seconds(self) -> float:
+        return self.proof_seconds_against(math.inf)
+
+    def proof_seconds_against(self, rival_seconds: float) -> float:
+        if rival_seconds < _SECONDS_PER_STEP * self.board.button_count:
+            return math.inf
+        self._plan = self._planned(min(_MOST_PLANNING_SECONDS, _PLANNING_SHARE * rival_seconds))
+        return self._plan.seconds
+
+    def run(self, search: Search, seconds: float) -> None:
+        plan = self._plan or self._planned(_MOST_PLANNING_SECONDS)
+        search.offer(self._some_solution)  # the plan counts on entries that can hold its cost
+        presses, minimum = _Walk(self.puzzle, plan, int(search.cost), search.task).cheapest()
+        if self.puzzle.cost_of(presses) != minimum or self.puzzle.wrong_lights(presses):
+            raise ArithmeticError(f"the trellis's presses do not match its minimum of {minimum}")
+        search.offer(presses, lower_bound=minimum)
+
+    @cached_property
+    def _some_solution(self) -> Pattern | None:
+        return algebra_of(self.board).solution(self.puzzle.changes)
+
+    def _planned(self, planning_seconds: float) -> Plan:
+        entry_type = _entry_type(self.puzzle.cost_of(self._some_solution or ()) + 1)
+        return _best_plan(self.board, entry_type.itemsize, planning_seconds)
+
+
+def _entry_type(ceiling: int) -> np.dtype[Any]:
+    kinds = (np.uint8, np.uint16, np.uint64)
+    return np.dtype(next(kind for kind in kinds if ceiling <= np.iinfo(kind).max))
+
+
+@per_board
+def _best_plan(board: Board, entry_bytes: int, planning_seconds: float) -> Plan:
+    """Look for narrower orders, for as long as that is cheap beside the search itself."""
+    wires = wires_of(board)
+    best = _plan_for(np.arange(board.button_count), board, entry_bytes)
+    if trellis_order.SECONDS_PER_WIRE * len(wires.lights) > planning_seconds:
+        return best
+    wired_lights = np.count_nonzero(np.bincount(wires.lights))
+    spent, latest_gain = 0.0, 0
+    for attempt, (order, seconds) in enumerate(Planner(wires, board.states).orders()):
+        plan = _plan_for(order, board, entry_bytes)
+        if (plan.seconds, plan.entries) < (best.seconds, best.entries):
+            best, latest_gain = plan, attempt
+        spent += seconds
+        most_to_save = best.seconds - _SECONDS_PER_STEP * board.button_count
+        is_dense = best.usual_width >= _DENSE_SHARE * wired_lights
+        is_stuck = attempt > latest_gain + _PATIENCE
+        is_hopeless = is_dense or is_stuck or best.entries > _HOPELESS_ENTRIES
+        if is_hopeless or spent > min(planning_seconds, _PLANNING_SHARE * most_to_save):
+            break
+    return best
+
+
+def _plan_for(order: Indices, board: Board, entry_bytes: int) -> Plan:
+    counts = open_counts(wires_of(board), order)
+    sizes = table_sizes(counts, board.states)
+    entries = float(sizes.sum())
+    passes = _passes(entries * entry_bytes, float(sizes.max()) * entry_bytes)
+    plain_seconds = entries * board.states * _SECONDS_PER_PLAIN_SOURCE
+    compiled = plain_seconds >= COMPILED_FROM_SECONDS
+    entry_seconds = board.states * _SECONDS_PER_SOURCE + entry_bytes * _SECONDS_PER_BYTE
+    table_seconds = entries * entry_seconds if compiled else plain_seconds
+    seconds = passes * (table_seconds + _SECONDS_PER_STEP * len(order))
+    return Plan(order, entries, float(np.median(counts)), passes, seconds, compiled)
+
+
+def _passes(total_bytes: float, widest_bytes: float) -> float:
+    """How often `_Walk` makes a table, on average; infinite if it would pass `MAX_BYTES`.
+
+    Half of the memory is for a stretch of tables. The other half holds one table for each time that
+    the walk is halved, and one halving may be uneven, and two more tables are being worked on.
+    """
+    halvings = math.log2(total_bytes / (MAX_BYTES / 2))
+    if halvings <= 0:
+        return 1.0
+    fits = (math.ceil(halvings) + 3) * widest_bytes <= MAX_BYTES / 2
+    return 1 + math.ceil(halvings) / 2 if fits else math.inf
+
+
+class _Walk:
+    """Forward through the tables, and back again. Tables that do not fit are made twice."""
+
+    def __init__(self, puzzle: Puzzle, plan: Plan, known_cost: int, task: Task) -> None:
+        self._board, self._plan, self._task = puzzle.board, plan, task
+        self._ceiling = known_cost + 1  # a cost this high is of no use, so entries can be small
+        self._type = _entry_type(self._ceiling)
+        self._steps = list(steps_of(puzzle, plan.order))
+        self._bytes_before = np.cumsum([0, *(step.size for step in self._steps)])
+        self._bytes_before *= self._type.itemsize
+        self._presses = np.zeros(self._board.button_count, np.uint8)
+        self._minimum = self._ceiling
+        self._entries_made = self._entries_reported = 0
+        self._started = task.elapsed
+
+    def cheapest(self) -> tuple[Pattern, int]:
+        """The cheapest presses, and their cost according to the last table."""
+        self._retrace(0, len(self._steps), np.zeros(1, self._type), 0)
+        return pattern_of(self._presses, self._board.states), self._minimum
+
+    def _retrace(self, first: int, end: int, table: Table, index: int) -> int:
+        """Note the presses of steps first..end - 1 that lead from `table` to the entry `index`.
+
+        Returns the entry of `table` from which they lead.
+        """
+        low, high = self._bytes_before[[first, end]].tolist()
+        if high - low > MAX_BYTES // 2 and end - first > 1:
+            halfway = int(np.searchsorted(self._bytes_before, (low + high) // 2))
+            middle = min(halfway, end - 1)
+            index = self._retrace(middle, end, self._after(first, middle, table), index)
+            return self._retrace(first, middle, table, index)
+        tables = [table]
+        for turn in range(first, end):
+            tables.append(self._after(turn, turn + 1, tables[-1]))
+        if end == len(self._steps):
+            self._minimum = int(tables[-1][0])
+        for turn in reversed(range(first, end)):
+            step = self._steps[turn]
+            self._presses[step.button], index = step.retrace(tables[turn - first], index)
+        return index
+
+    def _after(self, first: int, end: int, table: Table) -> Table:
+        for step in self._steps[first:end]:
+            table = step.advance(table, self._ceiling, compiled=self._plan.compiled)
+            self._entries_made += step.size
+            if self._entries_made > self._entries_reported + _REPORT_ENTRIES:
+                self._report()
+        return table
+
+    def _report(self) -> None:
+        self._entries_reported = self._entries_made
+        done = min(1.0, self._entries_made / (self._plan.entries * self._plan.passes))
+        self._task.advance(done, (self._task.elapsed - self._started) * (1 - done) / done)

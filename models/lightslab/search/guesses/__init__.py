@@ -1,1 +1,0 @@
-"""Good answers without a proof."""

@@ -1,0 +1,1 @@
+"""Better answers and bounds, which make a proof only where the two happen to meet."""

@@ -1,0 +1,149 @@
+"""Local search: shorten a solution when a proof is out of reach, or while waiting for one.
+
+A walker keeps one cell of each quiet pattern unpressed, and keeps changing which (information-set
+decoding). That finds a short solution quickly where there is one. In between, the best solution
+tries every sum of a few patterns.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lightslab import bits
+from lightslab.algebra import algebra_of
+from lightslab.bits import Indices, Words
+from lightslab.board import Board
+from lightslab.cells import Cells, from_words, to_words
+from lightslab.counts import as_cells
+from lightslab.puzzle import Puzzle
+from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.task import Task
+from lightslab.search.exact.transform.by_patterns import try_all_sums
+from lightslab.search.exact.transform.signatures import Signatures
+from lightslab.search.exact.transform.walsh import transform
+from lightslab.search.method import Method, Search
+
+MAX_WORDS = 1 << 23  # of quiet patterns in use: 64 MB
+WORDS_PER_SECOND = 100_000_000
+_FEW = 16  # patterns whose sums are all tried, every few steps
+_MANY = 30  # the same, by the compiled transform, when there is time to use up
+_MANY_SECONDS = 0.25
+_LEAST_SECONDS = 0.1  # a shorter turn comes before a proof so quick that it needs no first answer
+_SHORT_WALK_SECONDS = 0.02
+_MOST_CELLS_FOR_SUMS = 1 << 20  # they are sorted for each set of patterns
+_OVERHEAD_WORDS = 20_000  # a step's fixed cost, in terms of words
+
+
+class LocalSearch(Method):
+    """Deterministic for a seed: its time is counted in words handled, and not by the clock."""
+
+    name = "local"
+    supports = frozenset({"costs"})
+    _walk: _Walk | None = None
+
+    def run(self, search: Search, seconds: float) -> None:
+        if self._walk is None:
+            self._walk = _Walk(search) if seconds >= _LEAST_SECONDS else None
+            if self._walk is not None:
+                self._walk.go_on(seconds)
+        elif self.board.button_count > _MOST_CELLS_FOR_SUMS:
+            self._walk.go_on(seconds)
+        else:
+            for _ in range(int(seconds / _MANY_SECONDS)):
+                if not search.is_proven:
+                    try_all_sums(self._walk.some_patterns(_MANY), _best_of(search), search)
+                    self._walk.go_on(_SHORT_WALK_SECONDS)
+
+
+class ShortWalk(Method):
+    """A fair first answer, in case the time runs out while later methods wait for Numba."""
+
+    name = "short-walk"
+    supports = LocalSearch.supports
+    _is_done = False
+
+    def run(self, search: Search, seconds: float) -> None:
+        if seconds >= _LEAST_SECONDS and not self._is_done and search.best == search.first:
+            self._is_done = True
+            _Walk(search).go_on(_SHORT_WALK_SECONDS)
+
+
+def short_presses(board: Board, presses: Cells) -> Cells:
+    """Presses with the same effect, shortened in about a second, and the same on every call."""
+    search = Search(Puzzle(board, board.press(presses)), presses, Task())
+    _Walk(search).go_on(1.0)
+    return _best_of(search)
+
+
+def _best_of(search: Search) -> Cells:
+    return as_cells(search.first if search.best is None else search.best)
+
+
+class _Walk:
+    def __init__(self, search: Search) -> None:
+        puzzle = search.puzzle
+        self._search, self._size = search, puzzle.board.button_count
+        self._costs = puzzle.cost_array() if puzzle.costs else None
+        self._walker = to_words(_best_of(search), self._size).copy()
+        self._random = np.random.default_rng(search.task.seed)
+        most = max(1, MAX_WORDS // len(self._walker))
+        self._patterns = algebra_of(puzzle.board).quiet_patterns(most).copy()
+        self._steps = 0
+        # For each bit of the costs, the buttons whose cost has it.
+        powers = range(0 if self._costs is None else int(self._costs.max()).bit_length())
+        self._cost_bits = [bits.pack(puzzle.cost_array() >> power & 1) for power in powers]
+
+    def go_on(self, seconds: float) -> None:
+        words_left = seconds * WORDS_PER_SECOND
+        self._best = to_words(_best_of(self._search), self._size)
+        while words_left > 0 and not self._search.is_proven:
+            check_deadline()
+            self._pivot(self._steps % len(self._patterns))
+            self._steps += 1
+            for start in (self._walker, self._best):
+                self._consider(np.vstack([start, start ^ self._patterns]))
+            words_left -= (self._patterns.size + _OVERHEAD_WORDS) * max(1, len(self._cost_bits))
+            if self._steps % _FEW == 0 and self._size <= _MOST_CELLS_FOR_SUMS:
+                self._try_sums()
+                words_left -= 4 * 2 ** min(_FEW, len(self._patterns)) + 16 * self._size
+
+    def some_patterns(self, count: int) -> Signatures:
+        """The search problem of a random few of the patterns."""
+        chosen = self._random.permutation(len(self._patterns))[:count]
+        return Signatures(self._patterns[chosen], self._size)
+
+    def _pivot(self, which: int) -> None:
+        """Give a random cell of one pattern to that pattern alone, and unpress it."""
+        pattern = self._patterns[which].copy()
+        word = self._random.choice(np.flatnonzero(pattern))
+        bit = self._random.choice(np.flatnonzero(bits.unpack(pattern[word : word + 1], 64)))
+        mask = np.uint64(1) << np.uint64(bit)
+        self._patterns[self._patterns[:, word] & mask != 0] ^= pattern
+        self._patterns[which] = pattern
+        if self._walker[word] & mask:
+            self._walker ^= pattern
+
+    def _try_sums(self) -> None:
+        few = self.some_patterns(_FEW)
+        weights = few.weights(from_words(self._best), self._costs)
+        choice = int(transform(few.numbers(), weights, few.nullity).argmax())
+        self._consider((self._best ^ to_words(few.pattern(choice), self._size))[None])
+
+    def _consider(self, candidates: Words) -> None:
+        costs = self._costs_of(candidates)
+        if int(costs.min()) < self._search.cost:
+            self._best = candidates[costs.argmin()].copy()
+            self._search.offer(from_words(self._best))
+
+    def _costs_of(self, candidates: Words) -> Indices:
+        if self._costs is None:
+            return _bit_counts(candidates)
+        costs = np.zeros(len(candidates), np.int64)
+        for power, buttons in enumerate(self._cost_bits):
+            costs += _bit_counts(candidates & buttons) << power
+        return costs
+
+
+def _bit_counts(rows: Words) -> Indices:
+    counts: Indices = np.bitwise_count(rows).sum(axis=1, dtype=np.int64)
+    return counts

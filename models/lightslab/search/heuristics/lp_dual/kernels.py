@@ -1,0 +1,178 @@
+"""The compiled passes over the prices: improving them in floating point, and the exact bound.
+
+`prices[wire, t - 1]` is what the wire's check pays for t presses of its button; none cost nothing.
+Minima are smoothed: two values within `warmth` of each other count as a little less than either.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab.bits import Indices
+from lightslab.counts import Digits
+from lightslab.runtime.compiled import inline, kernel
+from lightslab.search.heuristics.lp_dual.checks import Numbers
+
+Floats = NDArray[np.float32]
+
+_NEVER = np.float32(1e9)  # the price of what cannot be had
+_MOST_EXTRA = np.float32(1e3)  # what one check may add to a belief, so that nothing overflows
+_KEPT = np.float32(0.1)  # of a share stays with the button, as a margin against rounding
+_NEVER_EXACTLY = 1 << 61
+_ZERO, _QUARTER = np.float32(0), np.float32(0.25)
+_LANES = 8
+
+_SWEEP = (
+    "void(u4[::1], u1[::1], u4[::1], u4[::1], u4[::1], u1[::1], f4[::1], f4[:, ::1], f4[:, ::1],"
+    " f4, f4, b1, i8, i8, i8, i8)"
+)
+
+
+@inline
+def _smoothing(gap: np.float32, warmth: np.float32) -> np.float32:
+    """How far the smoothed minimum of two values lies below the lesser, times 4 · warmth."""
+    overlap = max(_ZERO, warmth - abs(gap))
+    return overlap * overlap
+
+
+@kernel(_SWEEP)
+def sweep_two_states(
+    starts: Numbers,
+    steps: Digits,
+    button_starts: Numbers,
+    button_wires: Numbers,
+    button_checks: Numbers,
+    values: Digits,
+    costs: Floats,
+    prices: Floats,
+    beliefs: Floats,
+    warmth: np.float32,
+    stride: np.float32,
+    shares: bool,
+    longest: int,
+    most_wires: int,
+    first: int,
+    end: int,
+) -> None:
+    """As `sweep`, with all the checks of one button side by side in vectors."""
+    flat, scale = prices.ravel(), _QUARTER / warmth
+    extras = np.zeros(most_wires + _LANES, np.float32)
+    others = np.zeros((longest, most_wires + _LANES), np.float32)
+    for button in range(first, end):
+        begin = np.uint64(button_starts[button])
+        count = np.uint64(button_starts[button + 1]) - begin
+        for i in range(count):
+            check = button_checks[begin + i]
+            start, stop = np.uint64(starts[check]), np.uint64(starts[np.uint64(check + 1)])
+            for place in range(np.uint64(longest)):
+                others[place, i] = flat[start + place] if start + place < stop else _NEVER
+            others[button_wires[begin + i] - start, i] = _NEVER
+            extras[i] = -_MOST_EXTRA if values[check] else _MOST_EXTRA
+        whole_vectors = (count + np.uint64(_LANES - 1)) & ~np.uint64(_LANES - 1)
+        for place in range(longest):
+            for i in range(whole_vectors):
+                # An odd choice among two costs min(a, b), and an even one min(0, a + b).
+                a, b = extras[i], others[place, i]
+                smoothing = _smoothing(a + b, warmth) - _smoothing(a - b, warmth)
+                extras[i] = np.copysign(min(abs(a), abs(b)), a * b) + scale * smoothing
+        belief = costs[button]
+        for i in range(count):
+            belief += extras[i]
+        beliefs[button, 0] = belief
+        share = belief / (np.float32(count) + _KEPT) if shares else belief
+        for i in range(count):
+            wire = button_wires[begin + i]
+            flat[wire] += stride * (share - extras[i] - flat[wire])
+
+
+@kernel(_SWEEP)
+def sweep(
+    starts: Numbers,
+    steps: Digits,
+    button_starts: Numbers,
+    button_wires: Numbers,
+    button_checks: Numbers,
+    values: Digits,
+    costs: Floats,
+    prices: Floats,
+    beliefs: Floats,
+    warmth: np.float32,
+    stride: np.float32,
+    shares: bool,
+    longest: int,
+    most_wires: int,
+    first: int,
+    end: int,
+) -> None:
+    """Set the prices of buttons first..end - 1, one button at a time.
+
+    A check's *extra* is how much more its other wires cost when this button is pressed. The
+    button's *belief* is its cost plus its checks' extras. Each price moves `stride` times the way
+    to the belief, or to an even share of it if `shares`, less that check's own extra.
+    """
+    states, scale = prices.shape[1] + 1, _QUARTER / warmth
+    extras = np.zeros((most_wires, states), np.float32)
+    least, earlier = np.empty(states, np.float32), np.empty(2 * states, np.float32)
+    for button in range(first, end):
+        begin, count = button_starts[button], button_starts[button + 1] - button_starts[button]
+        for i in range(count):
+            check, own = button_checks[begin + i], button_wires[begin + i]
+            least[:] = _MOST_EXTRA  # the cost at which the other wires leave each amount to be done
+            least[values[check]] = 0
+            for wire in range(starts[check], starts[check + 1]):
+                if wire == own:
+                    continue
+                for left in range(states):
+                    earlier[left] = earlier[left + states] = least[left]
+                moved = 0
+                for presses in range(1, states):
+                    moved += steps[wire] - (states if moved + steps[wire] >= states else 0)
+                    for left in range(states):
+                        a, b = least[left], earlier[left + moved] + prices[wire, presses - 1]
+                        least[left] = min(a, b) - scale * _smoothing(a - b, warmth)
+            for presses in range(states):
+                extra = least[presses * steps[own] % states] - least[0]
+                extras[i, presses] = min(max(extra, -_MOST_EXTRA), _MOST_EXTRA)
+        for presses in range(1, states):
+            belief = np.float32(presses) * costs[button]
+            for i in range(count):
+                belief += extras[i, presses]
+            beliefs[button, presses - 1] = belief
+            share = belief / (np.float32(count) + _KEPT) if shares else belief
+            for i in range(count):
+                wire = button_wires[begin + i]
+                wanted = share - extras[i, presses]
+                prices[wire, presses - 1] += stride * (wanted - prices[wire, presses - 1])
+
+
+@kernel("void(u4[::1], u1[::1], u4[::1], u1[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8, i8)")
+def settle(
+    starts: Numbers,
+    steps: Digits,
+    buttons: Numbers,
+    values: Digits,
+    prices: Indices,
+    paid: Indices,
+    rests: Indices,
+    first: int,
+    end: int,
+) -> None:
+    """For checks first..end - 1, in integers: set `paid` to the least price of presses that give
+    the check its value, and take its wires' prices off their buttons' `rests`."""
+    states = prices.shape[1] + 1
+    least, earlier = np.empty(states, np.int64), np.empty(2 * states, np.int64)
+    for check in range(first, end):
+        for left in range(states):
+            least[left] = 0 if left == values[check] else _NEVER_EXACTLY
+        for wire in range(starts[check], starts[check + 1]):
+            for left in range(states):
+                earlier[left] = earlier[left + states] = least[left]
+            moved = 0
+            for presses in range(1, states):
+                moved += steps[wire] - (states if moved + steps[wire] >= states else 0)
+                price = prices[wire, presses - 1]
+                rests[buttons[wire], presses - 1] -= price
+                for left in range(states):
+                    least[left] = min(least[left], earlier[left + moved] + price)
+        paid[check] = least[0]

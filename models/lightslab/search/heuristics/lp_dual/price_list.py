@@ -1,0 +1,117 @@
+"""`PriceList`: a price on each wire of the checks, and the lower bound that those prices prove.
+
+A solution's cost is what its checks pay for its presses, plus the *rest* that this leaves of each
+button's cost. No check pays less than its cheapest presses with the right value, and no button
+leaves less than its least rest. So for any prices at all, these minima add up to a lower bound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab.bits import Indices
+from lightslab.counts import Digits
+from lightslab.runtime.compiled import prepare
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.heuristics.lp_dual.checks import Checks
+
+KERNELS = "lightslab.search.heuristics.lp_dual.kernels"
+
+_SECONDS_PER_WIRE, _SECONDS_PER_NEIGHBOUR = 6e-9, 1.2e-9  # of a sweep with two states
+_SECONDS_PER_TERM = 2e-9  # with more: a neighbour has states² terms
+_SECONDS_PER_CALL = 0.02
+_BOUND_STRIDE = 1.5  # going half as far again as the best price saves about half of the sweeps
+_BELIEF_STRIDE = 0.5  # at a full stride, one early mistake is chased down the whole board
+_MOST_INTEGER = 1 << 60  # no sum of rounded prices or scaled costs goes past this
+_MOST_PRICE = 1e4  # in usual costs
+_FINEST_SCALE = 1 << 30
+
+
+def sweep_seconds(wire_count: int, longest: int, states: int) -> float:
+    """Roughly how long one sweep takes."""
+    if states == 2:
+        return wire_count * (_SECONDS_PER_WIRE + longest * _SECONDS_PER_NEIGHBOUR)
+    return wire_count * longest * states**2 * _SECONDS_PER_TERM
+
+
+class PriceList:
+    """The prices are floats, in units of a usual cost. Only `lower_bound` has to be exact."""
+
+    def __init__(self, checks: Checks, solution: Digits, costs: Indices, *, shares: bool) -> None:
+        """With `shares`, sweeps raise the bound. Without, they are belief propagation."""
+        self.checks, self._shares = checks, shares
+        self._values = checks.values(solution)
+        self._common_factor = max(1, int(np.gcd.reduce(costs)))
+        self._costs = costs // self._common_factor
+        self._usual_cost = float(np.median(self._costs[costs > 0])) if costs.any() else 1.0
+        self._counts = np.arange(1, checks.states)
+        self._wire_counts = np.diff(checks.button_starts)
+        self._longest = int(np.diff(checks.starts).max(initial=0))
+        self.sweep_seconds = sweep_seconds(len(checks.steps), self._longest, checks.states)
+        self.restart()
+
+    def restart(self, noise: NDArray[np.float64] | float = 1.0) -> None:
+        """Begin afresh. Sweeps will see the costs times the noise; the bound sees the true ones."""
+        scaled = np.minimum(self._costs * noise / self._usual_cost, _MOST_PRICE)
+        self._float_costs = scaled.astype(np.float32)
+        self.beliefs = np.outer(self._float_costs, self._counts).astype(np.float32)
+        parts = np.maximum(1, self._wire_counts)[:, None] if self._shares else 1
+        self.prices = (self.beliefs / parts).astype(np.float32).take(self.checks.buttons, axis=0)
+
+    def sweep(self, warmth: float) -> None:
+        """Give each button in turn the best prices, given all the others."""
+        prepare(KERNELS)
+        from lightslab.search.heuristics.lp_dual.kernels import sweep, sweep_two_states
+
+        checks = self.checks
+        by_button = checks.button_starts, checks.button_wires, checks.button_checks
+        state = self._values, self._float_costs, self.prices, self.beliefs
+        stride = _BOUND_STRIDE if self._shares else _BELIEF_STRIDE
+        manner = np.float32(warmth), np.float32(stride), self._shares
+        sizes = self._longest, int(self._wire_counts.max())
+        kernel: Callable[..., None] = sweep_two_states if checks.states == 2 else sweep
+        for first, end in self._stretches(len(self._costs)):
+            kernel(checks.starts, checks.steps, *by_button, *state, *manner, *sizes, first, end)
+
+    def likeliest_presses(self) -> Digits:
+        """For each button, the number of presses that it believes to be the cheapest."""
+        cheapest = self.beliefs.argmin(axis=1) + 1 if self.checks.states > 2 else 1
+        return np.where(self.beliefs.min(axis=1) < 0, cheapest, 0).astype(np.uint8)
+
+    def broken_share(self, presses: Digits) -> float:
+        """The share of the checks that these presses do not keep."""
+        return float(np.mean(self.checks.values(presses) != self._values))
+
+    def lower_bound(self) -> int:
+        """The bound of the prices once they are rounded: integers from there on."""
+        prepare(KERNELS)
+        from lightslab.search.heuristics.lp_dual.kernels import settle
+
+        checks, scale = self.checks, self._scale()
+        most_price = _MOST_INTEGER // (len(self.prices) + 1)
+        scaled = np.nan_to_num(self.prices).clip(-_MOST_PRICE, _MOST_PRICE)
+        scaled *= np.float32(scale * self._usual_cost)
+        prices = scaled.clip(-most_price, most_price).astype(np.int64)
+        paid = np.empty(len(self._values), np.int64)
+        rests = np.outer(self._costs * scale, self._counts)
+        wiring = checks.starts, checks.steps, checks.buttons
+        for first, end in self._stretches(len(paid)):
+            settle(*wiring, self._values, prices, paid, rests, first, end)
+        total = int(paid.sum()) + int(rests.min(axis=1, initial=0).sum())
+        return self._common_factor * max(0, -(-total // scale))  # costs are whole: round up
+
+    def _scale(self) -> int:
+        """Into how many parts a cost of 1 can be cut, without any sum overflowing."""
+        most_cost = int(self._costs.sum()) * (self.checks.states - 1)
+        most_prices = int((len(self.prices) + 1) * _MOST_PRICE * self._usual_cost)
+        return max(1, min(_FINEST_SCALE, _MOST_INTEGER // max(most_cost, most_prices)))
+
+    def _stretches(self, count: int) -> Iterator[tuple[int, int]]:
+        """Cut a pass into calls that are short enough to heed the time limit."""
+        step = max(1, int(count / (1 + self.sweep_seconds / _SECONDS_PER_CALL)))
+        for first in range(0, count, step):
+            check_deadline()
+            yield first, min(count, first + step)

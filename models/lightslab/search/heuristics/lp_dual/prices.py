@@ -1,0 +1,169 @@
+"""Prices: a lower bound for any puzzle, and the answer to one that was made by a few presses.
+
+The same sweeps over the buttons do two jobs. Belief propagation guesses the presses. Sharing each
+belief among the button's checks raises a lower bound instead. Where the two meet, that is a proof.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from lightslab.algebra import algebra_of
+from lightslab.bits import Words
+from lightslab.board import plain_grid_of, wires_of
+from lightslab.counts import pattern_of
+from lightslab.search.heuristics.lp_dual import information_sets
+from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, MAX_WIRES, checks_of
+from lightslab.search.heuristics.lp_dual.price_list import PriceList, sweep_seconds
+from lightslab.search.method import Method, Search
+
+LEAST_SECONDS = 0.1  # a shorter turn comes before a proof that is too quick to wait for Numba
+FEW_LEVELS, MANY_LEVELS = 3, 7  # of checks
+
+_MOST_SWEEP_SECONDS = 0.3  # over the lights alone; a slower board gets no prices
+_SWEEP_SECONDS_PER_LEVEL = 0.035  # a large board gets fewer levels than wanted, to keep to this
+_SWEEPS_PER_SECOND = 40  # at least, so that a large board gets its bound in one turn
+_CLOSE, _LONGER_WHEN_CLOSE = 0.97, 5  # a bound so near the answer is worth a turn so much longer
+_SWEEPS_PER_SETUP = 8  # making the checks takes about as long as this many sweeps
+_BELIEF_WARMTH, _MOST_BELIEF_SWEEPS = 2.0, 16
+_FIRST_WARMTH, _LAST_WARMTH = 0.1, 0.005  # of the sweeps for a bound, with one level
+_FIRST_SWEEPS = 6
+_MOST_ANSWER_SECONDS = 2.0  # for one information set
+_NOISE = 0.2  # the spread of the costs, when guessing again
+_PATIENCE = 8  # rounds without any gain, beyond as many as had come before the latest gain
+
+Work = Iterator[float]  # does a short piece of work, and then yields its estimated seconds
+
+
+class Prices(Method):
+    """Deterministic for a seed: its time is counted in sweeps, and not by the clock."""
+
+    name = "prices"
+    supports = frozenset({"costs", "states"})
+    _work: Work | None = None
+
+    def run(self, search: Search, seconds: float) -> None:
+        if seconds < LEAST_SECONDS or not 0 < self._level_seconds <= _MOST_SWEEP_SECONDS:
+            return
+        if self._work is None:
+            self._work = _Pricing(search, self._level_seconds).work()
+        few_levels_seconds = _levels(FEW_LEVELS, self._level_seconds) * self._level_seconds
+        seconds_left = seconds * max(1.0, _SWEEPS_PER_SECOND * few_levels_seconds)
+        for spent in self._work:
+            is_close = search.lower_bound >= _CLOSE * search.cost
+            seconds_left -= spent / _LONGER_WHEN_CLOSE if is_close else spent
+            if search.is_proven or seconds_left <= 0:
+                return
+
+    @cached_property
+    def _level_seconds(self) -> float:
+        """Roughly how long a sweep over the lights takes; 0 if that is of no use."""
+        if plain_grid_of(self.board):  # whose wires may be too many to list
+            wire_count, longest = 5 * self.board.button_count, 5
+        else:
+            lengths = np.bincount(wires_of(self.board).lights)
+            lengths = lengths[lengths <= MAX_LENGTH]
+            wire_count, longest = int(lengths.sum()), int(lengths.max(initial=0))
+        if wire_count > MAX_WIRES:
+            return 0
+        return sweep_seconds(wire_count, longest, self.board.states)
+
+
+def _levels(wanted: int, level_seconds: float) -> int:
+    return max(1, min(wanted, int(wanted * _SWEEP_SECONDS_PER_LEVEL / level_seconds)))
+
+
+class _Pricing:
+    def __init__(self, search: Search, level_seconds: float) -> None:
+        self._search, self._level_seconds = search, level_seconds
+        self._puzzle, self._board = search.puzzle, search.puzzle.board
+        self._solution = search.first.to_array(self._board.button_count)
+
+    def work(self) -> Work:
+        """The cheap steps first, as they settle most puzzles that can be settled at all."""
+        beliefs = self._price_list(FEW_LEVELS, shares=False)
+        yield _SWEEPS_PER_SETUP * beliefs.sweep_seconds
+        is_guessed = yield from self._guess(beliefs)
+        bounds = self._price_list(FEW_LEVELS, shares=True)
+        yield from self._raise_bound(bounds, _FIRST_SWEEPS, _FIRST_WARMTH, _FIRST_WARMTH / 2)
+        if is_guessed:
+            yield from self._raise_bound(bounds, 3 * _FIRST_SWEEPS, _FIRST_WARMTH / 2)
+        else:
+            yield from self._answer_from(beliefs)
+
+        if bounds.checks.levels == _levels(FEW_LEVELS, self._level_seconds):  # there may be more
+            beliefs = self._price_list(MANY_LEVELS, shares=False)
+            yield _SWEEPS_PER_SETUP * beliefs.sweep_seconds
+            if not is_guessed and not (yield from self._guess(beliefs)):
+                yield from self._answer_from(beliefs)
+            bounds = self._price_list(MANY_LEVELS, shares=True)
+        yield from self._go_further(beliefs, bounds)
+
+    def _go_further(self, beliefs: PriceList, bounds: PriceList) -> Work:
+        """Cool ever more slowly while the bound gains, and guess at noisy costs while that does."""
+        search, random = self._search, np.random.default_rng(self._search.task.seed)
+        sweeps, is_rising, latest_gain = 4 * _FIRST_SWEEPS, True, 0
+        for turn in count():
+            bound, cost = search.lower_bound, search.cost
+            if is_rising:
+                yield from self._raise_bound(bounds, sweeps, _FIRST_WARMTH)
+                yield from self._answer_from(bounds)
+                is_rising, sweeps = search.lower_bound > bound or turn == 0, 2 * sweeps
+            beliefs.restart(random.lognormal(0, _NOISE, len(self._solution)))
+            if not (yield from self._guess(beliefs)):
+                yield from self._answer_from(beliefs)
+            if search.cost < cost:
+                latest_gain = turn
+            if not is_rising and turn >= 2 * latest_gain + _PATIENCE:
+                return
+
+    def _price_list(self, levels: int, *, shares: bool) -> PriceList:
+        checks = checks_of(self._board, _levels(levels, self._level_seconds))
+        return PriceList(checks, self._solution, self._puzzle.cost_array(), shares=shares)
+
+    def _guess(self, beliefs: PriceList) -> Generator[float, None, bool]:
+        """Propagate beliefs until they are a solution, which is offered, or stop getting nearer."""
+        broken = [1.0] * 3
+        for _ in range(_MOST_BELIEF_SWEEPS):
+            beliefs.sweep(_BELIEF_WARMTH)
+            guess = beliefs.likeliest_presses()
+            broken.append(beliefs.broken_share(guess))
+            presses = pattern_of(guess, self._board.states)
+            is_solution = not broken[-1] and not self._puzzle.wrong_lights(presses)
+            if is_solution:
+                self._search.offer(presses)
+            yield beliefs.sweep_seconds
+            if is_solution or broken[-1] > 0.95 * broken[-4]:
+                break
+        return is_solution
+
+    def _raise_bound(
+        self, bounds: PriceList, sweeps: int, warmth: float, last_warmth: float = _LAST_WARMTH
+    ) -> Work:
+        """Cool down over so many sweeps, and offer the exact bound now and then."""
+        between_bounds = max(_FIRST_SWEEPS, sweeps // 8)
+        for done, now in enumerate(np.geomspace(warmth, last_warmth, sweeps), 1):
+            bounds.sweep(now / bounds.checks.levels)
+            if done % between_bounds == 0:
+                self._search.offer(lower_bound=bounds.lower_bound())
+            yield bounds.sweep_seconds
+
+    def _answer_from(self, prices: PriceList) -> Work:
+        """Offer the solution that agrees with the surest beliefs."""
+        guess, seconds = prices.likeliest_presses(), information_sets.estimated_seconds(self._board)
+        if not self._puzzle.wrong_lights(presses := pattern_of(guess, self._board.states)):
+            self._search.offer(presses)
+        elif self._board.states == 2 and seconds <= _MOST_ANSWER_SECONDS:
+            sureness = np.abs(prices.beliefs[:, 0])
+            nearest = information_sets.nearest_solution
+            self._search.offer(nearest(self._patterns, self._solution, guess, sureness))
+            yield seconds
+        yield prices.sweep_seconds
+
+    @cached_property
+    def _patterns(self) -> Words:
+        return algebra_of(self._board).quiet_patterns()

@@ -1,0 +1,76 @@
+"""A shortcut for symmetric targets: try the solutions that are symmetric themselves.
+
+Those that four of the square's symmetries keep differ by about a quarter of the quiet patterns, so
+they can all be tried. Each cell then counts four times, which spreads their costs twice as widely,
+and the cheapest of these few is often the cheapest of all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lightslab import bits
+from lightslab.algebra import algebra_of
+from lightslab.algebra.gf2.echelon import Echelon
+from lightslab.bits import Flags, Indices
+from lightslab.cells import Cells
+from lightslab.counts import as_cells
+from lightslab.search.exact.transform.by_patterns import try_all_sums
+from lightslab.search.exact.transform.signatures import Signatures
+from lightslab.search.exact.transform.walsh import MAX_RANK, table_seconds
+from lightslab.search.method import Method, Search
+
+_MAX_BITS = 1 << 26  # patterns × cells; they are unpacked to a byte each
+_LEAST_SECONDS = 0.5  # a shorter turn comes before a proof that soon finds these answers itself
+
+
+class SymmetricSolutions(Method):
+    name = "symmetric"
+    supports = frozenset({"costs"})
+    _most_patterns = 0  # whose sums have been tried, for each group
+
+    def applies(self) -> bool:
+        board = self.board
+        return board.shape is not None and board.nullity * board.button_count <= _MAX_BITS
+
+    def run(self, search: Search, seconds: float) -> None:
+        size = self.board.button_count
+        count = sum(table_seconds(rank, size // 4) <= seconds for rank in range(1, MAX_RANK))
+        changes = as_cells(self.puzzle.changes).to_flags(size)
+        if seconds < _LEAST_SECONDS or count <= self._most_patterns:
+            return
+        tried, self._most_patterns = self._most_patterns, count
+        for images in self._groups():
+            if all(np.array_equal(changes[image], changes) for image in images):
+                presses, patterns = self._kept_by(images, as_cells(search.first))
+                if presses is not None and (len(patterns) > tried or not tried):
+                    search.offer(presses)
+                    if len(patterns):
+                        try_all_sums(Signatures(bits.pack(patterns[:count]), size), presses, search)
+
+    def _groups(self) -> Iterator[tuple[Indices, Indices]]:
+        """Each group of four, as the half turn and one more: where every cell comes from."""
+        assert self.board.shape is not None
+        rows, cols = self.board.shape
+        cells = np.arange(rows * cols).reshape(rows, cols)
+        for image in (cells[::-1], cells.T, np.rot90(cells))[: 3 if rows == cols else 1]:
+            yield cells[::-1, ::-1].ravel(), image.ravel()
+
+    def _kept_by(self, images: tuple[Indices, ...], first: Cells) -> tuple[Cells | None, Flags]:
+        """A solution that equals its images, if any does, and the quiet patterns that do."""
+        size = self.board.button_count
+
+        def tagged(flags: Flags) -> tuple[int, int]:
+            differences = np.concatenate([flags ^ flags[image] for image in images])
+            return bits.to_int(bits.pack(differences)), bits.to_int(bits.pack(flags))
+
+        echelon = Echelon()
+        quiet = bits.unpack(algebra_of(self.board).quiet_patterns(), size)
+        reduced = [echelon.add(*tagged(pattern)) for pattern in quiet]
+        kept = [
+            Cells.from_int(pattern).to_flags(size) for differs, pattern in reduced if not differs
+        ]
+        differs, presses = echelon.reduce(*tagged(first.to_flags(size)))
+        return None if differs else Cells.from_int(presses), np.array(kept, np.bool_)

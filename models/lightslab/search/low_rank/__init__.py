@@ -1,1 +1,0 @@
-"""Proofs for boards with few solvable puzzles, and for answers of few presses."""

@@ -1,1 +1,0 @@
-"""The cheapest solution when lights have more than two states."""

@@ -1,1 +1,0 @@
-"""Prices: bounds for any puzzle, and answers for those that a few presses made."""
