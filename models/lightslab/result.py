@@ -48,6 +48,7 @@ class Claim:
     """A backend's answer, not yet checked. An "unsolvable" may leave the witness out.
 
     Under rules, "infeasible" may stand for any lack of a valid answer: the check tells them apart.
+    Each field becomes the field of the same name in the `Result`.
     """
 
     status: Status
@@ -55,6 +56,7 @@ class Claim:
     lower_bound: int = 0
     witness: Given | None = None
     limit: Limit | None = None
+    method: str | None = None  # the search that proved it
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Result:
     # These defaults also complete a result that was pickled without them.
     statistics: Mapping[str, float] = field(default=immutabledict(), compare=False, repr=False)
     trace: tuple[Improvement, ...] = field(default=(), compare=False, repr=False)
+    method: str | None = field(default=None, compare=False, repr=False)  # the search that proved it
 
     def __post_init__(self) -> None:
         cost = self.cost

@@ -59,6 +59,17 @@ def test_the_trace_ends_with_the_answer():
     assert result.trace[-1].seconds <= result.build_seconds + result.solve_seconds
 
 
+class NamesItsMethod(Backend):
+    def solve(self, puzzle, task):
+        return Claim(Status.OPTIMAL, [], method="doing nothing")
+
+
+@pytest.mark.parametrize("ignore", [[], [1]])
+def test_the_method_of_a_claim_reaches_the_result(ignore):
+    assert solve(Puzzle(TORUS, ignore=ignore), NamesItsMethod()).method == "doing nothing"
+    assert solve(Puzzle(TORUS, ignore=ignore), "gf2").method is None
+
+
 class Chatters(Backend):
     cooperative = True
 

@@ -103,7 +103,7 @@ class Reduction:
         # With buttons removed, no solution may only mean that the rules exclude them all.
         by_rules = claim.status == Status.UNSOLVABLE and self.fixed
         status = Status.INFEASIBLE if by_rules else claim.status
-        return Claim(status, presses, bound, limit=claim.limit)
+        return replace(claim, status=status, presses=presses, lower_bound=bound, witness=None)
 
     def lift_progress(self, progress: Progress) -> Progress:
         lifted = replace(progress, lower_bound=progress.lower_bound + self.fixed_cost)

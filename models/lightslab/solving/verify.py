@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 from immutabledict import immutabledict
@@ -74,10 +74,17 @@ def verified(puzzle: Puzzle, attempt: Attempt, backend: Backend | str) -> Result
                 status, limit, lower_bound = Status.OPTIMAL, None, cost
     except (_Refuted, ValueError) as reason:
         raise WrongAnswer(f"{spec} gave a wrong answer: {reason}", claim) from None
-    timings = attempt.build_seconds, attempt.solve_seconds
-    instruments = immutabledict(attempt.statistics), _trace(attempt, cost, lower_bound)
+    checked = replace(
+        claim, status=status, presses=presses, lower_bound=lower_bound, witness=witness, limit=limit
+    )
     return Result(
-        status, puzzle, presses, lower_bound, witness, limit, spec, *timings, *instruments
+        **{each.name: getattr(checked, each.name) for each in fields(Claim)},
+        puzzle=puzzle,
+        backend=spec,
+        build_seconds=attempt.build_seconds,
+        solve_seconds=attempt.solve_seconds,
+        statistics=immutabledict(attempt.statistics),
+        trace=_trace(attempt, cost, lower_bound),
     )
 
 
