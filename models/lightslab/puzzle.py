@@ -27,10 +27,10 @@ from lightslab.counts import (
     subtract,
 )
 from lightslab.errors import InputError, TooLarge, whole_number
-from lightslab.rules import Rule
+from lightslab.rules import MAX_SUM, Rule, RuleTable
 from lightslab.wires import MAX_WIRES
 
-MAX_TOTAL_COST = 2**53  # up to here, a solver that adds in floating point is still exact
+MAX_TOTAL_COST = MAX_SUM
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -78,7 +78,7 @@ class Puzzle:
         if costs is not None:
             vars(self)["costs"] = _checked_costs(board, costs)
         if not _is_default(rules):
-            vars(self)["rules"] = _checked_rules(board, rules)
+            vars(self)["rules"] = _checked_rules(rules)
         if self.same and self.target:
             raise InputError("a puzzle whose lights may end in any one state takes no target")
         if not self.is_plain and board.button_count > MAX_WIRES:
@@ -86,6 +86,8 @@ class Puzzle:
                 f"a puzzle with costs, rules or an open target may have at most {MAX_WIRES:,} "
                 f"buttons, not {board.button_count:,}: use a smaller board"
             )
+        if self.rules:  # which checks them against the board
+            vars(self)["rule_table"] = RuleTable.of(self.rules, board)
 
     @classmethod
     def all_on(cls, board: Board, **extras: Any) -> Puzzle:
@@ -129,6 +131,11 @@ class Puzzle:
         array[np.fromiter(self.costs, np.int64) - 1] = list(self.costs.values())
         return array
 
+    @cached_property
+    def rule_table(self) -> RuleTable:
+        """The rows of all the rules, for code that cannot afford to take them one by one."""
+        return RuleTable.of(self.rules, self.board)
+
     def cost_of(self, presses: Given) -> int:
         """The cost of these presses, once full rounds of one button have cancelled."""
         pressed = self._pressed(presses)
@@ -150,8 +157,14 @@ class Puzzle:
         return cells_in(subtract(steps, changes, self.board.states)) - self.ignore
 
     def broken_rules(self, presses: Given) -> list[Rule]:
+        """A press of a broken button can break a rule, but never helps to keep one."""
         pressed = self._pressed(presses)
-        return [rule for rule in self.rules if not rule.allows(pressed)]
+        if not self.rules:
+            return []
+        is_broken = self.rule_table.is_broken_by(pressed.to_array(self.board.button_count))
+        if cells_in(pressed) & self.board.broken:
+            is_broken |= [not rule.allows(pressed) for rule in self.rules]
+        return [self.rules[index] for index in np.flatnonzero(is_broken)]
 
     def is_solved_by(self, presses: Given) -> bool:
         """Whether these presses put every light right, and keep every rule."""
@@ -253,12 +266,11 @@ def _checked_costs(board: Board, given: Given) -> Mapping[int, int]:
     return immutabledict({button: cost for button, cost in unusual if button not in missing})
 
 
-def _checked_rules(board: Board, given: Iterable[Rule]) -> tuple[Rule, ...]:
+def _checked_rules(given: Iterable[Rule]) -> tuple[Rule, ...]:
     if not isinstance(given, Iterable):
         raise InputError(f"give the rules as a list, such as [Rule(at_most=12)], not {given!r}")
     rules = tuple(given)
     for rule in rules:
         if not isinstance(rule, Rule):
             raise InputError(f"a rule must be a Rule, such as Rule(at_most=12), not {rule!r}")
-        gather(rule.buttons or (), board.button_count, "button")
     return rules

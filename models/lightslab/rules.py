@@ -1,58 +1,322 @@
-"""`Rule`: a bound on the number of presses within some buttons."""
+"""`Rule`: a bound on a weighted sum of presses, and the linear rows that solvers read."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from immutabledict import immutabledict
 
+from lightslab import bits
+from lightslab.bits import Flags, Indices
 from lightslab.board import Board
-from lightslab.cells import MAX_CELLS, Cells, gather
-from lightslab.counts import Pattern
-from lightslab.errors import InputError, whole_number
+from lightslab.cells import MAX_CELLS, Cells, checked_indices, to_words
+from lightslab.counts import Digits, Pattern
+from lightslab.errors import InputError, TooLarge, whole_number
+
+MAX_SUM = 2**53  # up to here, whole numbers are exact in floating point too
+_SHOWN = 30
+_ONE = np.int64(1).tobytes()
 
 
-@dataclass(frozen=True, init=False, repr=False)
-class Rule:
-    """From `at_least` to `at_most` presses fall on `buttons`, or on the whole board if None."""
+class _NotGiven(int):
+    """The default of `at_least`: 0 for a count, and an open side for a weighted sum."""
 
-    buttons: Cells | None
-    at_least: int
+
+_NOT_GIVEN = _NotGiven()
+
+
+class LinearRow(NamedTuple):
+    """`at_least` ≤ Σ weights · presses[buttons] ≤ `at_most`, where None leaves a side open.
+
+    The buttons count from 0, ascend, and can all be pressed. A weight has either sign, and is
+    never 0. The arrays are not to be changed.
+    """
+
+    buttons: Indices
+    weights: Indices
+    at_least: int | None
     at_most: int | None
 
+    @property
+    def is_count(self) -> bool:
+        """Whether a rule without weights can say the same."""
+        return min(self.at_least or 0, self.at_most or 0) >= 0 and bool((self.weights == 1).all())
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Rule:
+    """From `at_least` to `at_most` presses fall on `buttons`, or on the whole board if None.
+
+    With `weights` in place of `buttons`, a press counts as its button's weight, a whole number of
+    either sign, and a side that is not given is open. So "button 1 only if button 16" is
+    `Rule(weights={1: 1, 16: -1}, at_most=0)`.
+    """
+
+    buttons: Cells | None
+    at_least: int | None  # None only with weights
+    at_most: int | None
+    weights: Mapping[int, int] | None
+
     def __init__(
-        self, buttons: Iterable[int] | None = None, at_least: int = 0, at_most: int | None = None
+        self,
+        buttons: Iterable[int] | None = None,
+        at_least: int | None = _NOT_GIVEN,
+        at_most: int | None = None,
+        *,
+        weights: Mapping[int, int] | None = None,
     ) -> None:
-        cells = None if buttons is None else gather(buttons, MAX_CELLS, "button")
-        least = whole_number(at_least, "at_least", 0)
-        most = None if at_most is None else whole_number(at_most, "at_most", 0)
-        if most is not None and least > most:
+        if weights is None:
+            indices, amounts = None if buttons is None else _distinct(buttons), None
+            least = 0 if at_least is None else whole_number(at_least, "at_least", 0)
+            most = None if at_most is None else whole_number(at_most, "at_most", 0)
+        else:
+            indices, amounts = _checked_terms(weights)
+            is_open = at_least is None or at_least is _NOT_GIVEN
+            least = None if is_open else _signed(at_least, "at_least")
+            most = None if at_most is None else _signed(at_most, "at_most")
+            # `dataclasses.replace` hands both back, and then they agree.
+            if buttons is not None and _distinct(buttons) != indices:
+                raise InputError("a rule takes buttons or weights, not both: leave one out")
+        if least is not None and most is not None and least > most:
             raise InputError(f"at_least ({least}) is above at_most ({most}): change one of them")
-        for name, value in (("buttons", cells), ("at_least", least), ("at_most", most)):
-            object.__setattr__(self, name, value)
+        # `Cells` takes a bit for every button up to its highest. So that a rule costs its own size
+        # and not the board's, it keeps the bytes of two int64 arrays, and makes the rest on demand.
+        self._indices: bytes | None
+        self._weights: bytes | None
+        vars(self).update(_indices=indices, _weights=amounts, at_least=least, at_most=most)
+
+    @property  # type: ignore[no-redef]
+    def buttons(self) -> Cells | None:
+        return None if self._indices is None else Cells(_array(self._indices) + 1)
+
+    @property  # type: ignore[no-redef]
+    def weights(self) -> Mapping[int, int] | None:
+        return None if self._weights is None else immutabledict(self._terms())
+
+    @property
+    def is_weighted(self) -> bool:
+        return self._weights is not None
+
+    def row(self, board: Board) -> LinearRow:
+        """The rule over the presses of this board's buttons, each from 0 to states − 1."""
+        buttons, weights = map(_array, self._packed_terms(board))
+        if (dead := _is_dead(board, buttons)).any():
+            buttons, weights = buttons[~dead], weights[~dead]
+        at_least = self.at_least if self.is_weighted else self.at_least or None
+        return LinearRow(buttons, weights, at_least, self.at_most)
 
     def buttons_on(self, board: Board) -> Cells:
         """Its buttons that can be pressed on this board."""
         return board.buttons if self.buttons is None else self.buttons & board.buttons
 
     def count(self, presses: Pattern) -> int:
-        """How many of the presses fall on its buttons."""
-        if self.buttons is None:
+        """How many of the presses fall on its buttons; with weights, their weighted sum."""
+        if self._indices is None:
             return len(presses)
         if isinstance(presses, Cells):
-            return len(presses & self.buttons)
-        size = self.buttons.highest
-        return int(presses.to_array(size).sum(where=self.buttons.to_flags(size), dtype=np.int64))
+            return sum(weight for button, weight in self._terms() if button in presses)
+        return sum(weight * presses[button] for button, weight in self._terms())
 
     def allows(self, presses: Pattern) -> bool:
         count = self.count(presses)
-        return self.at_least <= count and (self.at_most is None or count <= self.at_most)
+        too_low = self.at_least is not None and count < self.at_least
+        return not too_low and (self.at_most is None or count <= self.at_most)
+
+    def sum_text(self) -> str:
+        """What a rule with buttons or weights bounds, as in `x1 + x2 - 2 x16`."""
+        terms = (
+            f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)} '}x{button}"
+            for button, weight in self._terms()
+        )
+        return " ".join(terms).removeprefix("+ ") or "0"
+
+    def words(self) -> str:
+        """The rule for people. With weights, it is what `--rule` reads."""
+        least, most = self.at_least, self.at_most
+        if not self.is_weighted:
+            sides = [f"at least {least:,}"] if least else []
+            sides += [] if most is None else [f"at most {most:,}"]
+            among = "in all"
+            if self._indices is not None:
+                size = len(_array(self._indices))
+                among = f"on {size:,} given button{'' if size == 1 else 's'}"
+            return f"Presses {among}: {' and '.join(sides) or 'any number'}"
+        if least is None:  # with no side at all, the sum is at most what any sum may be
+            return f"{self.sum_text()} <= {MAX_SUM if most is None else most}"
+        if most is None or least == most:
+            return f"{self.sum_text()} {'>=' if most is None else '='} {least}"
+        return f"{least} <= {self.sum_text()} <= {most}"
+
+    def to_json(self) -> list[Any]:
+        """[terms, at_least, at_most]. The terms are a list of [button, weight], or null for all
+        buttons, or for some a number in hex whose bit i − 1 stands for button i.
+        """
+        terms: object = None
+        if self.is_weighted:
+            terms = [list(term) for term in self._terms()]
+        elif (buttons := self.buttons) is not None:
+            terms = f"{buttons.to_int():x}"
+        return [terms, self.at_least, self.at_most]
+
+    @classmethod
+    def from_json(cls, data: Sequence[Any]) -> Rule:
+        terms, at_least, at_most = data
+        if isinstance(terms, list):
+            return cls(None, at_least, at_most, weights=dict(terms))
+        return cls(None if terms is None else Cells.from_int(int(terms, 16)), at_least, at_most)
+
+    def _terms(self) -> Iterable[tuple[int, int]]:
+        """Each button that it names, from 1, with its weight."""
+        buttons = (_array(self._indices or b"") + 1).tolist()
+        weights = _array(self._weights).tolist() if self._weights else [1] * len(buttons)
+        return zip(buttons, weights, strict=True)
+
+    def _packed_terms(self, board: Board) -> tuple[bytes, bytes]:
+        indices = self._indices
+        if indices is None:
+            indices = np.arange(board.button_count, dtype=np.int64).tobytes()
+        return indices, self._weights or _ONE * (len(indices) // len(_ONE))
+
+    def _key(self) -> tuple[object, ...]:
+        return self._indices, self._weights, self.at_least, self.at_most
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Its arguments. A study knows a backend by the pickles of what it holds, so they stay."""
+        terms = {"weights": dict(self._terms())} if self.is_weighted else {"buttons": self.buttons}
+        return terms | {"at_least": self.at_least, "at_most": self.at_most}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Rule.__init__(self, **state)
 
     def __repr__(self) -> str:
-        parts = [] if self.buttons is None else [repr(self.buttons)]
-        if self.at_least:
+        parts = []
+        if self.is_weighted:
+            terms = [f"{button}: {weight}" for button, weight in self._terms()]
+            more = f", … {len(terms):,} in all" if len(terms) > _SHOWN else ""
+            parts.append(f"weights={{{', '.join(terms[:_SHOWN])}{more}}}")
+        elif self._indices is not None:
+            parts.append(repr(self.buttons))
+        if self.at_least != (None if self.is_weighted else 0):
             parts.append(f"at_least={self.at_least}")
         if self.at_most is not None:
             parts.append(f"at_most={self.at_most}")
         return f"Rule({', '.join(parts)})"
+
+
+@dataclass(frozen=True, eq=False)
+class RuleTable:
+    """The rows of many rules as flat arrays. Row i has the terms from `starts[i]` to the next.
+
+    Both sides are numbers. One that is open, or past any sum, is at ± `OPEN`.
+    """
+
+    OPEN = 2 * MAX_SUM
+
+    starts: Indices
+    buttons: Indices  # of each term, from 0
+    weights: Indices  # of each term
+    at_least: Indices  # of each row
+    at_most: Indices
+
+    @classmethod
+    def of(cls, rules: Sequence[Rule], board: Board) -> RuleTable:
+        """Refuses a button that the board has not, and a sum that is too large to be exact."""
+        terms = [rule._packed_terms(board) for rule in rules]
+        least = [-cls.OPEN if r.at_least is None else min(r.at_least, cls.OPEN) for r in rules]
+        most = [cls.OPEN if r.at_most is None else min(r.at_most, cls.OPEN) for r in rules]
+        table = cls(
+            np.cumsum([0, *(len(indices) // len(_ONE) for indices, _ in terms)]),
+            _array(b"".join(indices for indices, _ in terms)),
+            _array(b"".join(weights for _, weights in terms)),
+            np.array(least, np.int64),
+            np.array(most, np.int64),
+        )
+        checked_indices(table.buttons + 1, board.button_count, "button")
+        _check_exact(int(table.sums(abs(table.weights)).max(initial=0)) * (board.states - 1))
+        return table.with_terms(~_is_dead(board, table.buttons))
+
+    def __len__(self) -> int:
+        return len(self.at_least)
+
+    @cached_property
+    def owners(self) -> Indices:
+        """For each term, the index of its row."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    def with_terms(self, kept: Flags) -> RuleTable:
+        if kept.all():
+            return self
+        starts = np.concatenate([[0], np.cumsum(kept)])[self.starts]
+        buttons, weights = self.buttons[kept], self.weights[kept]
+        return RuleTable(starts, buttons, weights, self.at_least, self.at_most)
+
+    def sums(self, of_terms: Indices) -> Indices:
+        """For each row, the sum of a number for each of its terms."""
+        # The running total may wrap round, and the differences are right all the same.
+        return np.diff(np.concatenate([[0], np.cumsum(of_terms)])[self.starts])
+
+    def is_broken_by(self, presses: Digits) -> Flags:
+        """For each row, given the presses of each button."""
+        sums = self.sums(self.weights * presses[self.buttons])
+        return (sums < self.at_least) | (sums > self.at_most)
+
+
+def _array(packed: bytes) -> Indices:
+    return np.frombuffer(packed, np.int64)
+
+
+def _is_dead(board: Board, buttons: Indices) -> Flags:
+    """Which of these buttons are missing or broken, at no cost in the size of the board."""
+    dead = np.zeros(len(buttons), np.bool_)
+    for cells in filter(None, (board.missing, board.broken)):
+        below = buttons < cells.highest
+        words = to_words(cells, cells.highest)[buttons[below] >> 6]
+        dead[below] |= (words & bits.bit_masks(buttons[below])) != 0
+    return dead
+
+
+def _distinct(buttons: Iterable[int]) -> bytes:
+    if isinstance(buttons, Cells):
+        return buttons.indices().tobytes()
+    indices = np.sort(checked_indices(buttons, MAX_CELLS, "button"))
+    return indices[:1].tobytes() + indices[1:][indices[1:] != indices[:-1]].tobytes()
+
+
+def _checked_terms(weights: Mapping[int, int]) -> tuple[bytes, bytes]:
+    """The buttons in order, and their weights. A weight of 0 is left out."""
+    if not isinstance(weights, Mapping):
+        raise InputError(
+            f"give the weights as a mapping from button to weight, such as {{1: 1, 16: -1}}, "
+            f"not {weights!r}"
+        )
+    indices = checked_indices(weights, MAX_CELLS, "button").tolist()
+    amounts = [_signed(each, f"the weight of button {button}") for button, each in weights.items()]
+    _check_exact(sum(map(abs, amounts)))
+    terms = sorted(term for term in zip(indices, amounts, strict=True) if term[1])
+    ordered = np.array(terms, np.int64).reshape(-1, 2)
+    return ordered[:, 0].tobytes(), ordered[:, 1].tobytes()
+
+
+def _signed(value: Any, what: str) -> int:
+    if isinstance(value, int) and abs(value) > MAX_SUM:  # it may be too long to print
+        raise TooLarge(f"{what} must lie within ± 2^53 = {MAX_SUM:,}, where sums are exact")
+    return value if type(value) is int else _signed(whole_number(value, what, -(2**63)), what)
+
+
+def _check_exact(largest_sum: int) -> None:
+    if largest_sum > MAX_SUM:
+        raise TooLarge(
+            "a rule's weights are too large to add up exactly: without their signs, and with every "
+            f"button pressed as often as possible, they may come to 2^53 = {MAX_SUM:,}. "
+            "Divide them by a common factor"
+        )
