@@ -1,26 +1,40 @@
-"""What was released as commit 660fe0d keeps working. The files here were written by that commit.
+"""What was released keeps working. Each folder here was written by the commit that names it.
 
-Its study record, format 1, is held in tests/bench.
+The study record of 660fe0d, format 1, is held in tests/bench.
 """
 
 import json
 import pickle
+import runpy
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from lightsbench import load, puzzle_of
+from lightsbench.plan.runs import plan
 from lightslab import Interrupted, Puzzle, solve
 from lightslab.draw import text
-from release import surface, values
+from release import surface
 
-PINNED = json.loads(Path(__file__).with_name("surface.json").read_text("utf-8"))
+FIRST, SECOND = RELEASES = [Path(__file__).with_name(name) for name in ("660fe0d", "a09c8d5")]
+PROOFS = runpy.run_path(str(SECOND / "checkpoints.py"))["PROOFS"]
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
-@pytest.fixture(scope="module")
-def stored():
-    return pickle.loads(values.PICKLE.read_bytes())
+
+def pinned_surface(release):
+    return json.loads((release / "surface.json").read_text("utf-8"))
+
+
+def stored_values(release):
+    return pickle.loads((release / "values.pickle").read_bytes())
+
+
+def new_values(release):
+    return runpy.run_path(str(release / "values.py"))["values"]()
 
 
 def takes_every_released_call(now, released):
@@ -33,9 +47,10 @@ def takes_every_released_call(now, released):
     )
 
 
-def test_every_public_name_takes_its_released_calls():
+@each_release
+def test_every_public_name_takes_its_released_calls(release):
     now = surface.names()
-    released = {name: pinned for name, pinned in PINNED.items() if " " not in name}
+    released = {name: pinned for name, pinned in pinned_surface(release).items() if " " not in name}
     assert sorted(released.keys() - now.keys()) == []
     changed = [
         name
@@ -45,9 +60,10 @@ def test_every_public_name_takes_its_released_calls():
     assert changed == []
 
 
-def test_every_flag_takes_its_released_values():
+@each_release
+def test_every_flag_takes_its_released_values(release):
     now = surface.flags()
-    released = {flag: pinned for flag, pinned in PINNED.items() if " " in flag}
+    released = {flag: pinned for flag, pinned in pinned_surface(release).items() if " " in flag}
     assert sorted(released.keys() - now.keys()) == []
     for flag, pinned in released.items():
         assert now[flag]["takes a value"] == pinned["takes a value"], flag
@@ -55,29 +71,64 @@ def test_every_flag_takes_its_released_values():
         assert not now[flag]["choices"] or set(pinned["choices"]) <= set(now[flag]["choices"]), flag
 
 
-@pytest.mark.parametrize("kind", ["cells", "boards", "puzzles"])
-def test_pickled_values_equal_new_ones(stored, kind):
-    new = values.values()[kind]
-    assert stored[kind] == new
-    assert list(map(hash, stored[kind])) == list(map(hash, new))
-    assert list(map(repr, stored[kind])) == list(map(repr, new))
+@each_release
+def test_pickled_values_equal_new_ones(release):
+    stored, new = stored_values(release), new_values(release)
+    for kind in stored.keys() - {"results"}:
+        assert stored[kind] == new[kind]
+        assert list(map(hash, stored[kind])) == list(map(hash, new[kind]))
+        assert list(map(repr, stored[kind])) == list(map(repr, new[kind]))
 
 
-def test_pickled_results_are_whole(stored):
-    assert stored["boards"][3].labels == ("ann", "bob", "cy")
-    for old, new in zip(stored["results"], values.values()["results"], strict=True):
-        assert old == replace(new, build_seconds=old.build_seconds, solve_seconds=old.solve_seconds)
-        assert (old.cost, dict(old.statistics), old.trace) == (old.count, {}, ())
+@each_release
+def test_pickled_results_are_whole(release):
+    stored, new = stored_values(release)["results"], new_values(release)["results"]
+    for old, fresh in zip(stored, new, strict=True):
+        timings = {"build_seconds": old.build_seconds, "solve_seconds": old.solve_seconds}
+        assert old == replace(fresh, **timings)
         assert pickle.loads(pickle.dumps(old)) == old
-        assert text(old) == text(new)
+        assert text(old) == text(fresh)
 
 
-def test_pickled_puzzles_take_what_is_new(stored):
+def test_pickles_of_the_first_release_take_what_is_new():
+    stored = stored_values(FIRST)
+    assert stored["boards"][3].labels == ("ann", "bob", "cy")
+    for old in stored["results"]:
+        assert (old.cost, dict(old.statistics), old.trace) == (old.count, {}, ())
     unsolvable = stored["puzzles"][-1]
     assert solve(unsolvable).status == "unsolvable"
     assert solve(replace(unsolvable, ignore=[1, 3])).count == 0
 
 
-def test_an_interruption_unpickles(stored):
-    result = solve(Puzzle.all_on(stored["boards"][0]))
+def test_pickled_puzzles_with_states_costs_and_rules_are_solved_as_they_were():
+    stored = stored_values(SECOND)["results"]
+    for old in stored:
+        fresh = solve(old.puzzle, "gf2-fast")
+        assert (fresh.status, fresh.cost) == (old.status, old.cost)
+    assert stored[-1].trace[-1].cost == stored[-1].cost
+    assert stored[-1].statistics["variables"] > 0
+
+
+def test_an_interruption_unpickles():
+    result = solve(Puzzle.all_on(stored_values(FIRST)["boards"][0]))
     assert pickle.loads(pickle.dumps(Interrupted(result))).result == result
+
+
+def test_a_record_of_format_2_opens_whole_and_its_runs_keep_their_ids():
+    lines = [json.loads(line) for line in (SECOND / "runs.jsonl").read_text("utf-8").splitlines()]
+    studies = runpy.run_path(str(SECOND / "studies.py"))["STUDIES"]
+    runs = load(SECOND).set_index("run_id")
+    planned = {run.id: run for run in plan(studies)}
+    assert {line["format"] for line in lines} == {2}
+    assert {line["run_id"] for line in lines} == set(runs.index) == set(planned)
+    for run_id, row in runs.iterrows():
+        assert solve(puzzle_of(SECOND, run_id), "gf2-fast").cost == row["cost"]
+
+
+@pytest.mark.parametrize("method", PROOFS)
+def test_an_unfinished_checkpoint_resumes(method, tmp_path):
+    stopped = shutil.copy(SECOND / f"{method}.checkpoint", tmp_path)
+    resumed = solve(PROOFS[method], checkpoint=stopped, threads=1)
+    afresh = solve(PROOFS[method], checkpoint=tmp_path / "new.checkpoint", threads=1)
+    assert (resumed.status, resumed.cost) == ("optimal", afresh.cost)
+    assert resumed.statistics["pieces"] < afresh.statistics["pieces"]

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from lightslab import Board, Cells, Puzzle, solve
 
-PICKLE = Path(__file__).with_name("values.pickle")
-
 
 def values():
     boards = [
@@ -23,4 +21,4 @@ def values():
 
 
 if __name__ == "__main__":
-    PICKLE.write_bytes(pickle.dumps(values()))
+    Path(__file__).with_name("values.pickle").write_bytes(pickle.dumps(values()))
