@@ -18,7 +18,7 @@ from lightslab.cells import (
     gather,
     to_words,
 )
-from lightslab.counts import Counts, Given, Pattern, cells_in, checked_states, gather_presses
+from lightslab.counts import Counts, Given, Pattern, checked_states, gather_presses
 from lightslab.errors import InputError, whole_number
 from lightslab.graphs import wire_graph, wire_matrix
 from lightslab.grid import Grid, Offset, offsets_of, press_plain, step_plain
@@ -156,7 +156,7 @@ class Board:
         check_cell_count(self.button_count, self.states)
         pressed = gather_presses(presses, self.button_count, self.states)
         if self.missing:
-            refuse_missing(self, cells_in(pressed), "button")
+            refuse_missing(self, pressed.cells, "button")
         grid = plain_grid_of(self)
         if isinstance(pressed, Counts):
             times = pressed.to_array(self.button_count)
@@ -193,22 +193,30 @@ class Board:
         return Board, tuple(getattr(self, each.name) for each in fields(self))
 
     def __repr__(self) -> str:
-        grid = grid_of(self)
+        grid, options = grid_of(self), options_of(self)
         if grid is None:
-            states = f" with {self.states} states" if self.states > 2 else ""
+            states = f" with {self.states} states" if options else ""
             return (
                 f"<Board of {self.button_count:,} buttons and {self.light_count:,} lights{states}>"
             )
-        plus = offsets_of("plus", grid.rows, grid.cols)
-        options = {
-            "wrap": grid.wrap,
-            "missing": grid.missing,
-            "broken": grid.broken,
-            "neighbourhood": grid.offsets != plus and list(grid.offsets),
-            "states": self.states > 2 and self.states,
-        }
-        extras = "".join(f", {name}={value!r}" for name, value in options.items() if value)
+        extras = "".join(f", {name}={value!r}" for name, value in options.items())
         return f"Board.grid({grid.rows}, {grid.cols}{extras})"
+
+
+def options_of(board: Board) -> dict[str, Any]:
+    """The keywords that a board was made with, without those that have their default.
+
+    They are named like the flags of the command line. Only a grid has any but `states`.
+    """
+    options: dict[str, Any] = {}
+    if grid := grid_of(board):
+        given = {"wrap": grid.wrap, "missing": grid.missing, "broken": grid.broken}
+        options = {name: value for name, value in given.items() if value}
+        if grid.offsets != offsets_of("plus", grid.rows, grid.cols):
+            options["neighbourhood"] = list(grid.offsets)
+    if board.states > 2:
+        options["states"] = board.states
+    return options
 
 
 def grid_of(board: Board) -> Grid | None:

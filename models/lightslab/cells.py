@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from itertools import islice
 from typing import Any
 
@@ -22,7 +22,11 @@ _SHOWN = 30
 
 
 class Cells(Set[int]):
-    """An immutable set of buttons or lights, numbered from 1, at one bit a cell."""
+    """An immutable set of buttons or lights, numbered from 1, at one bit a cell.
+
+    `Counts` has `to_array`, `between`, `cells`, `count` and `highest` too, so code that uses only
+    those, `len` and iteration works for any number of states.
+    """
 
     __slots__ = ("_count", "_words")
     _words: Words  # read-only, with no zero word at the end
@@ -56,7 +60,10 @@ class Cells(Set[int]):
     @classmethod
     def from_flags(cls, flags: NDArray[Any]) -> Cells:
         """The true entries of an array, numbered row by row."""
-        return cls._from_words(bits.pack(np.asarray(flags, np.bool_).ravel()))
+        flat = np.asarray(flags).ravel()  # whole numbers are packed as they are, to spare a copy
+        return cls._from_words(
+            bits.pack(flat if flat.dtype.kind in "iu" else flat.astype(bool, copy=False))
+        )
 
     def to_int(self) -> int:
         """The inverse of `from_int`."""
@@ -67,8 +74,23 @@ class Cells(Set[int]):
         return bits.unpack(self._words, size)
 
     def to_array(self, size: int) -> NDArray[np.uint8]:
-        """As `to_flags`, in zeros and ones. `Counts` has the same method."""
+        """As `to_flags`, in zeros and ones."""
         return self.to_flags(size).view(np.uint8)
+
+    def between(self, begin: int, end: int) -> NDArray[np.uint8]:
+        """As `to_array(end)[begin:]`, without the rest."""
+        word, skipped = divmod(begin, 64)
+        words = self._words[word : bits.words_for(end)]
+        return bits.unpack(words, skipped + end - begin)[skipped:].view(np.uint8)
+
+    @property
+    def cells(self) -> Cells:
+        """The cells that occur: the set itself."""
+        return self
+
+    def count(self, cell: int) -> int:
+        """How often a cell occurs: 0 or 1."""
+        return int(cell in self)
 
     def indices(self) -> Indices:
         """The cells in ascending order, counted from 0, to index arrays with."""
@@ -137,9 +159,13 @@ class Cells(Set[int]):
         return from_words, (self._words,)
 
     def __repr__(self) -> str:
-        shown = ", ".join(map(str, islice(self, _SHOWN)))
-        more = f", … {len(self):,} in all" if len(self) > _SHOWN else ""
-        return f"Cells([{shown}{more}])"
+        return abridged_repr(self)
+
+
+def abridged_repr(cells: Collection[int]) -> str:
+    shown = ", ".join(map(str, islice(cells, _SHOWN)))
+    more = f", … {len(cells):,} in all" if len(cells) > _SHOWN else ""
+    return f"{type(cells).__name__}([{shown}{more}])"
 
 
 def from_words(words: Words) -> Cells:

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lightslab.cells import MAX_CELLS, Cells, checked_indices, gather, out_of_range
+from lightslab.cells import MAX_CELLS, Cells, abridged_repr, checked_indices, gather, out_of_range
 from lightslab.errors import InputError, whole_number
 
 MAX_STATES = 256
 _CHUNK = 1 << 16
-_SHOWN = 30
 
 Digits = NDArray[np.uint8]  # a number below the states, for each cell
 Given = Iterable[int] | Mapping[int, int]  # cells as a user gives them
@@ -72,8 +70,11 @@ class Counts(Collection[int]):
         """Each cell that occurs, with its count."""
         return ((cell, self[cell]) for cell in self.cells)
 
-    def __getitem__(self, cell: int) -> int:
+    def count(self, cell: int) -> int:
+        """How often a cell occurs."""
         return int(self._array[cell - 1]) if 1 <= cell <= self.highest else 0
+
+    __getitem__ = count
 
     def __len__(self) -> int:
         return int(self._array.sum(dtype=np.int64))
@@ -99,9 +100,7 @@ class Counts(Collection[int]):
         return Counts.from_array, (self._array,)
 
     def __repr__(self) -> str:
-        shown = ", ".join(map(str, islice(self, _SHOWN)))
-        more = f", … {len(self):,} in all" if len(self) > _SHOWN else ""
-        return f"Counts([{shown}{more}])"
+        return abridged_repr(self)
 
 
 Pattern = Cells | Counts  # presses or lights: `Cells` with two states, `Counts` with more
@@ -117,11 +116,6 @@ def as_cells(pattern: Pattern) -> Cells:
     if not isinstance(pattern, Cells):
         raise TypeError("this needs a board with two states")
     return pattern
-
-
-def cells_in(pattern: Pattern) -> Cells:
-    """The cells of a pattern that are not 0."""
-    return pattern if isinstance(pattern, Cells) else pattern.cells
 
 
 def subtract(left: Pattern, right: Pattern, states: int) -> Pattern:

@@ -20,7 +20,6 @@ from lightslab.counts import (
     Given,
     Pattern,
     add,
-    cells_in,
     gather_lights,
     gather_presses,
     pattern_of,
@@ -154,7 +153,7 @@ class Puzzle:
         steps, changes = self.board.press(presses), self.changes
         if steps == changes:
             return Cells()
-        return cells_in(subtract(steps, changes, self.board.states)) - self.ignore
+        return subtract(steps, changes, self.board.states).cells - self.ignore
 
     def broken_rules(self, presses: Given) -> list[Rule]:
         """A press of a broken button can break a rule, but never helps to keep one."""
@@ -233,7 +232,7 @@ def _is_default(given: object) -> bool:
 def _checked_lights(board: Board, given: Given, states: int = 2) -> Pattern:
     lights = gather_lights(given, board.light_count, states)
     if board.missing:
-        refuse_missing(board, cells_in(lights), "light")
+        refuse_missing(board, lights.cells, "light")
     return lights
 
 

@@ -6,7 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lightslab import Board, Cells, InputError, Puzzle, Result, Status, TooLarge, grid, solve
+from lightslab import (
+    Board,
+    Cells,
+    Counts,
+    InputError,
+    Puzzle,
+    Result,
+    Status,
+    TooLarge,
+    grid,
+    solve,
+)
 
 numbers = st.sets(st.integers(1, 200))
 
@@ -119,3 +130,12 @@ def test_results_have_no_truth_value_and_check_themselves():
     assert pickle.loads(pickle.dumps(result)) == result
     with pytest.raises(ValueError, match="inconsistent"):
         Result(Status.OPTIMAL, result.puzzle, result.presses, 0, None, None, "mine", 0.0, 0.0)
+
+
+@pytest.mark.parametrize("kind", [Cells, Counts])
+def test_both_kinds_of_pattern_answer_the_same_questions(kind):
+    pattern = kind([3, 64, 65, 130])
+    assert pattern.cells == Cells([3, 64, 65, 130])
+    assert [pattern.count(cell) for cell in (0, 3, 4, 500)] == [0, 1, 0, 0]
+    for begin, end in (0, 0), (2, 3), (63, 130), (100, 300), (400, 410):
+        assert pattern.between(begin, end).tolist() == pattern.to_array(end)[begin:].tolist()

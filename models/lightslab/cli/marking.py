@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lightslab.cli.exits import Exit
 from lightslab.cli.input.notation import Notation
 from lightslab.cli.input.submissions import parse_answer, read_lines_of
-from lightslab.cli.output.answers import Table, json_line, print_line
+from lightslab.cli.output.answers import CsvRows, json_line, print_line
 from lightslab.cli.output.verdicts import verdict_fields, verdict_lines
 from lightslab.draw.scene import counted
 from lightslab.errors import InputError
@@ -47,7 +47,7 @@ def mark_class(
     cases: Sequence[Case], submissions: Sequence[str], encoding: str | None, output: str
 ) -> Exit:
     """Print the marks as "csv", "json" or "text". No submission can stop the rest."""
-    table = Table() if output == "csv" else None
+    table = CsvRows() if output == "csv" else None
     with_cost = any(case.best.puzzle.costs for case in cases)
     if table:
         print_line(table.row([*COLUMNS, *(["cost"] if with_cost else [])]))

@@ -13,9 +13,9 @@ from lightslab.cli.exits import Exit, explain
 from lightslab.cli.input.notation import Notation
 from lightslab.cli.input.request import Request
 from lightslab.cli.output.advice import Adviser
-from lightslab.cli.output.answers import Answer, Layout, Plain, is_classic, print_line
+from lightslab.cli.output.answers import Answer, OutputForm, Plain, is_classic, print_line
 from lightslab.cli.output.pictures import Pictures, path_for
-from lightslab.counts import Counts, Pattern, cells_in
+from lightslab.counts import Counts, Pattern
 from lightslab.errors import BackendFailed, InputError, Interrupted, WrongAnswer
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result, Status
@@ -33,7 +33,7 @@ class Session:
     solve_one: Callable[..., Result]
     files: Mapping[str, Path]  # the log and the checkpoint, by their keywords in `solve`
     adviser: Adviser
-    layout: Layout
+    layout: OutputForm
     pictures: Pictures
     several: bool  # then notes and files say which level they are about
     backend_is_named: bool
@@ -90,7 +90,7 @@ class Session:
 def unsolvable_remark(puzzle: Puzzle, witness: Pattern, notation: Notation) -> str:
     from lightslab.draw.scene import why_unsolvable
 
-    lights = cells_in(witness)
+    lights = witness.cells
     first = list(islice(lights, _WITNESS_SHOWN))
     if isinstance(witness, Counts):
         weights = Counts({light: witness[light] for light in first})

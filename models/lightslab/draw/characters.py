@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lightslab.counts import cells_in
-from lightslab.draw.scene import Layer, Scene, amount
+from lightslab.draw.scene import Layer, Scene
 
 _MOST_ROWS = 120
 _MOST_LISTED = 60
@@ -44,8 +43,8 @@ def _grid(scene: Scene, rows: int, cols: int) -> list[str]:
         _key(scene, "[ ]", "( )"),
     ]
     tables: list[tuple[str, object, Callable[[int], int]]] = [
-        ("Presses", scene.has_digits and scene.presses, lambda cell: amount(scene.presses, cell)),
-        ("Weights", scene.has_digits and scene.witness, lambda cell: amount(scene.witness, cell)),
+        ("Presses", scene.has_digits and scene.presses, scene.presses.count),
+        ("Weights", scene.has_digits and scene.witness, scene.witness.count),
         ("Costs", scene.costs, lambda cell: scene.costs.get(cell, 1)),
     ]
     for heading, shown, number_of in tables:
@@ -78,7 +77,7 @@ def _grid_width(scene: Scene, cols: int) -> int:
 
 
 def _dense_grid(scene: Scene, rows: int, cols: int) -> list[str]:
-    marked, missing = cells_in(scene.presses) | scene.witness, scene.board.missing
+    marked, missing = scene.presses.cells | scene.witness, scene.board.missing
 
     def character(cell: int) -> str:
         if cell in scene.wrong:
@@ -100,7 +99,7 @@ def _light(scene: Scene, cell: int) -> str:
     if cell in scene.ignored:
         return "?"
     if scene.has_digits:
-        return str(amount(scene.lit, cell))
+        return str(scene.lit.count(cell))
     return ("bB" if cell in scene.board.broken else ".#")[cell in scene.lit]
 
 
@@ -148,7 +147,7 @@ def _listing(scene: Scene) -> list[str]:
             name = scene.button_name(button)
             lines.append(f"{f'[{name}]' if button in scene.presses else f'{name} ':>6} {effect}")
     if scene.has_digits and scene.witness:
-        weights = (str(amount(scene.witness, light)) for light in cells_in(scene.witness))
+        weights = (str(scene.witness.count(light)) for light in scene.witness.cells)
         lines.append(f"Weights of the marked lights: {', '.join(weights)}")
     return [*lines, _key(scene, "[ ]", "( )")]
 
@@ -162,7 +161,7 @@ def _effect(scene: Scene, button: int, steps: dict[int, int]) -> str:
     if scene.costs:
         parts.append(f"costs {scene.costs.get(button, 1)}")
     if scene.has_digits and button in scene.presses:
-        parts.append(f"pressed ×{amount(scene.presses, button)}")
+        parts.append(f"pressed ×{scene.presses.count(button)}")
     return "; ".join(parts)
 
 
@@ -173,13 +172,13 @@ def _maps(scene: Scene, width: int) -> list[str]:
 def _map(layer: Layer, width: int, scene: Scene) -> list[str]:
     """A character for each block of cells, denser with more of them in the set."""
     rows, cols = layer.shape
-    if len(layer.cells) in (0, rows * cols * (layer.states - 1)):
-        return [f"{layer.name.capitalize()}: {'all' if layer.cells else 'none'}"]
+    if len(layer.pattern) in (0, rows * cols * (layer.states - 1)):
+        return [f"{layer.name.capitalize()}: {'all' if layer.pattern else 'none'}"]
     down = -(-rows // _MAP_ROWS)
     across = max(-(-cols // max(1, width - 2)), min(cols, -(-down // 2)))  # characters are tall
     shares = layer.shares(down, across)
     shades = np.ceil(shares * (len(_SHADES) - 2)).astype(int) + (shares == 1)
     order = "" if scene.board.shape else f", in order of number, {cols:,} a row"
     scale = f"; blocks of {down:,} × {across:,}, from ' ' none to '#' all" * (down * across > 1)
-    heading = f"{layer.name.capitalize()} ({len(layer.cells):,}){order}{scale}:"
+    heading = f"{layer.name.capitalize()} ({len(layer.pattern):,}){order}{scale}:"
     return [heading, *("|" + "".join(_SHADES[shade] for shade in row) + "|" for row in shades)]

@@ -15,9 +15,9 @@ from matplotlib.transforms import offset_copy
 from numpy.typing import NDArray
 
 from lightslab.board import wires_of
-from lightslab.counts import Pattern, cells_in
+from lightslab.counts import Pattern
 from lightslab.draw.layout import NEAREST, positions
-from lightslab.draw.scene import Layer, Scene, amount
+from lightslab.draw.scene import Layer, Scene
 
 LIT, DARK, INK, WIRE = "#ffd75e", "#3b4252", "#11141a", "#9aa1ad"
 PRESS = {"marker": "o", "markerfacecolor": INK, "markeredgecolor": "white"}
@@ -69,12 +69,12 @@ def draw_layer(axes: Axes, layer: Layer, is_lights: bool, scene: Scene) -> None:
     extent = (-0.5, cols - 0.5, rows - 0.5, -0.5)
     axes.imshow(shares, shades, vmin=0, vmax=1, extent=extent, aspect="auto")
     if (
-        len(layer.cells) <= min(_MOST_DOTS, rows * cols // 100) and max(rows, cols) > 200
+        len(layer.pattern) <= min(_MOST_DOTS, rows * cols // 100) and max(rows, cols) > 200
     ):  # single pixels would be overlooked
-        y, x = np.divmod(cells_in(layer.cells).indices(), cols)
+        y, x = np.divmod(layer.pattern.cells.indices(), cols)
         axes.scatter(x, y, s=12, c=colours[1], marker="s", linewidths=0, clip_on=False)
     scale = f", shaded by blocks of {down} × {across}" if down * across > 1 else ""
-    axes.set_title(f"{layer.name.capitalize()} ({len(layer.cells):,}){scale}", fontsize=10)
+    axes.set_title(f"{layer.name.capitalize()} ({len(layer.pattern):,}){scale}", fontsize=10)
     _number_sides(axes, scene.numbering.first)
     for spine in axes.spines.values():
         spine.set(visible=True, color=WIRE, position=("outward", 1))
@@ -146,7 +146,7 @@ def _lights(
     """Brighter for a higher state and, where that does not say it all, with a digit or a "?"."""
     highest = scene.board.states - 1
     colours = [
-        to_rgba(IGNORED) if cell in scene.ignored else _SHADES(amount(scene.lit, cell) / highest)
+        to_rgba(IGNORED) if cell in scene.ignored else _SHADES(scene.lit.count(cell) / highest)
         for cell in cells
     ]
     across, down = points.T
@@ -155,7 +155,7 @@ def _lights(
     font = size / (1.6 + 0.5 * len(str(highest)))
     for cell, (x, y) in zip(cells, points, strict=True):
         if scene.has_digits or cell in scene.ignored:
-            text = "?" if cell in scene.ignored else str(amount(scene.lit, cell))
+            text = "?" if cell in scene.ignored else str(scene.lit.count(cell))
             _write(
                 axes, x, y, text, font, _ink(scene, cell), "center", "center_baseline"
             ).set_zorder(1.5)
@@ -163,7 +163,7 @@ def _lights(
 
 def _ink(scene: Scene, cell: int) -> str:
     """What can be read on this light."""
-    is_bright = amount(scene.lit, cell) / (scene.board.states - 1) > 0.4
+    is_bright = scene.lit.count(cell) / (scene.board.states - 1) > 0.4
     return INK if is_bright or cell in scene.ignored else "white"
 
 
@@ -186,7 +186,7 @@ def _counted_marks(
     marked = _among(cells, pattern)
     _marks(axes, points[marked], style | {"transform": corner}, size)
     for cell, (x, y) in zip(np.array(cells)[marked].tolist(), points[marked], strict=True):
-        count = str(amount(pattern, cell))
+        count = str(pattern.count(cell))
         font = size / (1 + 0.35 * len(count))
         _write(axes, x, y, count, font, "white", "center", "center_baseline").set_transform(corner)
 

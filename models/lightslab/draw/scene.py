@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lightslab import bits
 from lightslab.board import Board, grid_of
-from lightslab.cells import Cells, to_words
+from lightslab.cells import Cells
 from lightslab.counts import Counts, Pattern
 from lightslab.errors import InputError
 from lightslab.formats.numbering import Numbering
@@ -27,7 +26,7 @@ _MOST_RULES = 3  # that are spelt out
 class Scene:
     board: Board
     lit: Pattern
-    lit_means: str
+    meanings: tuple[str, str] = ("lit", "state")  # of `lit`, as marks and as digits
     verdict: str = ""
     presses: Pattern = field(default_factory=Cells)
     witness: Pattern = field(default_factory=Cells)
@@ -48,6 +47,10 @@ class Scene:
     def has_digits(self) -> bool:
         """Whether lit and dark are not enough to show a light."""
         return self.board.states > 2
+
+    @property
+    def lit_means(self) -> str:
+        return self.meanings[self.has_digits]
 
     def light_name(self, light: int) -> str:
         return self._name(light, self.board.light_count)
@@ -82,26 +85,20 @@ class Layer:
     """Cells that are laid out in rows."""
 
     name: str
-    cells: Pattern
+    pattern: Pattern
     shape: tuple[int, int]
     states: int = 2
 
-    def rows(self, top: int, bottom: int) -> NDArray[Any]:
-        """Some rows, from 0 for dark to 1 for the highest state, without unpacking the rest."""
-        cols = self.shape[1]
-        begin, end = top * cols, bottom * cols
-        if isinstance(self.cells, Counts):
-            return self.cells.between(begin, end).reshape(-1, cols) / (self.states - 1)
-        words = to_words(self.cells, self.cells.highest)[begin // 64 : bits.words_for(end)]
-        return bits.unpack(words, begin % 64 + end - begin)[begin % 64 :].reshape(-1, cols)
-
     def shares(self, down: int, across: int) -> NDArray[np.float64]:
-        """The share of each block of `down` × `across` cells that is in the set."""
+        """The mean of each block of `down` × `across` cells: 0 if dark, 1 in the highest state."""
         rows, cols = self.shape
         lefts = np.arange(0, cols, across)
         widths = np.diff(lefts, append=cols)
-        bands = (self.rows(top, min(top + down, rows)) for top in range(0, rows, down))
-        return np.array([np.add.reduceat(band.mean(axis=0), lefts) / widths for band in bands])
+        shares = []
+        for top in range(0, rows, down):  # a band at a time, since all may be too much to unpack
+            band = self.pattern.between(top * cols, min(top + down, rows) * cols).reshape(-1, cols)
+            shares.append(np.add.reduceat(band.mean(axis=0), lefts) / widths)
+        return np.array(shares) / (self.states - 1)
 
 
 Subject = Puzzle | Result | Judgement | Scene
@@ -146,11 +143,6 @@ def why_unsolvable(puzzle: Puzzle, witness: Pattern, lights: str) -> str:
     )
 
 
-def amount(pattern: Pattern, cell: int) -> int:
-    """A light's state, or how often a button is pressed."""
-    return pattern[cell] if isinstance(pattern, Counts) else int(cell in pattern)
-
-
 def counted(count: int, one: str, several: str) -> str:
     return f"{count:,} {one if count == 1 else several}"
 
@@ -159,22 +151,17 @@ def _printable(text: str) -> str:
     return "".join(filter(str.isprintable, text))
 
 
-def _lights_shown(puzzle: Puzzle) -> tuple[Pattern, str]:
-    many_states = puzzle.board.states > 2
+def _lights_shown(puzzle: Puzzle) -> tuple[Pattern, tuple[str, str]]:
+    """The lights to draw, and what they mean as marks and as digits."""
     if puzzle.same:
-        return (
-            puzzle.start,
-            "state, to be made all the same" if many_states else "lit, to be all alike",
-        )
+        return puzzle.start, ("lit, to be all alike", "state, to be made all the same")
     if not puzzle.start:
-        return puzzle.target, "wanted state" if many_states else "wanted on"
+        return puzzle.target, ("wanted on", "wanted state")
     if not puzzle.target:
-        return puzzle.start, "state, to be turned to 0" if many_states else "lit, to be turned off"
-    if many_states:
-        return puzzle.changes, "steps to take"
-    if puzzle.target == puzzle.board.lights:
-        return puzzle.start, "lit, with the rest to be turned on"
-    return puzzle.changes, "must change"
+        return puzzle.start, ("lit, to be turned off", "state, to be turned to 0")
+    if puzzle.target == puzzle.board.lights:  # which `Counts` never equal
+        return puzzle.start, ("lit, with the rest to be turned on", "")
+    return puzzle.changes, ("must change", "steps to take")
 
 
 def _rules(puzzle: Puzzle) -> str:

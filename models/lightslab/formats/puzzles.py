@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-import numpy as np
-
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.counts import Pattern, checked_states, pattern_of
@@ -96,8 +94,7 @@ def _laid_on(board: Board, drawing: Drawing) -> tuple[Pattern, Cells]:
     if drawing.holes is not None and Cells.from_flags(drawing.holes) - board.missing:
         raise InputError("the drawing has a missing cell where the board has a light: draw it")
     ignored = Cells() if drawing.ignored is None else Cells.from_flags(drawing.ignored)
-    lights = drawing.states.view(np.bool_) if board.states == 2 else drawing.states
-    return pattern_of(lights, board.states), ignored
+    return pattern_of(drawing.states, board.states), ignored
 
 
 def _legend_of(level: Level, options: ReadOptions) -> Legend:

@@ -10,7 +10,6 @@ import numpy as np
 
 from lightslab.algebra import algebra_of
 from lightslab.board import plain_grid_of, wires_of
-from lightslab.counts import cells_in
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import Task
 from lightslab.search.method import Method, Search
@@ -95,7 +94,7 @@ def counting_bound(puzzle: Puzzle) -> int:
     else:
         most_lights = int(np.bincount(wires_of(board).buttons, minlength=1).max())
     changes = puzzle.changes
-    changed = len(cells_in(changes))
+    changed = len(changes.cells)
     least_cost = int(puzzle.cost_array().min()) if puzzle.costs else 1
     return least_cost * -(-changed // max(1, most_lights))
 

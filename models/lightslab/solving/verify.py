@@ -11,7 +11,7 @@ from lightslab.algebra import algebra_of
 from lightslab.backends.base import Backend
 from lightslab.board import plain_grid_of, wires_of
 from lightslab.cells import Cells
-from lightslab.counts import Pattern, cells_in, gather_lights, gather_presses
+from lightslab.counts import Pattern, gather_lights, gather_presses
 from lightslab.errors import WrongAnswer, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import SOLVED, Claim, Improvement, Limit, Result, Status
@@ -26,7 +26,7 @@ class _Refuted(Exception):
 def is_witness(puzzle: Puzzle, weights: Pattern) -> bool:
     """Whether no press changes this weighted sum of the lights, while the puzzle needs it to."""
     board, changes = puzzle.board, puzzle.changes
-    if cells_in(weights) & (board.missing | puzzle.ignore):
+    if weights.cells & (board.missing | puzzle.ignore):
         return False
     if puzzle.same and len(weights) % board.states:  # or the sum depends on the final state
         return False
@@ -100,7 +100,7 @@ def _presses(puzzle: Puzzle, claim: Claim) -> Pattern:
     if claim.presses is None:
         raise _Refuted(f"it says {claim.status} and gives no presses")
     presses = gather_presses(claim.presses, board.button_count, board.states)
-    if (absent := board.missing | board.broken) and (dead := cells_in(presses) & absent):
+    if (absent := board.missing | board.broken) and (dead := presses.cells & absent):
         raise _Refuted(f"it presses button {dead.highest}, which is missing or broken")
     if wrong := puzzle.wrong_lights(presses):
         raise _Refuted(f"{len(wrong)} of the lights end up wrong, the first {next(iter(wrong))}")

@@ -48,7 +48,7 @@ class Answer(NamedTuple):
         return cls._make([*shared, details if detailed else {}])
 
 
-class Layout(ABC):
+class OutputForm(ABC):
     """One form of output. `level` is the puzzle's place in a file, if it has one."""
 
     @abstractmethod
@@ -59,7 +59,7 @@ class Layout(ABC):
         """What keeps the place of one bad board among many."""
 
 
-class Plain(Layout):
+class Plain(OutputForm):
     def __init__(self, several: bool) -> None:
         self._several = several
 
@@ -72,7 +72,7 @@ class Plain(Layout):
         return ["error"]
 
 
-class Json(Layout):
+class Json(OutputForm):
     def answer(self, answer: Answer, notation: Notation, level: Level | None) -> Line:
         fields = {
             "status": answer.status,
@@ -93,13 +93,13 @@ class Json(Layout):
         return [json.dumps(fields | {"line": level.line})]
 
 
-class Csv(Layout):
+class Csv(OutputForm):
     """The user's own columns, then ours. Making one prints the header."""
 
     def __init__(self, pack: Pack | None, with_cost: bool) -> None:
         self._ours = ["status", "count", "presses", *(["cost"] if with_cost else [])]
         header = list(pack.header) if pack else []
-        self._table = Table(pack.delimiter, pack.needs_byte_order_mark) if pack else Table()
+        self._table = CsvRows(pack.delimiter, pack.needs_byte_order_mark) if pack else CsvRows()
         print_line(self._table.row(header + [_unused(name, header) for name in self._ours]))
 
     def answer(self, answer: Answer, notation: Notation, level: Level | None) -> Line:
@@ -116,7 +116,7 @@ class Csv(Layout):
         return self._table.row([*(level.fields if level else ()), *ours])
 
 
-class Table:
+class CsvRows:
     """Rows of CSV for standard output, which making one switches to UTF-8."""
 
     def __init__(self, delimiter: str = ",", byte_order_mark: bool = False) -> None:

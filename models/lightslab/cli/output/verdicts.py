@@ -74,18 +74,12 @@ def _corrections(judgement: Judgement, notation: Notation) -> Iterator[str]:
     if puzzle.same:
         yield f"should be like the rest: {_listed(notation, wrong, 'light')}"
         return
-    states = puzzle.board.states
-    if states == 2:
-        wanted = {"on": wrong & puzzle.target, "off": wrong - Cells(puzzle.target)}
-    else:
-        size = puzzle.board.light_count
-        target, is_wrong = puzzle.target.to_array(size), wrong.to_flags(size)
-        wanted = {
-            f"in state {n}": Cells.from_flags(is_wrong & (target == n)) for n in range(states)
-        }
-    for state, lights in wanted.items():
-        if lights:
-            yield f"should be {state}: {_listed(notation, lights, 'light')}"
+    states, size = puzzle.board.states, puzzle.board.light_count
+    target, is_wrong = puzzle.target.to_array(size), wrong.to_flags(size)
+    names = {1: "on", 0: "off"} if states == 2 else {n: f"in state {n}" for n in range(states)}
+    for state, name in names.items():
+        if lights := Cells.from_flags(is_wrong & (target == state)):
+            yield f"should be {name}: {_listed(notation, lights, 'light')}"
 
 
 def _broken_rules(judgement: Judgement, notation: Notation) -> Iterator[str]:

@@ -9,15 +9,14 @@ import click
 
 from lightslab.analysis import Unfilled, generate
 from lightslab.analysis.generating import PATIENCE_SECONDS
-from lightslab.board import Board, grid_of
+from lightslab.board import Board, grid_of, options_of
 from lightslab.cli.exits import Exit
 from lightslab.cli.input.notation import Notation
 from lightslab.cli.input.options import board_options
 from lightslab.cli.input.request import Request
-from lightslab.cli.output.answers import Table, print_line
+from lightslab.cli.output.answers import CsvRows, print_line
 from lightslab.errors import InputError
 from lightslab.formats import one_line
-from lightslab.grid import offsets_of
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
 from lightslab.runtime.progress import note, showing_progress
@@ -80,13 +79,14 @@ def command(
                 seed=seed,
                 time_limit=time_limit,
             )
-            if table := Table() if as_csv else None:
-                print_line(table.row(["level", "board", "minimum", *_states(board, "states")]))
+            states = {"states": board.states} if "states" in options_of(board) else {}
+            if table := CsvRows() if as_csv else None:
+                print_line(table.row(["level", "board", "minimum", *states]))
             for made, puzzle in enumerate(puzzles, 1):
                 text = _case(puzzle, notation) if as_cases else one_line(redrawn(puzzle))
                 if table:
                     fewest = minima if isinstance(minima, int) else _proven_minimum(puzzle)
-                    print_line(table.row([made, text, fewest, *_states(board, board.states)]))
+                    print_line(table.row([made, text, fewest, *states.values()]))
                 else:
                     print_line([text])
                 meter.update(f"{made:,} of {count:,}", made / count)
@@ -108,11 +108,6 @@ def _parse_minima(text: str) -> int | range:
     return range(int(ends[1]), int(ends[2]) + 1)
 
 
-def _states(board: Board, field: object) -> list[object]:
-    """The column of the states, which a table has only where they are more than two."""
-    return [field] if board.states > 2 else []
-
-
 def _case(puzzle: Puzzle, notation: Notation) -> str:
     """From dark to the puzzle's changes, which takes the same presses."""
     rows, cols = puzzle.board.shape or (0, 0)
@@ -126,18 +121,14 @@ def _proven_minimum(puzzle: Puzzle) -> int | None:
 
 
 def _name_unwritten_flags(request: Request, board: Board, as_csv: bool, as_cases: bool) -> None:
-    grid = grid_of(board)
-    wiring = grid and {
-        "--wrap": grid.wrap,
-        "--missing": grid.missing and as_cases,
-        "--broken": grid.broken,
-        "--neighbourhood": grid.offsets != offsets_of("plus", grid.rows, grid.cols),
-    }
+    options = options_of(board)
+    has_states = options.pop("states", None)
+    wiring = {f"--{name}": name != "missing" or as_cases for name in options}
     others = {
-        "--states": board.states > 2 and not as_csv,
+        "--states": has_states and not as_csv,
         "--turn": request.options.turn not in (None, "off", 0),
         "--numbering": as_cases and request.numbering not in (None, "1"),
     }
-    for what, flags in (("the wiring", wiring or {}), ("everything", others)):
+    for what, flags in (("the wiring", wiring), ("everything", others)):
         if used := " and ".join(flag for flag, is_used in flags.items() if is_used):
             note(f"A line does not hold {what}: give the same {used} to solve it.")

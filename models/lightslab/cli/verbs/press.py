@@ -40,4 +40,4 @@ def command(request: Request, as_json: bool, show: bool, plot: Path | None) -> N
     else:
         print_line(notation.state_pieces(lights))
     verdict = f"after {counted(len(presses), 'press', 'presses')}"
-    pictures.draw(Scene(board, lights, "lit" if board.states == 2 else "state", verdict, presses))
+    pictures.draw(Scene(board, lights, verdict=verdict, presses=presses))

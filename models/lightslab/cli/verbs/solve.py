@@ -13,7 +13,7 @@ from lightslab.cli.input.files import check_output
 from lightslab.cli.input.options import completing, puzzle_options
 from lightslab.cli.input.request import Request
 from lightslab.cli.output.advice import Adviser
-from lightslab.cli.output.answers import Csv, Json, Layout, Plain
+from lightslab.cli.output.answers import Csv, Json, OutputForm, Plain
 from lightslab.cli.output.pictures import Pictures, picture_options
 from lightslab.cli.session import Session
 from lightslab.errors import InputError, seconds_or_none, whole_number
@@ -102,7 +102,7 @@ def command(
     if puzzle is not None:
         check_accepts(solver, puzzle)
 
-    layout: Layout = Json() if as_json else Plain(several)
+    layout: OutputForm = Json() if as_json else Plain(several)
     if as_csv:
         layout = Csv(pack, with_cost=bool(request.costs))
     with showing_progress("Solving") as meter:
