@@ -161,7 +161,7 @@ class Puzzle:
         if not self.rules:
             return []
         is_broken = self.rule_table.is_broken_by(pressed.to_array(self.board.button_count))
-        if cells_in(pressed) & self.board.broken:
+        if pressed.cells & self.board.broken:
             is_broken |= [not rule.allows(pressed) for rule in self.rules]
         return [self.rules[index] for index in np.flatnonzero(is_broken)]
 
