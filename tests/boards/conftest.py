@@ -4,7 +4,6 @@ from lightslab import algebra
 from lightslab.algebra import sweep
 from lightslab.algebra.cache import forget_boards
 from lightslab.algebra.gf2 import front
-from lightslab.search import choosing
 
 
 @pytest.fixture(autouse=True)
@@ -29,9 +28,3 @@ def compiled(monkeypatch):
 def either_path(request):
     if request.param == "compiled":
         request.getfixturevalue("compiled")
-
-
-@pytest.fixture
-def always_split(monkeypatch):
-    """Small boards are split into parts and offered to the search by rank, as large ones are."""
-    monkeypatch.setattr(choosing, "INSTANT_SECONDS", 1e-300)

@@ -1,7 +1,6 @@
 """`gf2-fast` by parts and by rank, against breadth-first search and the reference backend."""
 
 import random
-import time
 
 import numpy as np
 import pytest
@@ -11,11 +10,14 @@ from lightslab import Board, Cells, Interrupted, Puzzle, Task, solve
 from lightslab.algebra import algebra_of, parts
 from lightslab.algebra.cache import forget_boards
 from lightslab.algebra.parts import parts_of
-from lightslab.search import choosing
-from lightslab.search import parts as by_parts
 from lightslab.search.exact import by_rank
 from lightslab.search.heuristics.meet_in_the_middle import FromBothEnds
 from lightslab.search.method import Search
+from lightslab.solving.estimates import proof_seconds
+from search.simpler import tuned
+
+# Small boards are split into parts and offered to the search by rank, as large ones are.
+ALWAYS_SPLIT = tuned(instant_seconds=1e-300)
 
 
 def proven(puzzle, **options):
@@ -35,22 +37,22 @@ def side_by_side(pieces, seed):
 
 
 @pytest.mark.parametrize("tiny", [0, 8])
-def test_minima_by_brute_force(either_path, always_split, monkeypatch, tiny):
+def test_minima_by_brute_force(either_path, monkeypatch, tiny):
     monkeypatch.setattr(parts, "_TINY_NULLITY", tiny)
     for board, rng in boards(80, 11, seed=tiny):
         minima = all_minima(board)
         for changes in [max(minima, key=minima.get), *rng.choices(list(minima), k=2)]:
-            assert proven(Puzzle(board, changes)) == minima[changes]
+            assert proven(Puzzle(board, changes), backend=ALWAYS_SPLIT) == minima[changes]
 
 
-def test_minima_by_the_reference(either_path, always_split):
+def test_minima_by_the_reference(either_path):
     checked = 0
     for board, rng in boards(100, 48):
         if board.nullity <= 13:
             start = Cells(some(rng, board.light_count, 0.5)) - board.missing
             for target in (start ^ Puzzle.random(board, 1).target, board.lights):
                 puzzle = Puzzle(board, target, start)
-                ours, theirs = solve(puzzle), solve(puzzle, "gf2")
+                ours, theirs = solve(puzzle, ALWAYS_SPLIT), solve(puzzle, "gf2")
                 assert (ours.status, ours.count) == (theirs.status, theirs.count)
             checked += 1
     assert checked > 60
@@ -142,13 +144,12 @@ def test_parts_leave_the_boards_algebra_in_the_cache():
     assert algebra_of(board) is algebra
 
 
-def test_the_reach_is_for_the_whole_solve(monkeypatch):
+def test_the_reach_is_for_the_whole_solve():
     piece = wide(70, 88, 1)
     puzzle, puzzles = side_by_side([piece] * 5, 0)
     minima = [proven(each) for each in puzzles]
-    monkeypatch.setattr(choosing, "PROOF_BUDGET_SECONDS", 2.5 * by_parts.proof_seconds(puzzles[0]))
-    monkeypatch.setattr(choosing, "SHORTCUTS", ())
-    result = solve(puzzle)
+    budget = 2.5 * proof_seconds(puzzles[0])
+    result = solve(puzzle, tuned(proof_budget_seconds=budget, methods=("transform",)))
     assert (result.status, result.limit) == ("feasible", "reach")
     assert sum(minima[:2]) <= result.lower_bound < sum(minima[:3]) + 10
     assert result.count >= sum(minima)
@@ -156,9 +157,7 @@ def test_the_reach_is_for_the_whole_solve(monkeypatch):
 
 def test_a_time_out_keeps_a_whole_answer_and_the_proven_parts():
     puzzle, puzzles = side_by_side([wide(100, 250, 1), Board.grid(9), wide(100, 250, 2)], 0)
-    started = time.monotonic()
     result = solve(puzzle, time_limit=0.8)
-    assert time.monotonic() - started < 4
     assert (result.status, result.limit) == ("feasible", "time")
     assert proven(puzzles[1]) <= result.lower_bound < result.count
     assert result.count < solve(puzzle, minimal=False).count

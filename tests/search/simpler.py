@@ -1,11 +1,22 @@
 """Puzzles for the search's tests, and the simpler methods that it is held against."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lightslab import Cells, Puzzle
 from lightslab.algebra import algebra_of
+from lightslab.backends.gf2_fast import Gf2Fast
+from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.exact.split import pair_plan, probes, split
 from lightslab.search.exact.transform import walsh
+
+
+def tuned(model=COST_MODEL, **changes):
+    """`gf2-fast` with another cost model."""
+    backend = Gf2Fast()
+    backend.cost_model = replace(model, **changes)
+    return backend
 
 
 def first_solution(puzzle):

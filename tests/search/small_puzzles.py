@@ -8,6 +8,7 @@ import numpy as np
 from lightslab import Board, Puzzle, Task
 from lightslab.algebra import algebra_of
 from lightslab.counts import pattern_of
+from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.method import Search
 from lightslab.solving.reductions import Reduction
 
@@ -60,11 +61,11 @@ def cases(count=300):
     return found
 
 
-def searched(method, puzzle, start=None, seconds=1.0):
+def searched(method, puzzle, start=None, seconds=1.0, model=COST_MODEL):
     """The search after one run of one method alone."""
     if start is None:
         start = algebra_of(puzzle.board).solution(puzzle.changes)
-    search = Search(puzzle, start, Task(), on_gain=lambda _: None)
-    method(puzzle).run(search, seconds)
+    search = Search(puzzle, start, Task(), on_gain=lambda _: None, model=model)
+    method(puzzle, model).run(search, seconds)
     assert puzzle.is_solved_by(search.best)
     return search

@@ -15,11 +15,10 @@ from boards.kinds import apart, wide
 from lightslab import Board, InputError, Interrupted, Puzzle, Rule, solve
 from lightslab.runtime import checkpoint
 from lightslab.runtime.workers import Workers
-from lightslab.search import choosing
 from lightslab.search.exact import under_rules
 from lightslab.search.exact.split import class_split, split
 from lightslab.search.exact.transform import by_patterns, walsh
-from search.simpler import shrink_everything, treat_as_long
+from search.simpler import shrink_everything, treat_as_long, tuned
 
 SMALL = Puzzle.all_on(Board.grid(19))
 
@@ -29,7 +28,7 @@ def path(tmp_path):
     return tmp_path / "proof.checkpoint"
 
 
-def solved_in_stages(puzzle, path, monkeypatch, pieces):
+def solved_in_stages(puzzle, path, monkeypatch, pieces, **changes):
     """Press Ctrl-C after this many pieces, and begin again, until done. Gives the stages too."""
     counted = Workers.count
 
@@ -43,7 +42,7 @@ def solved_in_stages(puzzle, path, monkeypatch, pieces):
         for stages in range(1, 200):
             done = count(1)
             try:
-                return solve(puzzle, checkpoint=path, threads=2), stages
+                return solve(puzzle, tuned(**changes), checkpoint=path, threads=2), stages
             except Interrupted:
                 pass
     raise AssertionError("the proof makes no headway")
@@ -67,13 +66,12 @@ def test_the_split_resumes_wherever_it_is_stopped(variant, seed, path, monkeypat
 
 def test_no_place_in_the_plan_skips_the_optimum(path, monkeypatch):
     """Each stage is one piece, so every place is resumed from."""
-    monkeypatch.setattr(choosing, "EXACT", ("patterns.class_split:ClassSplit",))
     monkeypatch.setattr(class_split.ClassSplit, "nullities", range(1, 99))
     monkeypatch.setattr(split, "WORDS_PER_CALL", 4)
     monkeypatch.setattr(split, "_PIECE_SECONDS", (1e-9, 1e-9))
     for seed in range(6):
         puzzle = Puzzle.random(Board.grid(9), seed)
-        result, stages = solved_in_stages(puzzle, path, monkeypatch, 1)
+        result, stages = solved_in_stages(puzzle, path, monkeypatch, 1, methods=("split",))
         assert (result.count, stages > 3) == (solve(puzzle, "gf2").count, True)
         path.unlink()
 
@@ -83,9 +81,10 @@ def test_the_whole_transform_and_the_rules_resume(path, monkeypatch):
     monkeypatch.setattr(by_patterns, "PLAIN_NULLITY", 0)
     monkeypatch.setattr(under_rules, "BLOCK_SOLUTIONS", 1 << 12)
     monkeypatch.setattr(under_rules, "_PIECE_SECONDS", 1e-9)
-    monkeypatch.setattr(choosing, "SHORTCUTS", ())
     for puzzle in (SMALL, Puzzle.all_on(SMALL.board, rules=[Rule(at_least=170)])):
-        result, stages = solved_in_stages(puzzle, path, monkeypatch, 6)
+        result, stages = solved_in_stages(
+            puzzle, path, monkeypatch, 6, methods=("transform", "rules")
+        )
         assert (result.status, result.count, stages > 2) == ("optimal", solve(puzzle).count, True)
         path.unlink()
 
@@ -98,20 +97,18 @@ def test_parts_that_are_proven_stay_proven(path, monkeypatch):
     assert (result.status, result.count, stages > 3) == ("optimal", least, True)
 
 
-def test_a_finished_proof_is_small_and_is_not_done_again(path, monkeypatch):
+def test_a_finished_proof_is_small_and_is_not_done_again(path):
     puzzle = Puzzle.all_on(Board.grid(61))
     first = solve(puzzle, checkpoint=path)
     assert path.stat().st_size < 10_000
-    monkeypatch.setattr(choosing, "EXACT", ())
-    again = solve(puzzle, checkpoint=path)
+    again = solve(puzzle, tuned(methods=()), checkpoint=path)
     assert (again.status, again.presses) == ("optimal", first.presses)
 
 
-def test_a_checkpoint_begins_a_proof_of_any_length(path, monkeypatch):
-    monkeypatch.setattr(choosing, "PROOF_BUDGET_SECONDS", 1e-9)
-    monkeypatch.setattr(choosing, "SHORTCUTS", ())
-    assert solve(SMALL).limit == "reach"
-    assert solve(SMALL, checkpoint=path).status == "optimal"
+def test_a_checkpoint_begins_a_proof_of_any_length(path):
+    hurried = tuned(proof_budget_seconds=1e-9, methods=("transform",))
+    assert solve(SMALL, hurried).limit == "reach"
+    assert solve(SMALL, hurried, checkpoint=path).status == "optimal"
 
 
 KILLED = """
@@ -175,11 +172,9 @@ def test_a_newer_format_is_refused(path):
         solve(SMALL, checkpoint=path)
 
 
-def test_format_1_as_documented(path, monkeypatch):
+def test_format_1_as_documented(path):
     """Written here by the description in the docs, with a digest that must never change."""
     puzzle, digest = Puzzle.all_on(Board.grid(4)), "d1a95dd9581a25722e685d830beffd8c"
-    monkeypatch.setattr(choosing, "EXACT", ())
-    monkeypatch.setattr(choosing, "SHORTCUTS", ())
 
     def write(*buttons):
         presses, archive = np.isin(np.arange(1, 17), buttons).astype(np.uint8), io.BytesIO()
@@ -189,7 +184,7 @@ def test_format_1_as_documented(path, monkeypatch):
         path.write_bytes(b"lightslab checkpoint 1\n" + checksum + b"\n" + archive.getvalue())
 
     write(2, 8, 9, 15)
-    result = solve(puzzle, checkpoint=path)
+    result = solve(puzzle, tuned(methods=()), checkpoint=path)
     assert (result.status, list(result.presses)) == ("optimal", [2, 8, 9, 15])
     write(2, 8, 9)
     with pytest.raises(InputError, match="do not solve"):

@@ -7,7 +7,7 @@ import pytest
 
 from boards.kinds import apart, wide
 from lightslab import Board, Cells, Puzzle, Rule, Task, solve
-from lightslab.search import choosing
+from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.exact import under_rules
 from lightslab.search.exact.split.class_split import ClassSplit
 from lightslab.search.exact.transform import signatures
@@ -15,7 +15,7 @@ from lightslab.search.exact.transform.by_patterns import WholeTransform
 from lightslab.search.heuristics.local import LocalSearch
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import all_solutions, first_solution, least_valid_cost
+from search.simpler import all_solutions, first_solution, least_valid_cost, tuned
 
 COSTS = {
     "small": lambda random, size: random.integers(1, 10, size),
@@ -68,8 +68,7 @@ def test_costs_fold_onto_a_tile(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", COSTS)
-def test_copies_of_a_part_each_keep_their_own_costs(kind, monkeypatch):
-    monkeypatch.setattr(choosing, "INSTANT_SECONDS", 1e-300)
+def test_copies_of_a_part_each_keep_their_own_costs(kind):
     pieces = [Board.grid(4), wide(6, 16, 1)] * 3
     board = apart(pieces)
     puzzle = Puzzle(board, board.press(board.buttons), costs=with_costs(board, kind, 3).costs)
@@ -78,7 +77,7 @@ def test_copies_of_a_part_each_keep_their_own_costs(kind, monkeypatch):
         Puzzle(piece, piece.press(piece.buttons), costs=costs)
         for piece, costs in zip(pieces, np.split(puzzle.cost_array(), ends), strict=False)
     ]
-    result = solve(puzzle)
+    result = solve(puzzle, tuned(instant_seconds=1e-300))
     assert (result.status, result.cost) == ("optimal", sum(map(least_valid_cost, alone)))
 
 
@@ -105,21 +104,20 @@ def random_rules(puzzle, random):
 def test_rules_agree_with_a_look_at_every_solution(blocks, monkeypatch):
     if blocks != "whole":
         monkeypatch.setattr(under_rules, "BLOCK_SOLUTIONS", 16)
-        monkeypatch.setattr(choosing, "INSTANT_SECONDS", 1e-300)
     if blocks == "by tables":
         monkeypatch.setattr(under_rules, "_table_seconds", lambda *_: 1e-9)
     boards = [Board.grid(n) for n in (3, 4, 5, 9)] + [Board.grid(6, wrap=True), wide(5, 12, 1)]
     boards += [Board.grid(5, states=3), Board.grid(4, states=4), Board.grid(5, states=6)]
     boards += [Board.grid(2, states=255)]
-    statuses = Counter()
+    statuses, backend = Counter(), tuned() if blocks == "whole" else tuned(instant_seconds=1e-300)
     for seed in range(50):
         board, random = boards[seed % len(boards)], np.random.default_rng([seed, len(blocks)])
         costs = random.integers(0, 4, board.button_count) if seed % 3 else None
         rules = random_rules(Puzzle.random(board, seed), random)
         puzzle = Puzzle.random(board, seed, costs=costs, rules=rules)
-        least, result = least_valid_cost(puzzle), solve(puzzle)
+        least, result = least_valid_cost(puzzle), solve(puzzle, backend)
         assert (result.status, result.cost) == ("infeasible" if least is None else "optimal", least)
-        assert (solve(puzzle, minimal=False).presses is None) == (least is None)
+        assert (solve(puzzle, backend, minimal=False).presses is None) == (least is None)
         statuses[result.status] += 1
     assert min(statuses["optimal"], statuses["infeasible"]) > 8
 
@@ -132,7 +130,7 @@ def test_sixteen_million_solutions_are_visited_with_no_flag():
     assert (board.nullity, result.status) == (24, "optimal")
     assert result.count > free.count
     by_rows = Puzzle.random(board, 1, rules=rows_of(board, at_most=40))
-    assert proof_seconds(by_rows) < choosing.PROOF_BUDGET_SECONDS
+    assert proof_seconds(by_rows) < COST_MODEL.proof_budget_seconds
 
 
 def test_the_search_without_rules_settles_what_it_can():
@@ -145,11 +143,10 @@ def test_the_search_without_rules_settles_what_it_can():
 
 
 @pytest.mark.parametrize(("at_least", "status"), [(31, "unknown"), (22, "feasible")])
-def test_too_many_solutions_end_with_a_true_bound_and_no_broken_rule(at_least, status, monkeypatch):
-    monkeypatch.setattr(choosing, "_TURN_SECONDS", 0.2)
+def test_too_many_solutions_end_with_a_true_bound_and_no_broken_rule(at_least, status):
     board = Board.grid(61)
     puzzle = Puzzle.all_on(board, rules=rows_of(board, at_least=at_least))
-    result = solve(puzzle)
+    result = solve(puzzle, tuned(turn_seconds=0.2))
     assert (result.status, result.limit) == (status, "reach")
     assert result.lower_bound == solve(Puzzle.all_on(board)).count
     assert result.presses is None or puzzle.is_solved_by(result.presses)

@@ -11,7 +11,7 @@ import pytest
 from lightslab import Board, Cells, Interrupted, Puzzle, Task, lights, solve
 from lightslab.algebra import algebra_of
 from lightslab.runtime.workers import Workers
-from lightslab.search import choosing
+from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.exact.split import split
 from lightslab.search.exact.transform import walsh
 from lightslab.search.exact.transform.by_patterns import WholeTransform
@@ -19,7 +19,7 @@ from lightslab.search.exact.transform.signatures import signatures_of
 from lightslab.search.heuristics import local
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import first_solution, shrink_everything
+from search.simpler import first_solution, shrink_everything, tuned
 
 SQUARES = [Board.grid(n) for n in (4, 5, 9, 11, 14, 16, 17, 19, 23, 29, 33, 35)]
 RECTANGLES = [Board.grid(*shape) for shape in [(2, 3), (7, 11), (11, 17), (9, 14), (15, 23)]]
@@ -181,32 +181,32 @@ def test_every_square_to_158_but_two_is_within_reach():
     beyond = [
         n
         for n in range(1, 159)
-        if proof_seconds(Puzzle(Board.grid(n))) > choosing.PROOF_BUDGET_SECONDS
+        if proof_seconds(Puzzle(Board.grid(n))) > COST_MODEL.proof_budget_seconds
     ]
     assert beyond == [123, 131]
 
 
-def test_out_of_reach_is_feasible_and_shortened(monkeypatch):
-    monkeypatch.setattr(choosing, "_TURN_SECONDS", 0.2)
+def test_out_of_reach_is_feasible_and_shortened():
+    backend = tuned(turn_seconds=0.2)
     puzzle = Puzzle.random(Board.grid(159), seed=1)
-    result = solve(puzzle)
+    result = solve(puzzle, backend)
     assert (result.status, result.limit) == ("feasible", "reach")
     assert 0 < result.lower_bound < result.count < solve(puzzle, minimal=False).count
-    assert solve(puzzle).presses == result.presses
+    assert solve(puzzle, backend).presses == result.presses
 
 
 def test_out_of_reach_uses_a_time_limit_to_improve(monkeypatch):
-    monkeypatch.setattr(choosing, "SHORTCUTS", ("guesses.local:LocalSearch",))
+    backend = tuned(methods=("local",))
     monkeypatch.setattr(local, "WORDS_PER_SECOND", 1)
     puzzle = Puzzle.random(Board.grid(159), seed=1)
-    unasked = solve(puzzle).count
+    unasked = solve(puzzle, backend).count
 
     def stop_once_better(progress):
         if progress.cost is not None and progress.cost < unasked:
             raise KeyboardInterrupt
 
     with pytest.raises(Interrupted):
-        solve(puzzle, time_limit=600, on_progress=stop_once_better)
+        solve(puzzle, backend, time_limit=600, on_progress=stop_once_better)
 
 
 def test_local_search_finds_a_planted_short_solution():
@@ -215,10 +215,12 @@ def test_local_search_finds_a_planted_short_solution():
     assert (result.status, list(result.presses)) == ("optimal", [5000, 20_000])
 
 
-def test_an_infinite_limit_asks_for_the_proof(monkeypatch):
-    monkeypatch.setattr(choosing, "PROOF_BUDGET_SECONDS", 1e-9)
-    monkeypatch.setattr(choosing, "SHORTCUTS", ())
-    claims = [solve(Puzzle.all_on(Board.grid(61)), time_limit=limit) for limit in (None, math.inf)]
+def test_an_infinite_limit_asks_for_the_proof():
+    hurried = tuned(proof_budget_seconds=1e-9, methods=("split",))
+    claims = [
+        solve(Puzzle.all_on(Board.grid(61)), hurried, time_limit=limit)
+        for limit in (None, math.inf)
+    ]
     assert [(each.status, each.limit) for each in claims] == [
         ("feasible", "reach"),
         ("optimal", None),

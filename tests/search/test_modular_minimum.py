@@ -12,13 +12,13 @@ from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import forget_boards
 from lightslab.counts import Counts
 from lightslab.runtime.task import OutOfTime, Task
-from lightslab.search import choosing
 from lightslab.search.exact.modular import exact, groups, layout, transform
 from lightslab.search.exact.modular.exact import ModularTransform
 from lightslab.search.exact.modular.transform import CostTable, with_choice
 from lightslab.search.heuristics import modular_local as local
 from lightslab.search.heuristics.modular_local import ModularLocalSearch
 from lightslab.search.method import Search
+from search.simpler import tuned
 
 STATES = [3, 4, 5, 6, 8, 9, 12]
 
@@ -170,10 +170,9 @@ def test_with_only_some_patterns_no_bound_is_claimed(monkeypatch):
 
 
 def test_a_stopped_proof_goes_on_from_its_checkpoint(in_blocks, monkeypatch, tmp_path):
-    monkeypatch.setattr(choosing, "EXACT", ("modular.exact:ModularTransform",))
-    monkeypatch.setattr(choosing, "SHORTCUTS", ())
+    backend = tuned(methods=("modular-transform",))
     puzzle, path = Puzzle.random(Board.grid(17, states=3), 1), tmp_path / "proof"
-    expected = solve(puzzle)
+    expected = solve(puzzle, backend)
     cheapest_in, begun = CostTable.cheapest_in, []
 
     def stop_at_the_fourth(table, blocks):
@@ -183,8 +182,8 @@ def test_a_stopped_proof_goes_on_from_its_checkpoint(in_blocks, monkeypatch, tmp
         return cheapest_in(table, blocks)
 
     monkeypatch.setattr(CostTable, "cheapest_in", stop_at_the_fourth)
-    assert solve(puzzle, threads=1, checkpoint=path).status == "feasible"
+    assert solve(puzzle, backend, threads=1, checkpoint=path).status == "feasible"
     before = len(begun)
-    resumed = solve(puzzle, threads=1, checkpoint=path)
+    resumed = solve(puzzle, backend, threads=1, checkpoint=path)
     assert begun[before] == begun[3] > 0
     assert (resumed.status, resumed.presses) == ("optimal", expected.presses)

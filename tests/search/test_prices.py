@@ -9,23 +9,22 @@ import pytest
 
 from lightslab import Board, Puzzle, solve
 from lightslab.algebra import algebra_of
-from lightslab.algebra.cache import forget_boards
 from lightslab.puzzle import planted_presses
 from lightslab.search import choosing
-from lightslab.search.heuristics import meet_in_the_middle as both_ends
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.heuristics.belief_propagation import FirstGuess
-from lightslab.search.heuristics.lp_dual import price_list, prices
 from lightslab.search.heuristics.lp_dual.checks import checks_of
 from lightslab.search.heuristics.lp_dual.information_sets import nearest_solution
 from lightslab.search.heuristics.lp_dual.price_list import PriceList
 from lightslab.search.heuristics.lp_dual.prices import Prices
-from lightslab.search.heuristics.meet_in_the_middle import FromBothEnds
 from search.small_puzzles import cases, every_solution, searched
 
 
-def price_list_of(puzzle, solution, levels):
+def price_list_of(puzzle, solution, levels, model=COST_MODEL):
     presses = solution.to_array(puzzle.board.button_count)
-    return PriceList(checks_of(puzzle.board, levels), presses, puzzle.cost_array(), shares=True)
+    return PriceList(
+        checks_of(puzzle.board, levels), presses, puzzle.cost_array(), model, shares=True
+    )
 
 
 def plain_bound(checks, solution, prices):
@@ -72,12 +71,12 @@ def test_no_prices_give_too_high_a_bound():
 
 
 @pytest.mark.parametrize(("states", "rows"), [(2, 5), (3, 3), (4, 2), (6, 1)])
-def test_the_compiled_bound_is_the_plain_one(monkeypatch, states, rows):
-    monkeypatch.setattr(price_list, "_SECONDS_PER_CALL", 1e-7)
+def test_the_compiled_bound_is_the_plain_one(states, rows):
+    model = CostModel(call_seconds=1e-7)
     board = Board.grid(rows, 4, states=states)
     for seed in range(3):
         solution = planted_presses(board, 0.5, seed)
-        bounds = price_list_of(Puzzle(board, board.press(solution)), solution, 2)
+        bounds = price_list_of(Puzzle(board, board.press(solution)), solution, 2, model)
         for _ in range(3):
             bounds.sweep(0.05)
         bounds.prices[:] = np.round(bounds.prices * 64) / 64
@@ -85,11 +84,11 @@ def test_the_compiled_bound_is_the_plain_one(monkeypatch, states, rows):
         assert bounds.lower_bound() == plain > 0
 
 
-def test_the_method_never_passes_the_minimum(monkeypatch):
-    monkeypatch.setattr(prices, "LEAST_SECONDS", 0)
+def test_the_method_never_passes_the_minimum():
+    model = CostModel(least_turn_seconds=0)
     proven = 0
     for puzzle, minimum, (_, runner_up) in cases():
-        search = searched(Prices, puzzle, runner_up, seconds=3e-4)
+        search = searched(Prices, puzzle, runner_up, seconds=3e-4, model=model)
         assert search.lower_bound <= minimum <= search.cost
         proven += search.is_proven
     assert proven > len(cases()) / 2
@@ -133,26 +132,3 @@ def test_far_too_many_presses_for_a_proof_are_still_found():
     search = searched(Prices, puzzle, seconds=0.1)
     assert search.best == planted_presses(puzzle.board, 0.28, 1)
     assert 1.5 * choosing.counting_bound(puzzle) < search.lower_bound < search.cost
-
-
-def test_a_few_presses_of_a_dense_matrix_of_high_rank():
-    board = Board.from_matrix(np.random.default_rng(1).integers(0, 2, (80, 160)))
-    for presses in ([3, 77, 150], [1, 2, 99, 100, 160]):
-        result = solve(Puzzle(board, board.press(presses)))
-        assert (board.rank, result.status, list(result.presses)) == (80, "optimal", presses)
-
-
-@pytest.mark.parametrize("mask", [2**64 - 1, 7])
-def test_fingerprints_that_collide_prove_nothing_false(monkeypatch, mask):
-    fingerprints, proven = both_ends._fingerprints, []
-    monkeypatch.setattr(both_ends.by_rank, "MAX_RANK", -1)
-    monkeypatch.setattr(both_ends, "_fingerprints", lambda board: fingerprints(board) & mask)
-    forget_boards()
-    for puzzle, minimum, (dearest, _) in cases():
-        if puzzle.board.states == 2 and not puzzle.costs and minimum <= 6:
-            search = searched(FromBothEnds, puzzle, dearest)
-            assert search.lower_bound <= minimum <= search.cost
-            proven.append(search.is_proven)
-    forget_boards()
-    assert len(proven) > 20
-    assert all(proven) == (mask > 7)

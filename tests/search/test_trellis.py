@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,13 +14,15 @@ import pytest
 from lightslab import Board, Puzzle, solve
 from lightslab.algebra.cache import forget_boards
 from lightslab.board import wires_of
+from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.transform.by_patterns import WholeTransform
-from lightslab.search.exact.trellis import steps as trellis_steps
-from lightslab.search.exact.trellis import trellis
 from lightslab.search.exact.trellis.order import Planner, open_counts
 from lightslab.search.exact.trellis.trellis import Trellis
 from lightslab.solving.reductions import Reduction
 from search.small_puzzles import cases, searched
+
+# Compiled, and in the buttons' own order.
+UNPLANNED = CostModel(trellis_compiled_from_seconds=0, most_planning_seconds=0)
 
 
 @pytest.fixture(autouse=True)
@@ -44,31 +47,27 @@ def narrow_cases():
     return narrow
 
 
-def test_minima_from_the_dearest_solution(monkeypatch):
-    monkeypatch.setattr(trellis, "_MOST_PLANNING_SECONDS", 3e-4)
+def test_minima_from_the_dearest_solution():
+    model = CostModel(most_planning_seconds=3e-4)
     for puzzle, minimum, (dearest, _) in narrow_cases():
-        search = searched(Trellis, puzzle, dearest)
+        search = searched(Trellis, puzzle, dearest, model=model)
         assert search.cost == search.lower_bound == minimum
 
 
-def test_compiled_minima_from_the_runner_up_in_tiny_rows_and_memory(monkeypatch):
-    monkeypatch.setattr(trellis, "COMPILED_FROM_SECONDS", 0)
-    monkeypatch.setattr(trellis, "MAX_BYTES", 600)
-    monkeypatch.setattr(trellis, "_MOST_PLANNING_SECONDS", 0)
-    monkeypatch.setattr(trellis_steps, "MOST_COLUMNS", 4)
-    monkeypatch.setattr(trellis_steps, "_ENTRIES_PER_CALL", 500)
+def test_compiled_minima_from_the_runner_up_in_tiny_rows_and_memory():
+    model = replace(UNPLANNED, trellis_bytes=600, trellis_columns=4, trellis_entries_per_call=500)
     for puzzle, minimum, (_, runner_up) in narrow_cases()[::2]:
-        search = searched(Trellis, puzzle, runner_up)
+        search = searched(Trellis, puzzle, runner_up, model=model)
         assert search.cost == search.lower_bound == minimum
 
 
 @pytest.mark.parametrize("compiled_from", [0, math.inf])
 @pytest.mark.parametrize("cost", [253, 254, 255, 256, 65_534, 65_535, 65_536, 2**50])
-def test_costs_at_the_top_of_an_entry(monkeypatch, compiled_from, cost):
-    monkeypatch.setattr(trellis, "COMPILED_FROM_SECONDS", compiled_from)
+def test_costs_at_the_top_of_an_entry(compiled_from, cost):
+    model = CostModel(trellis_compiled_from_seconds=compiled_from)
     board = Board.wired(2, [[1, 2], [1], [2], [1, 2]])
     puzzle = Puzzle.all_on(board, costs=[cost, cost - 2, 1, cost + 1])
-    assert list(searched(Trellis, puzzle).best) == [2, 3]
+    assert list(searched(Trellis, puzzle, model=model).best) == [2, 3]
 
 
 def test_256_states():
@@ -77,22 +76,19 @@ def test_256_states():
     assert searched(Trellis, Puzzle(board, {1: 7, 2: 9})).lower_bound == minimum
 
 
-def test_the_memory_budget_holds(monkeypatch):
+def test_the_memory_budget_holds():
     puzzle = Reduction(with_ignored(15, 0.3)).puzzle
-    monkeypatch.setattr(trellis, "COMPILED_FROM_SECONDS", 0)
-    monkeypatch.setattr(trellis, "_MOST_PLANNING_SECONDS", 0)  # the buttons' own order
-    monkeypatch.setattr(trellis, "MAX_BYTES", 1000)
-    assert Trellis(puzzle).proof_seconds() == math.inf
+    assert Trellis(puzzle, replace(UNPLANNED, trellis_bytes=1000)).proof_seconds() == math.inf
 
     puzzle = Reduction(with_ignored(11, 0.3)).puzzle
     sizes = 2 ** open_counts(wires_of(puzzle.board), np.arange(puzzle.board.button_count))
-    monkeypatch.setattr(trellis, "MAX_BYTES", 10 * int(sizes.max()))
-    assert sizes.sum() > trellis.MAX_BYTES
-    minimum = searched(Trellis, puzzle).cost
+    model = replace(UNPLANNED, trellis_bytes=10 * int(sizes.max()))
+    assert sizes.sum() > model.trellis_bytes
+    minimum = searched(Trellis, puzzle, model=model).cost
     tracemalloc.start()
     try:
-        assert searched(Trellis, puzzle).cost == minimum
-        assert tracemalloc.get_traced_memory()[1] <= trellis.MAX_BYTES
+        assert searched(Trellis, puzzle, model=model).cost == minimum
+        assert tracemalloc.get_traced_memory()[1] <= model.trellis_bytes
     finally:
         tracemalloc.stop()
 

@@ -13,6 +13,7 @@ from lightslab.runtime.checkpoint import NO_NOTES, Checkpoint, Notes
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search.cheapest import cheapest
+from lightslab.search.cost_model import COST_MODEL
 
 KERNELS = (
     "lightslab.algebra.gf2.row_kernels",
@@ -39,6 +40,7 @@ class Gf2Fast(Backend):
     resumable = True
     packages = ("numpy", "numba")
     preload = (__name__, "lightslab.algebra.modular.boards", *choosing.MODULES, *KERNELS)
+    cost_model = COST_MODEL
 
     def check_size(self, board: Board) -> None:
         super().check_size(board)
@@ -62,4 +64,4 @@ class Gf2Fast(Backend):
             return Claim(Status.OPTIMAL, presses) if is_valid else Claim(Status.INFEASIBLE)
         if is_valid and not task.minimal:
             return Claim(Status.FEASIBLE, presses)
-        return cheapest(puzzle, presses, task, notes)
+        return cheapest(puzzle, presses, task, notes, self.cost_model)

@@ -14,6 +14,7 @@ from lightslab.runtime.checkpoint import NO_NOTES, Notes
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search import parts as by_parts
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.method import AnyWillDo, Search
 
 
@@ -21,17 +22,23 @@ class _Settled(Exception):
     """Ends the search without rules, which may have no end of its own."""
 
 
-def proof_seconds(puzzle: Puzzle) -> float:
+def proof_seconds(puzzle: Puzzle, model: CostModel = COST_MODEL) -> float:
     """Roughly how long one core needs for a proof, whatever the target; infinite if none can."""
     if puzzle.rules:
-        return choosing.quickest_proof(puzzle)[1]
-    return by_parts.proof_seconds(puzzle)
+        return choosing.quickest_proof(puzzle, model)[1]
+    return by_parts.proof_seconds(puzzle, model)
 
 
-def cheapest(puzzle: Puzzle, first: Pattern, task: Task, notes: Notes = NO_NOTES) -> Claim:
+def cheapest(
+    puzzle: Puzzle,
+    first: Pattern,
+    task: Task,
+    notes: Notes = NO_NOTES,
+    model: CostModel = COST_MODEL,
+) -> Claim:
     """Search from the solution `first`. Gains go to the task, so `OutOfTime` loses nothing."""
     try:
-        search = Search(puzzle, first, task, notes=notes)
+        search = Search(puzzle, first, task, notes=notes, model=model)
         if puzzle.rules:
             _run_under_rules(search)
         else:
@@ -43,13 +50,14 @@ def cheapest(puzzle: Puzzle, first: Pattern, task: Task, notes: Notes = NO_NOTES
 
 def _run_under_rules(search: Search) -> None:
     """Search without the rules first: that is far quicker, and often settles the puzzle."""
-    if not search.is_proven and proof_seconds(search.puzzle) > choosing.INSTANT_SECONDS:
+    model = search.model
+    if not search.is_proven and proof_seconds(search.puzzle, model) > model.instant_seconds:
         without_rules = replace(search.puzzle, rules=())
         take = partial(_take_from_without_rules, search)
         with suppress(_Settled):
-            relaxed = Search(without_rules, search.first, search.task, take, search.notes)
+            relaxed = Search(without_rules, search.first, search.task, take, search.notes, model)
             by_parts.run_by_parts(relaxed)
-    choosing.run_methods(search, choosing.PROOF_BUDGET_SECONDS)
+    choosing.run_methods(search, model.proof_budget_seconds)
 
 
 def _take_from_without_rules(search: Search, without_rules: Search) -> None:

@@ -12,6 +12,7 @@ from lightslab.algebra import algebra_of
 from lightslab.board import plain_grid_of, wires_of
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import Task
+from lightslab.search.cost_model import CostModel
 from lightslab.search.method import Method, Search
 
 # Methods are named as module:class, and imported when first weighed, for a quick start.
@@ -38,22 +39,18 @@ SHORTCUTS = (
 )
 MODULES = tuple(f"{__package__}.{name.partition(':')[0]}" for name in (*EXACT, *SHORTCUTS))
 
-PROOF_BUDGET_SECONDS = 120.0  # unless asked, no proof is begun whose estimate is longer
-INSTANT_SECONDS = 1e-3  # against a proof this quick, no other method is even weighed
-_SHARE_BEFORE_PROOF = 0.1  # of the proof's estimate, for each shortcut
-_TURN_SECONDS = 1.0  # of each shortcut: at most this before a proof, and this in place of one
-_LONGEST_TURN_SECONDS = 16.0
 
-
-def quickest_proof(puzzle: Puzzle, below: float = math.inf) -> tuple[Method | None, float]:
+def quickest_proof(
+    puzzle: Puzzle, model: CostModel, below: float = math.inf
+) -> tuple[Method | None, float]:
     """The exact method with the least estimate, and that estimate; `below` if none is less."""
     if not algebra_of(puzzle.board).nullity:
         return None, 0.0
     quickest, least = None, below
-    for method in _applicable(EXACT, puzzle):
+    for method in _applicable(EXACT, puzzle, model):
         if (seconds := method.proof_seconds_against(least)) < least:
             quickest, least = method, seconds
-        if least <= INSTANT_SECONDS:
+        if least <= model.instant_seconds:
             break
     return quickest, least
 
@@ -72,16 +69,17 @@ def run_methods(search: Search, budget_seconds: float) -> None:
     """Prove the minimum if the budget or the time limit allows, and else come as near as we can."""
     if search.is_proven:
         return
-    exact, seconds = quickest_proof(search.puzzle)
+    model = search.model
+    exact, seconds = quickest_proof(search.puzzle, model)
     if not seconds:
         search.finish()
     elif exact is None or seconds > allowed_seconds(search.task, budget_seconds):
         improve_without_proof(search, budget_seconds)
     else:
-        if seconds > INSTANT_SECONDS:
-            turn_seconds = min(_TURN_SECONDS, _SHARE_BEFORE_PROOF * seconds)
+        if seconds > model.instant_seconds:
+            turn_seconds = min(model.turn_seconds, model.share_before_proof * seconds)
             search.offer(lower_bound=counting_bound(search.puzzle))
-            _take_turns(_applicable(SHORTCUTS, search.puzzle), search, turn_seconds)
+            _take_turns(_applicable(SHORTCUTS, search.puzzle, model), search, turn_seconds)
         if not search.is_proven:
             exact.run(search, math.inf)
 
@@ -99,11 +97,13 @@ def counting_bound(puzzle: Puzzle) -> int:
     return least_cost * -(-changed // max(1, most_lights))
 
 
-def _applicable(names: Iterable[str], puzzle: Puzzle) -> Iterator[Method]:
+def _applicable(names: Iterable[str], puzzle: Puzzle, model: CostModel) -> Iterator[Method]:
     uses = {"costs": puzzle.costs, "rules": puzzle.rules, "states": puzzle.board.states > 2}
     needs = {ability for ability, used in uses.items() if used}
-    supported = (method(puzzle) for method in map(_loaded, names) if needs <= method.supports)
-    return (method for method in supported if method.applies())
+    for kind in map(_loaded, names):
+        is_wanted = model.methods is None or kind.name in model.methods
+        if is_wanted and needs <= kind.supports and (method := kind(puzzle, model)).applies():
+            yield method
 
 
 def _loaded(name: str) -> type[Method]:
@@ -122,13 +122,13 @@ def _take_turns(shortcuts: Iterable[Method], search: Search, seconds: float) -> 
 
 def improve_without_proof(search: Search, budget_seconds: float) -> None:
     """One turn for each shortcut; with a time limit, ever longer turns until the time is up."""
-    task = search.task
+    task, model = search.task, search.model
     search.offer(lower_bound=counting_bound(search.puzzle))
-    shortcuts = list(_applicable(SHORTCUTS, search.puzzle))
-    seconds = _TURN_SECONDS * min(1.0, budget_seconds / PROOF_BUDGET_SECONDS)
+    shortcuts = list(_applicable(SHORTCUTS, search.puzzle, model))
+    seconds = model.turn_seconds * min(1.0, budget_seconds / model.proof_budget_seconds)
     _take_turns(shortcuts, search, seconds)
     while shortcuts and task.time_limit is not None and not search.is_proven:
         if task.time_limit < math.inf:
             task.advance(min(1.0, task.elapsed / task.time_limit), task.seconds_left)
-        seconds = min(_LONGEST_TURN_SECONDS, max(_TURN_SECONDS, 2 * seconds))
+        seconds = min(model.longest_turn_seconds, max(model.turn_seconds, 2 * seconds))
         _take_turns(shortcuts, search, seconds)

@@ -12,6 +12,7 @@ from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
 from lightslab.runtime.checkpoint import NO_NOTES, Notes, digest_of_puzzle
 from lightslab.runtime.task import Task
+from lightslab.search.cost_model import COST_MODEL, CostModel
 
 
 class AnyWillDo(Exception):
@@ -33,8 +34,9 @@ class Search:
         task: Task,
         on_gain: Callable[[Search], object] | None = None,
         notes: Notes = NO_NOTES,
+        model: CostModel = COST_MODEL,
     ) -> None:
-        self.puzzle, self.first, self.task = puzzle, first, task
+        self.puzzle, self.first, self.task, self.model = puzzle, first, task, model
         self._on_gain = on_gain
         self.best: Pattern | None = None
         self.cost: float = math.inf  # of `best`, and then an int
@@ -106,15 +108,14 @@ class Search:
 class Method(ABC):
     """One way to search one puzzle, which has quiet patterns and no ignored lights.
 
-    Making one must cost nothing. Seconds are those of one core by a fixed cost model, never
-    measured, so that every machine makes the same choices and gives the same answer.
+    Making one must cost nothing. Seconds are those of one core by the cost model, never measured.
     """
 
     name: ClassVar[str]
     supports: ClassVar[frozenset[str]] = frozenset()  # as for a backend: costs, rules, states
 
-    def __init__(self, puzzle: Puzzle) -> None:
-        self.puzzle, self.board = puzzle, puzzle.board
+    def __init__(self, puzzle: Puzzle, model: CostModel = COST_MODEL) -> None:
+        self.puzzle, self.board, self.model = puzzle, puzzle.board, model
 
     def applies(self) -> bool:
         """Whether the method can run on this puzzle, given that it `supports` it."""

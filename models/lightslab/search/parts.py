@@ -19,22 +19,23 @@ from lightslab.puzzle import Puzzle
 from lightslab.runtime.deadline import running
 from lightslab.runtime.task import OutOfTime, Progress, Task
 from lightslab.search import choosing
+from lightslab.search.cost_model import CostModel
 from lightslab.search.method import Search
 
-_QUICK_SECONDS = 1.0  # longer work begins with a quick answer for each part, in case it is stopped
-_QUICK_ANSWER_BUDGET = 0.1  # of each part then, as a share of the proof budget
 _WORDS_AT_ONCE = 1 << 20
 
 
-def proof_seconds(puzzle: Puzzle) -> float:
+def proof_seconds(puzzle: Puzzle, model: CostModel) -> float:
     """Roughly how long one core needs to prove the minimum of a puzzle without rules."""
-    parts = _parts(puzzle)
+    parts = _parts(puzzle, model)
     if parts is None:
-        return choosing.quickest_proof(puzzle)[1]
-    seconds = choosing.INSTANT_SECONDS
+        return choosing.quickest_proof(puzzle, model)[1]
+    seconds = model.instant_seconds
     for part in (part for part in parts if not part.is_tiny):
         costs = puzzle.cost_array()[part.copies[0]] if puzzle.costs else None
-        seconds += len(part.copies) * choosing.quickest_proof(_puzzle_on(part, Cells(), costs))[1]
+        seconds += (
+            len(part.copies) * choosing.quickest_proof(_puzzle_on(part, Cells(), costs), model)[1]
+        )
     return seconds
 
 
@@ -42,17 +43,17 @@ def run_by_parts(search: Search) -> None:
     """Search a puzzle without rules: in parts if it has any, and else as a whole."""
     if search.is_proven:
         return
-    if (parts := _parts(search.puzzle)) is None:
-        choosing.run_methods(search, choosing.PROOF_BUDGET_SECONDS)
+    if (parts := _parts(search.puzzle, search.model)) is None:
+        choosing.run_methods(search, search.model.proof_budget_seconds)
     else:
         _Assembly(search, parts).run()
 
 
-def _parts(puzzle: Puzzle) -> list[Part] | None:
+def _parts(puzzle: Puzzle, model: CostModel) -> list[Part] | None:
     if puzzle.board.states > 2 or plain_grid_of(puzzle.board):
         return None
-    _, seconds = choosing.quickest_proof(puzzle, below=2 * choosing.INSTANT_SECONDS)
-    return None if seconds <= choosing.INSTANT_SECONDS else parts_of(puzzle.board)
+    _, seconds = choosing.quickest_proof(puzzle, model, below=2 * model.instant_seconds)
+    return None if seconds <= model.instant_seconds else parts_of(puzzle.board)
 
 
 def _puzzle_on(part: Part, presses: Cells, costs: Indices | None) -> Puzzle:
@@ -83,7 +84,7 @@ class _Assembly:
 
     def __init__(self, search: Search, parts: list[Part]) -> None:
         self._search, self._parts, self._task = search, parts, search.task
-        self._board = search.puzzle.board
+        self._board, self._model = search.puzzle.board, search.model
         self._pressed = as_cells(search.first).to_flags(self._board.button_count)
         self._costs = search.puzzle.cost_array() if search.puzzle.costs else None
         # A press outside every part is in every solution.
@@ -132,17 +133,20 @@ class _Assembly:
         self._task.check()
         presses = Cells.from_flags(self._pressed[copies[0]])
         puzzle = _puzzle_on(part, presses, None if self._costs is None else self._costs[copies[0]])
-        return _Job(puzzle, copies, choosing.quickest_proof(puzzle)[1], presses, presses)
+        return _Job(
+            puzzle, copies, choosing.quickest_proof(puzzle, self._model)[1], presses, presses
+        )
 
     def _schedule(self, jobs: list[_Job]) -> None:
         """Run the cheapest proofs first, until their estimates total what the task allows.
 
         The other parts then share what is left of the time limit, or else one proof budget.
         """
-        task, budget = self._task, choosing.PROOF_BUDGET_SECONDS
-        if sum(job.seconds for job in jobs) > _QUICK_SECONDS:
-            for job in (job for job in jobs if job.seconds > _QUICK_SECONDS / len(jobs)):
-                self._run_briefly(job, _QUICK_ANSWER_BUDGET * budget)
+        task, model = self._task, self._model
+        budget = model.proof_budget_seconds
+        if sum(job.seconds for job in jobs) > model.quick_parts_seconds:
+            for job in (job for job in jobs if job.seconds > model.quick_parts_seconds / len(jobs)):
+                self._run_briefly(job, model.quick_answer_share * budget)
         allowed = choosing.allowed_seconds(task, budget)
         provable, too_long = [], []
         for job in (job for job in jobs if not job.is_proven):
@@ -169,7 +173,7 @@ class _Assembly:
         search = self._search_of(job, seconds)
         try:
             with running(search.task):
-                choosing.run_methods(search, choosing.PROOF_BUDGET_SECONDS)
+                choosing.run_methods(search, search.model.proof_budget_seconds)
         except OutOfTime:  # perhaps only of this job's share
             self._task.check()
 
@@ -180,7 +184,9 @@ class _Assembly:
         self._keep_algebra()
         task = Task(True, time_limit, outer.threads, outer.seed, partial(self._advance, job))
         task.checkpoint, task.scheduler = outer.checkpoint, outer.scheduler
-        search = Search(job.puzzle, job.first, task, partial(self._take, job), self._search.notes)
+        search = Search(
+            job.puzzle, job.first, task, partial(self._take, job), self._search.notes, self._model
+        )
         search.offer(job.best, lower_bound=job.lower_bound)
         return search
 

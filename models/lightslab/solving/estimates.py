@@ -10,7 +10,7 @@ from lightslab.solving.reductions import Reduction
 def proof_seconds(puzzle: Puzzle) -> float:
     """The seconds of one core, by a fixed cost model. Infinite if no method is sure to finish.
 
-    Up to `choosing.PROOF_BUDGET_SECONDS` the proof is done unasked, and any longer one is done
+    Up to the cost model's budget the proof is done unasked, and any longer one is done
     under an infinite time limit. A puzzle with a very cheap answer may be proven far sooner.
     """
     reduction = Reduction(puzzle)

@@ -108,7 +108,7 @@ class Adviser:
 
     def _likely_specs(self, puzzle: Puzzle) -> Iterator[str]:
         """The same solver with more help from the algebra, and then the default."""
-        from lightslab.search.choosing import PROOF_BUDGET_SECONDS
+        from lightslab.search.cost_model import COST_MODEL
 
         board = puzzle.board
         any_will_do = not self.minimal and not puzzle.rules
@@ -126,7 +126,7 @@ class Adviser:
             yield self._own_spec(presolve="kernel")
         elif puzzle.ignore and board.states == 2 and "polytope" not in self.solver.spec:
             yield _POLYTOPE
-        if any_will_do or _proof_seconds(puzzle) <= PROOF_BUDGET_SECONDS:
+        if any_will_do or _proof_seconds(puzzle) <= COST_MODEL.proof_budget_seconds:
             yield DEFAULT
 
     def _own_spec(self, **changes: str) -> str:

@@ -14,7 +14,6 @@ from lightslab.board import wires_of
 from lightslab.cells import Cells
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.heuristics.lp_dual.information_sets import estimated_seconds, nearest_solution
-from lightslab.search.heuristics.lp_dual.prices import LEAST_SECONDS
 from lightslab.search.method import Method, Search
 from lightslab.wires import Wires
 
@@ -36,7 +35,7 @@ class FirstGuess(Method):
         return is_small and len(wires_of(self.board).lights) <= _MOST_WIRES
 
     def run(self, search: Search, seconds: float) -> None:
-        if seconds < LEAST_SECONDS or self._is_done:
+        if seconds < self.model.least_turn_seconds or self._is_done:
             return
         self._is_done = True
         wires, costs = wires_of(self.board), self.puzzle.cost_array()
@@ -54,7 +53,7 @@ class FirstGuess(Method):
         guess, is_near = beliefs < 0, wrong_counts[-1] < _NEAR * changes.sum()
         if not wrong_counts[-1]:
             search.offer(Cells.from_flags(guess))
-        elif is_near and estimated_seconds(self.board) <= LEAST_SECONDS:
+        elif is_near and estimated_seconds(self.board, self.model) <= self.model.least_turn_seconds:
             patterns = algebra_of(self.board).quiet_patterns()
             solution = search.first.to_array(len(guess))
             search.offer(nearest_solution(patterns, solution, guess.view(np.uint8), abs(beliefs)))

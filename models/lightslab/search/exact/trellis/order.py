@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from lightslab.bits import Indices
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.wires import Wires
 
-SECONDS_PER_WIRE = 3e-6  # of one sweep
-_SECONDS_PER_MOVE, _SECONDS_PER_PLACE = 5e-5, 3e-8
 _GREEDS = (1, 3)  # how many steps of distance a button may jump ahead, for each light that it saves
 _STARTS, _PASSES = 8, 5  # sweeps are tried from so many buttons, and the best gets so many passes
 _MOST_BITS = 200  # wider tables all count as this wide, so that floats do not overflow
@@ -43,8 +42,8 @@ def table_sizes(counts: Indices, states: int) -> NDArray[np.float64]:
 class Planner:
     """Finds orders for one wiring."""
 
-    def __init__(self, wires: Wires, states: int) -> None:
-        self._wires, self._states = wires, states
+    def __init__(self, wires: Wires, states: int, model: CostModel = COST_MODEL) -> None:
+        self._wires, self._states, self._model = wires, states, model
         self._random = np.random.default_rng(0)
         self._lights_of = wires.lights_by_button()
         self._buttons_of: list[list[int]] = [[] for _ in range(wires.light_count)]
@@ -57,8 +56,9 @@ class Planner:
 
         Sweep the board from some buttons, then improve the best sweep by moving single buttons.
         """
-        size = len(self._lights_of)
-        sweep_seconds = SECONDS_PER_WIRE * len(self._wires.lights)
+        size, model = len(self._lights_of), self._model
+        sweep_seconds = model.order_wire_seconds * len(self._wires.lights)
+        move_seconds = model.order_move_seconds + model.order_place_seconds * size
         while True:
             sweeps = []
             for attempt in range(_STARTS):
@@ -71,7 +71,7 @@ class Planner:
             order = min(sweeps, key=self._entries)
             for _ in range(_PASSES):
                 order = self._move_each(order)
-                yield order, sweep_seconds + size * (_SECONDS_PER_MOVE + _SECONDS_PER_PLACE * size)
+                yield order, sweep_seconds + size * move_seconds
 
     def _entries(self, order: Indices) -> float:
         return float(table_sizes(open_counts(self._wires, order), self._states).sum())

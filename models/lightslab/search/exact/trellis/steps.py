@@ -19,14 +19,13 @@ from lightslab.board import wires_of
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.compiled import prepare
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import CostModel
 
 KERNELS = "lightslab.search.exact.trellis.kernels"
-MOST_COLUMNS = 512
 
 Table = NDArray[np.unsignedinteger[Any]]
 
 _NOWHERE = 1 << 40  # an index past the end of any table
-_ENTRIES_PER_CALL = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -44,16 +43,16 @@ class Step:
         """The entries of the table after the step."""
         return int(self.states ** len(self.after))
 
-    def advance(self, old: Table, ceiling: int, *, compiled: bool) -> Table:
+    def advance(self, old: Table, ceiling: int, model: CostModel, *, compiled: bool) -> Table:
         """The next table. The ceiling stands for itself, for any higher cost, and for "no way"."""
         start, offsets = self._sources()
-        row_digits = max(0, len(self.after) - column_digits(self.states))
+        row_digits = max(0, len(self.after) - column_digits(self.states, model))
         rows = _all_sums(start, offsets[:row_digits])
         cols = _all_sums(np.zeros_like(start), offsets[row_digits:])
         costs = np.minimum(self.cost * np.arange(self.states), ceiling).astype(old.dtype)
         new = np.empty((rows.shape[1], cols.shape[1]), old.dtype)
         if compiled:
-            _advance_compiled(old, new, rows, cols, costs, ceiling)
+            _advance_compiled(old, new, rows, cols, costs, ceiling, model)
         else:
             _advance_plain(old, new, rows, cols, costs, ceiling)
         return new.ravel()
@@ -96,14 +95,14 @@ class Step:
         return np.minimum(start, _NOWHERE), offsets
 
 
-def column_digits(states: int) -> int:
+def column_digits(states: int, model: CostModel) -> int:
     digits = 1
-    while states ** (digits + 1) <= MOST_COLUMNS:
+    while states ** (digits + 1) <= model.trellis_columns:
         digits += 1
     return digits
 
 
-def steps_of(puzzle: Puzzle, order: Indices) -> Iterator[Step]:
+def steps_of(puzzle: Puzzle, order: Indices, model: CostModel) -> Iterator[Step]:
     """The steps that take the buttons in this order.
 
     While a button leaves the columns' lights alone, whole rows are copied at once. So when one
@@ -119,7 +118,7 @@ def steps_of(puzzle: Puzzle, order: Indices) -> Iterator[Step]:
             turns_left[light].append(turn)
 
     before: list[int] = []
-    digits = column_digits(board.states)
+    digits = column_digits(board.states, model)
     for button, span in zip(order.tolist(), spans, strict=True):
         check_deadline()
         own = dict(zip(lights[span], moves[span], strict=True))
@@ -155,12 +154,18 @@ def _advance_plain(
 
 
 def _advance_compiled(
-    old: Table, new: Table, rows: Indices, cols: Indices, costs: Table, ceiling: int
+    old: Table,
+    new: Table,
+    rows: Indices,
+    cols: Indices,
+    costs: Table,
+    ceiling: int,
+    model: CostModel,
 ) -> None:
     prepare(KERNELS)
     from lightslab.search.exact.trellis.kernels import advance
 
-    step = max(1, _ENTRIES_PER_CALL // cols.size)
+    step = max(1, model.trellis_entries_per_call // cols.size)
     for first in range(0, len(new), step):
         check_deadline()
         end = min(len(new), first + step)

@@ -22,20 +22,13 @@ from lightslab.board import Board, plain_grid_of, wires_of
 from lightslab.counts import Pattern, pattern_of
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import Task
-from lightslab.search.exact.trellis import order as trellis_order
+from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.trellis.order import Planner, open_counts, table_sizes
 from lightslab.search.exact.trellis.steps import Table, steps_of
 from lightslab.search.method import Method, Search
 
-MAX_BYTES = 2 << 30  # of all the tables that are held at one time
 MAX_BUTTONS = 200_000
-COMPILED_FROM_SECONDS = 0.3  # in plain NumPy; below this, loading Numba would take longer
 
-_SECONDS_PER_STEP = 2e-4
-_SECONDS_PER_PLAIN_SOURCE = 3e-9  # an entry has a source for each number of presses
-_SECONDS_PER_SOURCE, _SECONDS_PER_BYTE = 3e-10, 3e-10
-_PLANNING_SHARE = 0.3  # of the quickest proof that is known
-_MOST_PLANNING_SECONDS = 1.0
 _HOPELESS_ENTRIES = 2.0**46  # after a sweep of this size, planning does not get within reach
 _DENSE_SHARE = 0.9  # with so many of its lights open after a sweep, a board has no narrow order
 _PATIENCE = 50  # orders in a row that are no better
@@ -67,15 +60,19 @@ class Trellis(Method):
         return self.proof_seconds_against(math.inf)
 
     def proof_seconds_against(self, rival_seconds: float) -> float:
-        if rival_seconds < _SECONDS_PER_STEP * self.board.button_count:
+        model = self.model
+        if rival_seconds < model.step_seconds * self.board.button_count:
             return math.inf
-        self._plan = self._planned(min(_MOST_PLANNING_SECONDS, _PLANNING_SHARE * rival_seconds))
+        self._plan = self._planned(
+            min(model.most_planning_seconds, model.planning_share * rival_seconds)
+        )
         return self._plan.seconds
 
     def run(self, search: Search, seconds: float) -> None:
-        plan = self._plan or self._planned(_MOST_PLANNING_SECONDS)
+        plan = self._plan or self._planned(self.model.most_planning_seconds)
         search.offer(self._some_solution)  # the plan counts on entries that can hold its cost
-        presses, minimum = _Walk(self.puzzle, plan, int(search.cost), search.task).cheapest()
+        walk = _Walk(self.puzzle, plan, int(search.cost), search.task, self.model)
+        presses, minimum = walk.cheapest()
         if self.puzzle.cost_of(presses) != minimum or self.puzzle.wrong_lights(presses):
             raise ArithmeticError(f"the trellis's presses do not match its minimum of {minimum}")
         search.offer(presses, lower_bound=minimum)
@@ -86,7 +83,7 @@ class Trellis(Method):
 
     def _planned(self, planning_seconds: float) -> Plan:
         entry_type = _entry_type(self.puzzle.cost_of(self._some_solution or ()) + 1)
-        return _best_plan(self.board, entry_type.itemsize, planning_seconds)
+        return _best_plan(self.board, entry_type.itemsize, planning_seconds, self.model)
 
 
 def _entry_type(ceiling: int) -> np.dtype[Any]:
@@ -95,62 +92,64 @@ def _entry_type(ceiling: int) -> np.dtype[Any]:
 
 
 @per_board
-def _best_plan(board: Board, entry_bytes: int, planning_seconds: float) -> Plan:
+def _best_plan(board: Board, entry_bytes: int, planning_seconds: float, model: CostModel) -> Plan:
     """Look for narrower orders, for as long as that is cheap beside the search itself."""
     wires = wires_of(board)
-    best = _plan_for(np.arange(board.button_count), board, entry_bytes)
-    if trellis_order.SECONDS_PER_WIRE * len(wires.lights) > planning_seconds:
+    best = _plan_for(np.arange(board.button_count), board, entry_bytes, model)
+    if model.order_wire_seconds * len(wires.lights) > planning_seconds:
         return best
     wired_lights = np.count_nonzero(np.bincount(wires.lights))
     spent, latest_gain = 0.0, 0
-    for attempt, (order, seconds) in enumerate(Planner(wires, board.states).orders()):
-        plan = _plan_for(order, board, entry_bytes)
+    for attempt, (order, seconds) in enumerate(Planner(wires, board.states, model).orders()):
+        plan = _plan_for(order, board, entry_bytes, model)
         if (plan.seconds, plan.entries) < (best.seconds, best.entries):
             best, latest_gain = plan, attempt
         spent += seconds
-        most_to_save = best.seconds - _SECONDS_PER_STEP * board.button_count
+        most_to_save = best.seconds - model.step_seconds * board.button_count
         is_dense = best.usual_width >= _DENSE_SHARE * wired_lights
         is_stuck = attempt > latest_gain + _PATIENCE
         is_hopeless = is_dense or is_stuck or best.entries > _HOPELESS_ENTRIES
-        if is_hopeless or spent > min(planning_seconds, _PLANNING_SHARE * most_to_save):
+        if is_hopeless or spent > min(planning_seconds, model.planning_share * most_to_save):
             break
     return best
 
 
-def _plan_for(order: Indices, board: Board, entry_bytes: int) -> Plan:
+def _plan_for(order: Indices, board: Board, entry_bytes: int, model: CostModel) -> Plan:
     counts = open_counts(wires_of(board), order)
     sizes = table_sizes(counts, board.states)
     entries = float(sizes.sum())
-    passes = _passes(entries * entry_bytes, float(sizes.max()) * entry_bytes)
-    plain_seconds = entries * board.states * _SECONDS_PER_PLAIN_SOURCE
-    compiled = plain_seconds >= COMPILED_FROM_SECONDS
-    entry_seconds = board.states * _SECONDS_PER_SOURCE + entry_bytes * _SECONDS_PER_BYTE
+    passes = _passes(entries * entry_bytes, float(sizes.max()) * entry_bytes, model.trellis_bytes)
+    plain_seconds = entries * board.states * model.plain_source_seconds
+    compiled = plain_seconds >= model.trellis_compiled_from_seconds
+    entry_seconds = board.states * model.source_seconds + entry_bytes * model.entry_byte_seconds
     table_seconds = entries * entry_seconds if compiled else plain_seconds
-    seconds = passes * (table_seconds + _SECONDS_PER_STEP * len(order))
+    seconds = passes * (table_seconds + model.step_seconds * len(order))
     return Plan(order, entries, float(np.median(counts)), passes, seconds, compiled)
 
 
-def _passes(total_bytes: float, widest_bytes: float) -> float:
-    """How often `_Walk` makes a table, on average; infinite if it would pass `MAX_BYTES`.
+def _passes(total_bytes: float, widest_bytes: float, most_bytes: int) -> float:
+    """How often `_Walk` makes a table, on average; infinite if it would pass `most_bytes`.
 
     Half of the memory is for a stretch of tables. The other half holds one table for each time that
     the walk is halved, and one halving may be uneven, and two more tables are being worked on.
     """
-    halvings = math.log2(total_bytes / (MAX_BYTES / 2))
+    halvings = math.log2(total_bytes / (most_bytes / 2))
     if halvings <= 0:
         return 1.0
-    fits = (math.ceil(halvings) + 3) * widest_bytes <= MAX_BYTES / 2
+    fits = (math.ceil(halvings) + 3) * widest_bytes <= most_bytes / 2
     return 1 + math.ceil(halvings) / 2 if fits else math.inf
 
 
 class _Walk:
     """Forward through the tables, and back again. Tables that do not fit are made twice."""
 
-    def __init__(self, puzzle: Puzzle, plan: Plan, known_cost: int, task: Task) -> None:
-        self._board, self._plan, self._task = puzzle.board, plan, task
+    def __init__(
+        self, puzzle: Puzzle, plan: Plan, known_cost: int, task: Task, model: CostModel
+    ) -> None:
+        self._board, self._plan, self._task, self._model = puzzle.board, plan, task, model
         self._ceiling = known_cost + 1  # a cost this high is of no use, so entries can be small
         self._type = _entry_type(self._ceiling)
-        self._steps = list(steps_of(puzzle, plan.order))
+        self._steps = list(steps_of(puzzle, plan.order, model))
         self._bytes_before = np.cumsum([0, *(step.size for step in self._steps)])
         self._bytes_before *= self._type.itemsize
         self._presses = np.zeros(self._board.button_count, np.uint8)
@@ -169,7 +168,7 @@ class _Walk:
         Returns the entry of `table` from which they lead.
         """
         low, high = self._bytes_before[[first, end]].tolist()
-        if high - low > MAX_BYTES // 2 and end - first > 1:
+        if high - low > self._model.trellis_bytes // 2 and end - first > 1:
             halfway = int(np.searchsorted(self._bytes_before, (low + high) // 2))
             middle = min(halfway, end - 1)
             index = self._retrace(middle, end, self._after(first, middle, table), index)
@@ -186,7 +185,7 @@ class _Walk:
 
     def _after(self, first: int, end: int, table: Table) -> Table:
         for step in self._steps[first:end]:
-            table = step.advance(table, self._ceiling, compiled=self._plan.compiled)
+            table = step.advance(table, self._ceiling, self._model, compiled=self._plan.compiled)
             self._entries_made += step.size
             if self._entries_made > self._entries_reported + _REPORT_ENTRIES:
                 self._report()

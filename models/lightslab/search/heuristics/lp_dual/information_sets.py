@@ -17,16 +17,14 @@ from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.counts import Digits
-
-_SECONDS_PER_BIT = 2e-9  # to reorder a pattern
-_SECONDS_PER_SUM, _SECONDS_PER_WORD = 1e-7, 2e-9  # to add two patterns
+from lightslab.search.cost_model import CostModel
 
 
-def estimated_seconds(board: Board) -> float:
+def estimated_seconds(board: Board, model: CostModel) -> float:
     """Roughly how long `nearest_solution` takes."""
     nullity, size = algebra_of(board).nullity, board.button_count
-    sum_seconds = _SECONDS_PER_SUM + _SECONDS_PER_WORD * bits.words_for(size)
-    return nullity * (size * _SECONDS_PER_BIT + 1e-5) + nullity**2 / 4 * sum_seconds
+    sum_seconds = model.pattern_sum_seconds + model.pattern_word_seconds * bits.words_for(size)
+    return nullity * (size * model.reorder_bit_seconds + 1e-5) + nullity**2 / 4 * sum_seconds
 
 
 def nearest_solution(

@@ -16,13 +16,11 @@ from lightslab.bits import Indices
 from lightslab.counts import Digits
 from lightslab.runtime.compiled import prepare
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import CostModel
 from lightslab.search.heuristics.lp_dual.checks import Checks
 
 KERNELS = "lightslab.search.heuristics.lp_dual.kernels"
 
-_SECONDS_PER_WIRE, _SECONDS_PER_NEIGHBOUR = 6e-9, 1.2e-9  # of a sweep with two states
-_SECONDS_PER_TERM = 2e-9  # with more: a neighbour has states² terms
-_SECONDS_PER_CALL = 0.02
 _BOUND_STRIDE = 1.5  # going half as far again as the best price saves about half of the sweeps
 _BELIEF_STRIDE = 0.5  # at a full stride, one early mistake is chased down the whole board
 _MOST_INTEGER = 1 << 60  # no sum of rounded prices or scaled costs goes past this
@@ -30,19 +28,21 @@ _MOST_PRICE = 1e4  # in usual costs
 _FINEST_SCALE = 1 << 30
 
 
-def sweep_seconds(wire_count: int, longest: int, states: int) -> float:
+def sweep_seconds(wire_count: int, longest: int, states: int, model: CostModel) -> float:
     """Roughly how long one sweep takes."""
     if states == 2:
-        return wire_count * (_SECONDS_PER_WIRE + longest * _SECONDS_PER_NEIGHBOUR)
-    return wire_count * longest * states**2 * _SECONDS_PER_TERM
+        return wire_count * (model.sweep_wire_seconds + longest * model.sweep_neighbour_seconds)
+    return wire_count * longest * states**2 * model.sweep_term_seconds
 
 
 class PriceList:
     """The prices are floats, in units of a usual cost. Only `lower_bound` has to be exact."""
 
-    def __init__(self, checks: Checks, solution: Digits, costs: Indices, *, shares: bool) -> None:
+    def __init__(
+        self, checks: Checks, solution: Digits, costs: Indices, model: CostModel, *, shares: bool
+    ) -> None:
         """With `shares`, sweeps raise the bound. Without, they are belief propagation."""
-        self.checks, self._shares = checks, shares
+        self.checks, self._model, self._shares = checks, model, shares
         self._values = checks.values(solution)
         self._common_factor = max(1, int(np.gcd.reduce(costs)))
         self._costs = costs // self._common_factor
@@ -50,7 +50,7 @@ class PriceList:
         self._counts = np.arange(1, checks.states)
         self._wire_counts = np.diff(checks.button_starts)
         self._longest = int(np.diff(checks.starts).max(initial=0))
-        self.sweep_seconds = sweep_seconds(len(checks.steps), self._longest, checks.states)
+        self.sweep_seconds = sweep_seconds(len(checks.steps), self._longest, checks.states, model)
         self.restart()
 
     def restart(self, noise: NDArray[np.float64] | float = 1.0) -> None:
@@ -111,7 +111,7 @@ class PriceList:
 
     def _stretches(self, count: int) -> Iterator[tuple[int, int]]:
         """Cut a pass into calls that are short enough to heed the time limit."""
-        step = max(1, int(count / (1 + self.sweep_seconds / _SECONDS_PER_CALL)))
+        step = max(1, int(count / (1 + self.sweep_seconds / self._model.call_seconds)))
         for first in range(0, count, step):
             check_deadline()
             yield first, min(count, first + step)

@@ -16,23 +16,20 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Words
 from lightslab.board import plain_grid_of, wires_of
 from lightslab.counts import pattern_of
+from lightslab.search.cost_model import CostModel
 from lightslab.search.heuristics.lp_dual import information_sets
 from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, MAX_WIRES, checks_of
 from lightslab.search.heuristics.lp_dual.price_list import PriceList, sweep_seconds
 from lightslab.search.method import Method, Search
 
-LEAST_SECONDS = 0.1  # a shorter turn comes before a proof that is too quick to wait for Numba
 FEW_LEVELS, MANY_LEVELS = 3, 7  # of checks
 
-_MOST_SWEEP_SECONDS = 0.3  # over the lights alone; a slower board gets no prices
-_SWEEP_SECONDS_PER_LEVEL = 0.035  # a large board gets fewer levels than wanted, to keep to this
 _SWEEPS_PER_SECOND = 40  # at least, so that a large board gets its bound in one turn
 _CLOSE, _LONGER_WHEN_CLOSE = 0.97, 5  # a bound so near the answer is worth a turn so much longer
 _SWEEPS_PER_SETUP = 8  # making the checks takes about as long as this many sweeps
 _BELIEF_WARMTH, _MOST_BELIEF_SWEEPS = 2.0, 16
 _FIRST_WARMTH, _LAST_WARMTH = 0.1, 0.005  # of the sweeps for a bound, with one level
 _FIRST_SWEEPS = 6
-_MOST_ANSWER_SECONDS = 2.0  # for one information set
 _NOISE = 0.2  # the spread of the costs, when guessing again
 _PATIENCE = 8  # rounds without any gain, beyond as many as had come before the latest gain
 
@@ -47,11 +44,14 @@ class Prices(Method):
     _work: Work | None = None
 
     def run(self, search: Search, seconds: float) -> None:
-        if seconds < LEAST_SECONDS or not 0 < self._level_seconds <= _MOST_SWEEP_SECONDS:
+        model = self.model
+        if seconds < model.least_turn_seconds:
+            return
+        if not 0 < self._level_seconds <= model.most_sweep_seconds:
             return
         if self._work is None:
-            self._work = _Pricing(search, self._level_seconds).work()
-        few_levels_seconds = _levels(FEW_LEVELS, self._level_seconds) * self._level_seconds
+            self._work = _Pricing(search, self._level_seconds, model).work()
+        few_levels_seconds = _levels(FEW_LEVELS, self._level_seconds, model) * self._level_seconds
         seconds_left = seconds * max(1.0, _SWEEPS_PER_SECOND * few_levels_seconds)
         for spent in self._work:
             is_close = search.lower_bound >= _CLOSE * search.cost
@@ -70,16 +70,16 @@ class Prices(Method):
             wire_count, longest = int(lengths.sum()), int(lengths.max(initial=0))
         if wire_count > MAX_WIRES:
             return 0
-        return sweep_seconds(wire_count, longest, self.board.states)
+        return sweep_seconds(wire_count, longest, self.board.states, self.model)
 
 
-def _levels(wanted: int, level_seconds: float) -> int:
-    return max(1, min(wanted, int(wanted * _SWEEP_SECONDS_PER_LEVEL / level_seconds)))
+def _levels(wanted: int, level_seconds: float, model: CostModel) -> int:
+    return max(1, min(wanted, int(wanted * model.level_sweep_seconds / level_seconds)))
 
 
 class _Pricing:
-    def __init__(self, search: Search, level_seconds: float) -> None:
-        self._search, self._level_seconds = search, level_seconds
+    def __init__(self, search: Search, level_seconds: float, model: CostModel) -> None:
+        self._search, self._level_seconds, self._model = search, level_seconds, model
         self._puzzle, self._board = search.puzzle, search.puzzle.board
         self._solution = search.first.to_array(self._board.button_count)
 
@@ -95,7 +95,10 @@ class _Pricing:
         else:
             yield from self._answer_from(beliefs)
 
-        if bounds.checks.levels == _levels(FEW_LEVELS, self._level_seconds):  # there may be more
+        may_have_more = bounds.checks.levels == _levels(
+            FEW_LEVELS, self._level_seconds, self._model
+        )
+        if may_have_more:
             beliefs = self._price_list(MANY_LEVELS, shares=False)
             yield _SWEEPS_PER_SETUP * beliefs.sweep_seconds
             if not is_guessed and not (yield from self._guess(beliefs)):
@@ -122,8 +125,10 @@ class _Pricing:
                 return
 
     def _price_list(self, levels: int, *, shares: bool) -> PriceList:
-        checks = checks_of(self._board, _levels(levels, self._level_seconds))
-        return PriceList(checks, self._solution, self._puzzle.cost_array(), shares=shares)
+        checks = checks_of(self._board, _levels(levels, self._level_seconds, self._model))
+        return PriceList(
+            checks, self._solution, self._puzzle.cost_array(), self._model, shares=shares
+        )
 
     def _guess(self, beliefs: PriceList) -> Generator[float, None, bool]:
         """Propagate beliefs until they are a solution, which is offered, or stop getting nearer."""
@@ -154,10 +159,11 @@ class _Pricing:
 
     def _answer_from(self, prices: PriceList) -> Work:
         """Offer the solution that agrees with the surest beliefs."""
-        guess, seconds = prices.likeliest_presses(), information_sets.estimated_seconds(self._board)
+        guess = prices.likeliest_presses()
+        seconds = information_sets.estimated_seconds(self._board, self._model)
         if not self._puzzle.wrong_lights(presses := pattern_of(guess, self._board.states)):
             self._search.offer(presses)
-        elif self._board.states == 2 and seconds <= _MOST_ANSWER_SECONDS:
+        elif self._board.states == 2 and seconds <= self._model.most_information_set_seconds:
             sureness = np.abs(prices.beliefs[:, 0])
             nearest = information_sets.nearest_solution
             self._search.offer(nearest(self._patterns, self._solution, guess, sureness))
