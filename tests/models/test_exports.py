@@ -89,7 +89,8 @@ def read_mps(path):
     return true, round(solver.objective_value)
 
 
-FORMATS = {name: each for name, each in exports.FORMATS.items() if name != "opb24"}  # as opb
+# opb24 is read as opb is, and text by people.
+FORMATS = {name: each for name, each in exports.FORMATS.items() if name not in ("opb24", "text")}
 READERS = {name: globals()[f"read_{name}"] for name in FORMATS}
 
 PUZZLES = [

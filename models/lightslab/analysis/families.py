@@ -62,7 +62,7 @@ def write_family(
                 puzzle = dress(puzzle)
                 text = export(puzzle, format, presolve=presolve, minimal=minimal)
                 name = f"n{n:04}-{target}{f'-{seed}' if seeded else ''}{suffix}"
-                (folder / name).write_text(text, encoding="ascii", newline="\n")
+                (folder / name).write_text(text, encoding="utf-8", newline="\n")
                 origin = name, n, board.nullity, target, seed if seeded else None, format, presolve
                 index.writerow([*origin, *_answer(puzzle)])
                 file.flush()

@@ -21,11 +21,11 @@ from lightslab.backends import programs
 from lightslab.backends.base import Option
 from lightslab.backends.modelled import PRESOLVE, SEEDS, GaveUp, Modelled, descend
 from lightslab.counts import Digits
-from lightslab.encodings import writers
+from lightslab.encodings import dimacs, writers
 from lightslab.encodings.cnf import values_of
 from lightslab.encodings.model import Model
 from lightslab.encodings.smtlib import smtlib
-from lightslab.errors import BackendFailed
+from lightslab.errors import BackendFailed, InputError
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
 from lightslab.runtime.task import Task
@@ -132,20 +132,14 @@ class Dimacs(External):
         return {"variables": int(variables), "constraints": int(clauses)}
 
     def read(self, output: str, model: Model) -> Digits | None:
-        answers = set(re.findall(r"^s[ \t]+(\S+)", output, re.MULTILINE))
-        if answers == {"UNSATISFIABLE"}:
-            return None
-        if answers != {"SATISFIABLE"}:
+        if not re.search(r"^s[ \t]", output, re.MULTILINE):
             raise Unreadable("did not print one of 's SATISFIABLE' and 's UNSATISFIABLE'")
-        lines = re.findall(r"^v(?=\s|\Z)(.*)", output, re.MULTILINE)
-        if model.variable_count and not lines:
-            raise Unreadable("printed no 'v' line with its values")
-        words = " ".join(lines).split()
-        if not all(re.fullmatch(r"-?[0-9]{1,18}", word) for word in words):
-            raise Unreadable("printed a 'v' line that holds more than literals")
-        if model.variable_count and words[-1:] != ["0"]:
-            raise Unreadable("printed values that are cut short, with no 0 at their end")
-        return values_of(model, map(int, words))
+        try:
+            # With no variables, a program may well print no values.
+            true = dimacs.read_answer(output, needs_values=bool(model.variable_count))
+        except InputError as fault:
+            raise Unreadable(f"printed what cannot be used ({fault})") from None
+        return None if true is None else values_of(model, true)
 
 
 class SmtLib(External):

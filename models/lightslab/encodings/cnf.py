@@ -27,7 +27,10 @@ _Term = tuple[int, list[int]]  # a step, and a literal for each value of a varia
 
 
 class Cnf:
-    """Writes a model's equations and bounds to `add_clause`, and XORs to `add_xor` if given."""
+    """Writes a model's equations and bounds to `add_clause`, and XORs to `add_xor` if given.
+
+    `announce` is told of each of the model's equations, by number, ahead of its clauses.
+    """
 
     def __init__(
         self,
@@ -35,6 +38,7 @@ class Cnf:
         add_clause: Callable[[Clause], object],
         add_xor: Callable[[list[int], bool], object] | None = None,
         counter: str = "adder",
+        announce: Callable[[int, Equation], object] = lambda number, equation: None,
     ) -> None:
         self._model, self._states = model, model.states
         self._add_clause, self._add_xor, self._counter = add_clause, add_xor, COUNTERS[counter]
@@ -48,7 +52,9 @@ class Cnf:
         if model.states.bit_count() > 1:
             for variable in range(1, model.variable_count + 1):
                 self._keep_in_range(self.digits(variable))
-        self.require(model.equations)
+        for number, equation in model.equations.numbered():
+            announce(number, equation)
+            self._require(equation)
         for bound in model.bounds:
             for total, most in bound.upper_bounds():
                 self._counter(self, total.in_binary(self.digits)).at_most(most)
@@ -68,7 +74,6 @@ class Cnf:
     def require(self, equations: Equations) -> None:
         self._check_size(equations)
         for equation in equations:
-            check_deadline()
             self._require(equation)
 
     def add_definitions(self) -> None:
@@ -119,6 +124,7 @@ class Cnf:
         forbid_above(self, dict(enumerate(digits)), self._states - 1)
 
     def _require(self, equation: Equation) -> None:
+        check_deadline()
         if not equation.variables:
             contradict(self)
         elif self._states == 2:

@@ -75,11 +75,16 @@ class Equations:
 
     def __iter__(self) -> Iterator[Equation]:
         """Each equation that says anything."""
+        return (equation for _, equation in self.numbered())
+
+    def numbered(self) -> Iterator[tuple[int, Equation]]:
+        """The same, each after its number among all the equations, from 1."""
         spans = pairwise(self.starts.tolist())
-        for (begin, end), remainder in zip(spans, self.remainders.tolist(), strict=True):
+        rows = zip(spans, self.remainders.tolist(), strict=True)
+        for number, ((begin, end), remainder) in enumerate(rows, 1):
             if begin < end or remainder:
                 variables, steps = self.variables[begin:end], self.steps[begin:end]
-                yield Equation(variables.tolist(), steps.tolist(), remainder)
+                yield number, Equation(variables.tolist(), steps.tolist(), remainder)
 
     def __add__(self, other: Equations) -> Equations:
         return Equations(

@@ -14,6 +14,7 @@ from lightslab.encodings.model import Model, Substitution
 from lightslab.encodings.presolves import model_of
 from lightslab.encodings.smtlib import smtlib
 from lightslab.encodings.substituting import MAX_COUNTED_TERMS
+from lightslab.encodings.text import text
 from lightslab.encodings.writers import Lines
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
@@ -31,17 +32,18 @@ class Format:
 
 FORMATS = {
     "dimacs": Format(writers.dimacs, ".cnf", has_objective=False),
-    "xcnf": Format(writers.xcnf, ".xcnf", has_objective=False),
+    "xcnf": Format(partial(writers.dimacs, native_xor=True), ".xcnf", has_objective=False),
     "wcnf": Format(writers.wcnf, ".wcnf"),
     "opb": Format(writers.opb, ".opb"),
     "opb24": Format(partial(writers.opb, strict_header=True), ".opb"),
     "smtlib": Format(smtlib, ".smt2", has_integers=True),
     "mps": Format(writers.mps, ".mps", has_integers=True),
+    "text": Format(text, ".txt", has_integers=True),
 }
 
 
 def export(puzzle: Puzzle, format: str, *, presolve: str = "none", minimal: bool = True) -> str:
-    """The puzzle's model as "dimacs", "xcnf", "wcnf", "opb", "opb24", "smtlib" or "mps".
+    """The puzzle's model as "dimacs", "xcnf", "wcnf", "opb", "opb24", "smtlib", "mps" or "text".
 
     The optimum is the least cost. There is no objective without `minimal`, nor in the first two
     formats. With no presolve, variable i is button i.

@@ -111,6 +111,7 @@ class Model:
     objective: Objective | None = None  # None when any solution will do
     bounds: tuple[Bound, ...] = ()
     substitution: Substitution | None = None  # None when variable i is button i
+    light_count: int = 0  # with no substitution, equation i up to this is that of light i
 
     @property
     def all_equations(self) -> Equations:
@@ -186,7 +187,14 @@ def plain_model(puzzle: Puzzle, minimal: bool) -> Model:
         for rule, buttons in zip(puzzle.rules, ruled, strict=True)
     )
     variable_count = board.button_count + puzzle.same
-    model = Model(board.states, board.button_count, variable_count, equations, objective)
+    model = Model(
+        board.states,
+        board.button_count,
+        variable_count,
+        equations,
+        objective,
+        light_count=board.light_count,
+    )
     return model.bounded(bounds)
 
 

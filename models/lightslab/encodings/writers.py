@@ -10,32 +10,41 @@ import numpy as np
 
 from lightslab.encodings.clauses import Clause
 from lightslab.encodings.cnf import Cnf
-from lightslab.encodings.equations import Equations
+from lightslab.encodings.equations import Equation, Equations
 from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Model, Total
+from lightslab.encodings.text import equation_text
 
 Lines = Iterable[str]
 
 
-def dimacs(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
-    """Clauses only. With `most`, they also say that the presses cost at most so much."""
-    lines: list[str] = []
-    cnf = Cnf(model, lambda clause: lines.append(_clause(clause)))
-    if most is not None:
-        cnf.limit_cost(most)
-    return [*comments("c", notes), f"p cnf {cnf.variable_count} {len(lines)}", *lines]
+def dimacs(
+    model: Model, notes: Lines = (), most: int | None = None, native_xor: bool = False
+) -> Lines:
+    """Clauses. With `most`, they also say that the presses cost at most so much.
 
-
-def xcnf(model: Model, notes: Lines) -> Lines:
-    """CryptoMiniSat's DIMACS, in which `x1 -2 3 0` says that the XOR of those literals is true."""
+    `native_xor` gives CryptoMiniSat's dialect, in which `x1 -2 3 0` says that this XOR is true.
+    """
+    heading = list(comments("c", notes))
     lines: list[str] = []
 
     def add_xor(variables: list[int], odd: bool) -> None:
         first, *others = variables
         lines.append("x" + _clause([first if odd else -first, *others]))
 
-    cnf = Cnf(model, lambda clause: lines.append(_clause(clause)), add_xor)
-    return [*comments("c", notes), f"p cnf {cnf.variable_count} {len(lines)}", *lines]
+    def announce(number: int, equation: Equation) -> None:
+        if heading:  # a file with no notes is for a program alone
+            lines.append(f"c {equation_text(model, number, equation, ascii_only=True)}")
+
+    cnf = Cnf(
+        model,
+        lambda clause: lines.append(_clause(clause)),
+        add_xor if native_xor else None,
+        announce=announce,
+    )
+    if most is not None:
+        cnf.limit_cost(most)
+    return [*heading, f"p cnf {cnf.variable_count} {cnf.clause_count}", *lines]
 
 
 def wcnf(model: Model, notes: Lines) -> Lines:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from lightslab.board import Board
 from lightslab.cli.input.files import naming_in_notes, reading
 from lightslab.cli.input.notation import Notation
+from lightslab.encodings import dimacs
 from lightslab.errors import InputError
 from lightslab.formats.cell_lists import split_words
 
@@ -17,6 +19,10 @@ _EMPTY_LIST = re.compile(r"\[\s*\]|\(\s*\)|\{\s*\}")
 
 def parse_answer(notation: Notation, words: Sequence[str]) -> list[int]:
     """The presses, in order. `InputError` says why an answer is malformed."""
+    # The shell may have split a SAT solver's lines into words.
+    lines = " ".join("\nv" if word == "v" else word for word in words)
+    if dimacs.is_answer(lines) and not {"s", "v"} & set(notation.names or ()):
+        return _pressed_by_solver(notation.board, lines)
     text = " ".join(words)
     if not split_words(text) and not _BRACKET.search(text):
         raise InputError("the answer is blank: write [] for no presses")
@@ -48,6 +54,8 @@ def read_one_answer(notation: Notation, encoding: str | None) -> str:
     lines = [line for line in read_lines_of("-", encoding) if line]
     if not lines:  # a program that crashed has not answered "impossible"
         raise InputError("standard input holds no answer: write [] for no presses")
+    if dimacs.is_answer(text := "\n".join(lines)):
+        return text
     text = " ".join(lines)
     words_a_press = 2 if notation.uses_pairs else 1
     whole_lists = [line for line in lines if len(split_words(line)) > words_a_press]
@@ -57,6 +65,13 @@ def read_one_answer(notation: Notation, encoding: str | None) -> str:
             "or use --answers - for several"
         )
     return text
+
+
+def _pressed_by_solver(board: Board, text: str) -> list[int]:
+    """Variable i is button i, whatever the numbering, and later ones are the formula's own."""
+    dimacs.check_one_variable_each(board)
+    true = dimacs.read_answer(text) or ()
+    return [variable for variable in sorted(true) if variable in board.buttons]
 
 
 def _outermost_lists(brackets: list[str]) -> int:

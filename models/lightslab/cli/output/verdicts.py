@@ -1,17 +1,23 @@
-"""A judgement of an answer, in words and as the fields of JSON."""
+"""A judgement of an answer or a formula, in words and as the fields of JSON."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from lightslab.cells import Cells
 from lightslab.cli.input.notation import Notation
 from lightslab.cli.output.answers import is_classic
 from lightslab.draw.scene import counted
+from lightslab.encodings.clauses import Clause
+from lightslab.puzzle import Puzzle
 from lightslab.result import Status
 from lightslab.rules import Rule
 from lightslab.solving.judging import Judgement
+
+if TYPE_CHECKING:
+    from lightslab.analysis.formulas import Comparison
 
 _SHOWN = 100
 
@@ -67,6 +73,40 @@ def verdict_lines(judgement: Judgement, notation: Notation) -> Iterator[str]:
         way = f"at a cost of {best.cost:,}" if costed else f"in {_presses(best.cost)}"
         proven = ", and no less" if costed else ", and no fewer"
         yield f"the puzzle can be solved {way}{'' if judgement.minimum is None else proven}"
+
+
+def comparison_lines(
+    found: Comparison, puzzle: Puzzle, formula: list[tuple[int, Clause]], notation: Notation
+) -> Iterator[str]:
+    solutions = counted(found.allowed, "solution", "solutions")
+    if found.verdict == "undecided":
+        yield f"undecided: no fault was found in time, and your formula allows {solutions} so far"
+        yield "give a longer --time-limit, or try it on a smaller puzzle"
+        return
+    if (presses := found.presses) is None:
+        yield f"right: the models of your formula are exactly the puzzle's {solutions}"
+        return
+    if found.verdict == "allows too much":
+        faults = " and ".join(_faults(puzzle, presses, notation))
+        yield f"wrong: these presses satisfy your formula, but {faults}"
+    else:
+        yield "wrong: this solution is excluded by your formula"
+    yield notation.text(presses, "button")
+    for line, clause in formula:
+        on_buttons = all(abs(literal) <= puzzle.board.button_count for literal in clause)
+        if on_buttons and all((abs(literal) in presses) != (literal > 0) for literal in clause):
+            yield f"it breaks the clause on line {line}: {' '.join(map(str, [*clause, 0]))}"
+            return
+
+
+def _faults(puzzle: Puzzle, presses: Cells, notation: Notation) -> Iterator[str]:
+    wrong, lit = puzzle.wrong_lights(presses), puzzle.after(presses).cells
+    for state, lights in (("dark", wrong - lit), ("lit", wrong & lit)):
+        if lights:
+            noun = "light" if len(lights) == 1 else "lights"
+            yield f"leave {noun} {_listed(notation, lights, 'light')} {state}"
+    for rule in puzzle.broken_rules(presses)[:1]:
+        yield f"break a rule ({rule.words()})"
 
 
 def _corrections(judgement: Judgement, notation: Notation) -> Iterator[str]:

@@ -92,7 +92,7 @@ def command(
     """Write a puzzle as a model for other solvers.
 
     \b
-      lights export 5 --all-on --format dimacs
+      lights export 5 --all-on --format text
       lights export 23 --random 1 --presolve kernel --out model.mps
       lights export --sizes 5-30 --instances 3 --format xcnf --out parity
 
@@ -107,7 +107,7 @@ def command(
         if out == "-":
             sys.stdout.write(text)
         else:
-            Path(out).write_text(text, encoding="ascii", newline="\n")
+            Path(out).write_text(text, encoding="utf-8", newline="\n")
         return
 
     folder, boards = _family_folder(out), _family_boards(request, sizes)

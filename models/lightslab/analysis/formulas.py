@@ -1,0 +1,79 @@
+"""Are the models of somebody's formula exactly the solutions of a puzzle?
+
+Variable i is button i, and later variables are the formula's own. A SAT solver is asked whether
+each solution extends to a model, which is then ruled out. Any model that is left is no solution.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Literal
+
+from lightslab.analysis.structure import all_solutions
+from lightslab.cells import Cells
+from lightslab.counts import as_cells
+from lightslab.encodings.clauses import Clause
+from lightslab.encodings.dimacs import check_one_variable_each
+from lightslab.errors import BackendFailed
+from lightslab.puzzle import Puzzle
+from lightslab.runtime.isolation import Ending, Send, run_isolated
+
+USUAL_SECONDS = 4.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: Literal["exact", "allows too much", "excludes a solution", "undecided"]
+    allowed: int  # solutions that were found to be models
+    presses: Cells | None = None  # which show the difference
+
+
+def compare_formula(puzzle: Puzzle, clauses: Sequence[Clause], seconds: float) -> Comparison:
+    """CaDiCaL cannot be interrupted, so it runs in a process of its own."""
+    check_one_variable_each(puzzle.board)
+    so_far = Comparison("undecided", 0)
+
+    def keep(allowed: int) -> None:
+        nonlocal so_far
+        so_far = Comparison("undecided", allowed)
+
+    work = partial(_compare, puzzle, clauses)
+    outcome = run_isolated(work, preload=(__name__,), seconds=seconds, on_message=keep)
+    if outcome.ending in (Ending.RAISED, Ending.DIED):
+        raise BackendFailed(f"the formula could not be judged: {outcome.error.splitlines()[-1]}")
+    return outcome.value or so_far
+
+
+def _compare(puzzle: Puzzle, clauses: Sequence[Clause], send: Send) -> Comparison:
+    from pysat.solvers import Cadical195
+
+    board = puzzle.board
+    variables = range(1, board.button_count + 1)
+    solutions, allowed = all_solutions(puzzle), 0
+    with Cadical195(bootstrap_with=_numbered_closely(clauses, board.button_count)) as solver:
+        solver.append_formula([-button] for button in board.missing | board.broken)
+        while True:
+            # Asked each time, since there may be too many solutions to reach their end.
+            if solver.solve():
+                presses = Cells(filter(variables.__contains__, solver.get_model()))
+                if not puzzle.is_solved_by(presses):
+                    return Comparison("allows too much", allowed, presses)
+            if (solution := next(solutions, None)) is None:
+                return Comparison("exact", allowed)
+            literals = [each if each in solution else -each for each in variables]
+            if not solver.solve(assumptions=literals):
+                return Comparison("excludes a solution", allowed, as_cells(solution))
+            solver.add_clause([-literal for literal in literals])
+            allowed += 1
+            send(allowed)
+
+
+def _numbered_closely(clauses: Sequence[Clause], button_count: int) -> list[Clause]:
+    """A solver makes room for every variable up to the highest, so gaps are closed."""
+    own = sorted({abs(each) for each in chain(*clauses) if abs(each) > button_count})
+    new = {old: number for number, old in enumerate(own, button_count + 1)}
+    new |= {-old: -number for old, number in new.items()}
+    return [[new.get(literal, literal) for literal in clause] for clause in clauses]
