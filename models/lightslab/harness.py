@@ -5,14 +5,12 @@ The two packages are released together, so these names carry no promise to anyon
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from lightslab import bits, draw
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import forget_boards
 from lightslab.analysis.sampling import has_unsolvable_puzzles, unsolvable_puzzle
-from lightslab.backends import gf2_fast
 from lightslab.backends.external import External
 from lightslab.backends.plugins import failing_line, run_file
 from lightslab.backends.registry import (
@@ -33,7 +31,7 @@ from lightslab.grid import NEIGHBOURHOODS, Grid, offsets_of
 from lightslab.puzzle import Puzzle, planted_presses
 from lightslab.runtime import isolation
 from lightslab.runtime.cluster import connect
-from lightslab.runtime.compiled import fill_cache, kernel, prepare
+from lightslab.runtime.compiled import Kernels, kernel, kernel_modules
 from lightslab.runtime.deadline import running
 from lightslab.runtime.isolation import Usage
 from lightslab.runtime.isolation.packing import packed
@@ -63,7 +61,7 @@ __all__ = [  # noqa: RUF022 (by topic)
     # Running
     "connect",
     "Attempt", "Meter", "OutOfTime", "Usage", "attempt_here", "attempt_isolated",
-    "available_cores", "compile_kernels", "isolation", "note", "packed", "running",
+    "available_cores", "isolation", "note", "packed", "running",
     "showing_progress",
     # Timing the pieces of a proof
     "Workers",
@@ -72,7 +70,8 @@ __all__ = [  # noqa: RUF022 (by topic)
     # Reporting
     "draw", "spreadsheet_safe",
     # The speed study's cold starts and compiled baseline
-    "Words", "algebra_of", "bits", "forget_boards", "kernel", "lowest_bit", "popcount", "prepare",
+    "Kernels", "Words", "algebra_of", "bits", "forget_boards", "kernel", "kernel_modules",
+    "lowest_bit", "popcount",
 ]
 # fmt: on
 
@@ -85,12 +84,6 @@ if not TYPE_CHECKING:
         from lightslab.runtime import vectors
 
         return getattr(vectors, name)
-
-
-def compile_kernels(modules: Iterable[str]) -> None:
-    """Compile those of these modules that hold kernels, unless they are cached."""
-    for module in sorted(set(modules).intersection(gf2_fast.KERNELS)):
-        fill_cache(module)
 
 
 def has_at_most(solutions: int, puzzle: Puzzle) -> bool:

@@ -1,15 +1,17 @@
 """Whatever state the cache of compiled kernels is in, a kernel runs."""
 
+import fcntl
 import os
 import resource
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 import lightslab
-from lightslab.backends import gf2_fast
+from lightslab.runtime.compiled import kernel_modules
 
 KERNELS = """
 from lightslab.runtime.compiled import inline, kernel
@@ -24,27 +26,42 @@ def score(word):
     return twice(popcount(word))
 """
 USE = """
-from lightslab.runtime.compiled import prepare
-prepare("tiny_kernels")
-from tiny_kernels import score
-print(score(7))
+from lightslab.runtime.compiled import Kernels
+print(Kernels("tiny_kernels").score(7))
 """
+BACKEND = """
+from lightslab import *
+from lightslab.runtime.compiled import Kernels
+
+class Compiled(Backend):
+    cooperative = True
+
+    def solve(self, puzzle, task):
+        print(Kernels("tiny_kernels").score(7))
+        return Claim(Status.OPTIMAL, [])
+
+puzzle = Puzzle(Board.grid(2))
+"""
+# A module that cannot finish its import until the test lets it.
+HELD = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.01)\n"
 
 
 @pytest.fixture
 def use(tmp_path):
     (tmp_path / "tiny_kernels.py").write_text(KERNELS)
 
-    def run(before=None, **variables):
+    def run(program=USE, prints="6\n", before=None, **variables):
         environment = os.environ | {"LIGHTS_CACHE": str(tmp_path / "cache")} | variables
-        output = {"capture_output": True, "text": True, "preexec_fn": before}
-        done = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, env=environment, **output)
-        assert done.stdout == "6\n", done.stderr
+        output = {"capture_output": True, "text": True, "preexec_fn": before, "timeout": 120}
+        command = [sys.executable, "-c", program]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, **output)
+        assert done.stdout == prints, done.stderr
         return done.stderr
 
     return run
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_heals_and_other_cpu_features_get_their_own(use, tmp_path):
     assert "Compiling" in use(NUMBA_DISABLE_JIT="1")
     files = list(tmp_path.rglob("*.nb[ic]"))
@@ -60,12 +77,57 @@ def test_a_cache_that_takes_no_file_is_bypassed(use):
     def allow_only_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
-    assert "outside any time limit" in use(allow_only_small_files)
+    assert "compiles it anew" in use(before=allow_only_small_files)
 
 
-def test_a_study_compiles_every_kernel_before_its_clock_starts():
-    root = Path(lightslab.__file__).parent.parent
-    files = (
-        path.relative_to(root).with_suffix("") for path in root.glob("lightslab/**/*kernels.py")
+def test_a_compilation_is_blamed_for_the_limit_and_outlives_the_command(use, tmp_path):
+    (tmp_path / "tiny_kernels.py").write_text(HELD + KERNELS)
+    program = f"""{BACKEND}
+class Hurried(Compiled):
+    def solve(self, puzzle, task):
+        def run_out_once_compiling():
+            if list(Path("cache").glob("*.lock")):
+                task.time_limit = 0
+
+        task.poll = run_out_once_compiling
+        return super().solve(puzzle, task)
+
+from pathlib import Path
+print(solve(puzzle, Hurried()).limit)
+"""
+    assert "time limit went to compiling" in use(program, prints="time\n")
+    (tmp_path / "go").touch()
+    with next(tmp_path.rglob("*.lock")).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # which the compiler holds to its end
+    assert use() == ""
+
+
+def test_the_wait_for_numba_ends_at_the_limit(use, tmp_path):
+    (tmp_path / "numba.py").write_text(HELD)
+    use(f"{BACKEND}print(solve(puzzle, Compiled(), time_limit=0.1).limit)", prints="time\n")
+
+
+def test_a_study_compiles_only_what_it_uses_and_off_the_clock(use, tmp_path):
+    program = f"""{BACKEND}
+import sys
+from lightslab.solving.attempts import attempt_isolated
+
+class Timed(Compiled):
+    preload = ("numba",)
+
+    def solve(self, puzzle, task):
+        task.record(was_loaded=int("tiny_kernels" in sys.modules))
+        return super().solve(puzzle, task)
+
+print(dict(attempt_isolated(Timed(), puzzle, Task(), restart_clock=True).statistics))
+"""
+    assert use(program, prints="{'was_loaded': 1}\n").count("Compiling") == 1
+    assert len(list(tmp_path.rglob("*.nbi"))) == 1
+
+
+def test_every_module_of_kernels_is_found():
+    root = Path(lightslab.__file__).parent
+    declaring = [path for path in root.rglob("*.py") if "\n@kernel(" in path.read_text("utf-8")]
+    assert sorted(find_spec(name).origin for name in kernel_modules()) == sorted(
+        map(str, declaring)
     )
-    assert sorted(gf2_fast.KERNELS) == sorted(".".join(file.parts) for file in files)

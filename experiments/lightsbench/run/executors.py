@@ -12,7 +12,7 @@ from typing import Protocol
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
 from lightsbench.run.carrying_out import Abandoned, perform
-from lightslab.harness import available_cores, compile_kernels
+from lightslab.harness import available_cores
 
 Keep = Callable[[Json], None]
 WaitFor = Callable[[str | None], None]  # is told what no run can start without, and then None
@@ -36,8 +36,6 @@ class ThisMachine:
     def prepare(self, runs: Sequence[Run]) -> None:
         if self.jobs * max((run.terms.threads for run in runs), default=0) > available_cores():
             _log.warning("More threads than cores will run at once, so times will be too long.")
-        # Else each job would compile for itself, unannounced, while the others are being timed.
-        compile_kernels(module for run in runs for module in run.entrant.backend.preload)
 
     def execute(self, runs: Sequence[Run], keep: Keep, wait_for: WaitFor) -> None:
         waiting, stopped = iter(runs), threading.Event()

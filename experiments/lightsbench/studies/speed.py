@@ -20,7 +20,7 @@ from lightsbench.studies.benchmarks import (
     small_levels,
 )
 from lightsbench.studies.benchmarks.timing import Ratio
-from lightslab.harness import get_backend, showing_progress
+from lightslab.harness import Kernels, get_backend, kernel_modules, showing_progress
 
 PARTS = [
     *(any_solution.start_up, any_solution.huge_grids),
@@ -48,6 +48,8 @@ def main(out: Path) -> None:
 def measure() -> Iterator[Ratio]:
     for module in get_backend("gf2-fast").preload:
         import_module(module)
+    for module in kernel_modules():
+        Kernels(module).load()
     with showing_progress("speed") as meter:
         for index, part in enumerate(PARTS):
             meter.update(part.__name__.replace("_", " "), index / len(PARTS))

@@ -15,20 +15,6 @@ from lightslab.search import choosing
 from lightslab.search.cheapest import cheapest
 from lightslab.search.cost_model import COST_MODEL
 
-KERNELS = (
-    "lightslab.algebra.gf2.row_kernels",
-    "lightslab.algebra.sweep_kernels",
-    "lightslab.algebra.gf2.front_kernels",
-    "lightslab.algebra.modular.kernels",
-    "lightslab.search.exact.by_rank_kernels",
-    "lightslab.search.exact.modular.transform_kernels",
-    "lightslab.search.exact.trellis.kernels",
-    "lightslab.search.exact.transform.walsh_kernels",
-    "lightslab.search.exact.split.pair_kernels",
-    "lightslab.search.exact.split.probe_kernels",
-    "lightslab.search.heuristics.lp_dual.kernels",
-)
-
 
 class Gf2Fast(Backend):
     """The tuned path: light chasing, polynomials, and compiled searches on all cores."""
@@ -39,7 +25,7 @@ class Gf2Fast(Backend):
     cooperative = True
     resumable = True
     packages = ("numpy", "numba")
-    preload = (__name__, "lightslab.algebra.modular.boards", *choosing.MODULES, *KERNELS)
+    preload = (__name__, "lightslab.algebra.modular.boards", *choosing.MODULES, "numba")
     cost_model = COST_MODEL
 
     def check_size(self, board: Board) -> None:

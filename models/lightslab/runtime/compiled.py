@@ -1,7 +1,7 @@
 """Numba kernels: compiled once a machine, in a process of their own, so that limits still hold.
 
-A module of kernels declares each with `@kernel(signature)`, so importing it compiles them, or loads
-them from the cache. Nothing imports such a module directly: callers go through `prepare` first.
+A module of kernels is a file `*kernels.py` that declares each with `@kernel(signature)`. Importing
+it compiles them, or loads them from the cache, so callers reach it through `Kernels` instead.
 """
 
 from __future__ import annotations
@@ -12,20 +12,52 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 from lightslab.runtime import kernel_cache
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, running_tasks
 
-Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_POLL_SECONDS = 0.02
+# The fork makes it nobody's child, so that it outlives whatever ends the solve or the command.
+_COMPILER = (
+    "import os, sys; os.fork() and os._exit(0); sys.path[:] = {path!r}; "
+    "from lightslab.runtime.compiled import _compile; _compile({module!r})"
+)
+
 _configuring = threading.RLock()
+_importing: set[str] = set()  # modules that are in `sys.modules` already, but not whole
 _uncached: set[str] = set()  # modules for which the cache has failed this process
 _log = logging.getLogger("lightslab")
+
+
+class Kernels:
+    """A module of kernels, which is loaded when one of them is first used: `kernels.chase(…)`.
+
+    The wait heeds the running task's limit. Call `load` ahead of work that goes to other threads.
+    """
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # what pickle and other tools look for must compile nothing
+            raise AttributeError(name)
+        return getattr(self.load(), name)
+
+    def load(self) -> ModuleType:
+        module = self._module
+        if module not in sys.modules or module in _importing:
+            fill_cache(module)
+            _result(_started(_load, module))  # if the compiler failed, this shows why
+        return sys.modules[module]
 
 
 def kernel(*signatures: str) -> Callable[[Function], Function]:
@@ -51,21 +83,32 @@ def inline(function: Function) -> Function:
 
 
 def prepare(module: str) -> None:
-    """Import a module of kernels, heeding the running task's time limit while they compile."""
-    if module not in sys.modules:
-        fill_cache(module)
-        _run_in_thread(_load, module)  # if the compiler failed, this shows why
+    Kernels(module).load()
+
+
+def kernel_modules() -> list[str]:
+    """Every module of kernels in this package."""
+    package = Path(__file__).parent.parent
+    files = (file.relative_to(package.parent) for file in package.rglob("*kernels.py"))
+    return sorted(".".join(file.with_suffix("").parts) for file in files)
+
+
+def cached_modules() -> list[str]:
+    """Those that this machine has compiled."""
+    return [module for module in kernel_modules() if _is_cached(module)]
 
 
 def fill_cache(module: str) -> None:
-    """Compile a module of kernels and say so, unless this machine has them."""
-    if not _run_in_thread(kernel_cache.is_complete, module):
-        compiler = _compiler(module)
-        while compiler.is_alive():
-            check_deadline()
-            compiler.join(0.05)
-        if not kernel_cache.is_complete(module):
-            _log.warning("The cache cannot keep %s, so it compiles outside any time limit.", module)
+    """Compile a module of kernels, unless this machine has them, and tell the tasks that wait."""
+    if not _is_cached(module):
+        for task in reversed(running_tasks()):
+            task.publish(replace(task.progress, compiling=module))
+        _result(_started(_run_compiler, module))
+
+
+def _is_cached(module: str) -> bool:
+    _result(_started(kernel_cache.folder_of, module))  # which imports Numba
+    return kernel_cache.is_complete(module)
 
 
 def _compiled(function: Function, signatures: tuple[str, ...], folder: Path | None) -> Function:
@@ -96,33 +139,67 @@ def _numba(**settings: object) -> Iterator[Any]:
 
 
 @cache
-def _compiler(module: str) -> threading.Thread:
-    """It goes on when a solve is stopped, or solves with short limits would never get to run."""
-    from lightslab.runtime.isolation import AVAILABLE, run_isolated
+def _started(step: Callable[[str], object], module: str) -> Future[object]:
+    """Take a step once, on a thread that no limit or Ctrl-C reaches.
+
+    A half-imported Numba never works again, and solves with short limits would never get to run.
+    """
+    future: Future[object] = Future()
+
+    def take_step() -> None:
+        try:
+            future.set_result(step(module))
+        except BaseException as error:
+            future.set_exception(error)
+
+    # Python must not exit while LLVM is at work. It need not wait for any other step.
+    threading.Thread(target=take_step, daemon=step is not _load).start()
+    return future
+
+
+def _result(future: Future[object]) -> None:
+    while not wait([future], _POLL_SECONDS).done:
+        check_deadline()
+    future.result()
+
+
+def _run_compiler(module: str) -> None:
+    import subprocess
 
     _log.warning("Compiling %s for this machine. This happens once.", module)
-    work = partial(_compile, module, kernel_cache.root())
-    thread = threading.Thread(target=partial(run_isolated, work), daemon=True)
-    if AVAILABLE:
-        thread.start()
-    return thread
+    environment = os.environ | {"LIGHTS_CACHE": str(kernel_cache.root()), "NUMBA_DISABLE_JIT": "0"}
+    subprocess.run(
+        [sys.executable, "-c", _COMPILER.format(path=list(map(str, sys.path)), module=module)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,  # which closes when the compiler ends
+        stderr=subprocess.DEVNULL,
+        env=environment,
+        start_new_session=True,
+    )
+    if not kernel_cache.is_complete(module):
+        _log.warning("The cache cannot keep %s, so each command compiles it anew.", module)
 
 
-def _run_in_thread(function: Callable[[str], Value], module: str) -> Value:
-    """Call on a thread, which Ctrl-C does not reach: a half-imported Numba never works again."""
-    from concurrent.futures import ThreadPoolExecutor
+def _compile(module: str) -> None:
+    """The compiler's own work. If an earlier command's is still at it, this waits for that one."""
+    import fcntl
 
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(function, module).result()
-
-
-def _compile(module: str, root: Path, _: object) -> None:
-    os.environ["LIGHTS_CACHE"] = str(root)
-    os.environ.pop("NUMBA_DISABLE_JIT", None)
-    _load(module)
+    with Path(f"{kernel_cache.folder_of(module)}.lock").open("w") as lock:
+        with suppress(OSError):  # some network disks have no locks
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        if not kernel_cache.is_complete(module):
+            _load(module)
 
 
 def _load(module: str) -> None:
-    importlib.import_module(module)
+    _importing.add(module)
+    try:
+        importlib.import_module(module)
+    finally:
+        _importing.discard(module)
     if module not in _uncached:
         kernel_cache.mark_complete(module)
+
+
+if hasattr(os, "fork"):  # a fork has none of the threads that it would wait for
+    os.register_at_fork(after_in_child=_started.cache_clear)

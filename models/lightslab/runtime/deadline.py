@@ -10,20 +10,25 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lightslab.runtime.task import Task
 
-_running: ContextVar[Task | None] = ContextVar("running", default=None)
+_running: ContextVar[tuple[Task, ...]] = ContextVar("running", default=())
 
 
 @contextmanager
 def running(task: Task) -> Iterator[None]:
     """Make `task` the one whose clock `check_deadline` reads in this thread."""
-    token = _running.set(task)
+    token = _running.set((*_running.get(), task))
     try:
         yield
     finally:
         _running.reset(token)
 
 
+def running_tasks() -> tuple[Task, ...]:
+    """The tasks of this thread. Each is a step of the one before."""
+    return _running.get()
+
+
 def check_deadline() -> None:
     """Raise `OutOfTime` if a task is running and its limit has passed."""
-    if (task := _running.get()) is not None:
-        task.check()
+    if tasks := _running.get():
+        tasks[-1].check()

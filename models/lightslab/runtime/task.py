@@ -36,6 +36,7 @@ class Progress:
     cost: int | None = None  # of the presses
     seconds: float = 0.0  # when the presses or the bound were last offered
     statistics: Mapping[str, float] = field(default=immutabledict())
+    compiling: str | None = None  # the last module of kernels that had to be compiled for it
 
     def claim(self, limit: Limit | None) -> Claim:
         """The claim of a backend that is stopped here."""
@@ -58,6 +59,7 @@ class Task:
     log: Path | None = None  # where what the solver prints is kept
     checkpoint: Path | None = None  # where a long proof keeps its progress
     scheduler: Any = None  # the address of a Dask scheduler to spread a long proof over
+    poll: Callable[[], object] | None = None  # called at each `check`, to hold or stop the work
     trace: list[Improvement] = field(default_factory=list, init=False)
 
     @property
@@ -76,6 +78,8 @@ class Task:
 
     def check(self) -> None:
         """Raise `OutOfTime` once the limit has passed."""
+        if self.poll is not None:
+            self.poll()
         if not self.seconds_left:
             raise OutOfTime
 

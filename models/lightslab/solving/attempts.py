@@ -15,7 +15,7 @@ from lightslab.errors import BackendFailed, InputError
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Improvement, Limit, Status
 from lightslab.runtime.deadline import running
-from lightslab.runtime.task import OutOfTime, Task
+from lightslab.runtime.task import OutOfTime, Progress, Task
 from lightslab.solving.reductions import Reduction, check_supports
 
 if TYPE_CHECKING:
@@ -86,10 +86,35 @@ def attempt_isolated(
     restart_clock: bool = False,
     poll: Callable[[], object] = lambda: None,
 ) -> Attempt:
-    """Run in a fresh process. With `restart_clock`, starting it and its imports are not timed.
+    """Run in a fresh process. `poll` is called while waiting, and may raise to abandon it.
 
-    `poll` is called while waiting, and may raise to abandon the attempt.
+    With `restart_clock`, neither its start nor its imports are timed, and nor are kernels: an
+    attempt that needs some that this machine lacks is made again once they are compiled.
     """
+    from lightslab.runtime import compiled
+
+    preload = [__name__, "lightslab.solving.logs", *backend.preload]
+    if restart_clock and "numba" in preload:
+        preload += compiled.cached_modules()
+    while True:
+        attempt = _isolated(backend, puzzle, task, preload, memory_mb, restart_clock, poll)
+        module = task.progress.compiling
+        if not restart_clock or module is None or module in preload:
+            return attempt
+        compiled.fill_cache(module)
+        preload.append(module)
+        task.progress, task.trace = Progress(), []
+
+
+def _isolated(
+    backend: Backend,
+    puzzle: Puzzle,
+    task: Task,
+    preload: list[str],
+    memory_mb: float,
+    restart_clock: bool,
+    poll: Callable[[], object],
+) -> Attempt:
     from lightslab.runtime.isolation import Ending, run_isolated
     from lightslab.solving.logs import keeping_log
 
@@ -103,10 +128,10 @@ def attempt_isolated(
 
     try:
         with keeping_log(task.log) as (scratch, copy_news):
-            sent_task = replace(task, on_progress=None, log=scratch)
+            sent_task = replace(task, on_progress=None, poll=None, log=scratch)
             outcome = run_isolated(
                 partial(_work, backend, puzzle, sent_task, restart_clock),
-                preload=(__name__, "lightslab.solving.logs", *backend.preload),
+                preload=preload,
                 seconds=seconds,
                 memory_mb=memory_mb,
                 on_message=task.publish,
@@ -131,7 +156,12 @@ def stopped(task: Task, limit: Limit | None) -> Attempt:
 def _work(backend: Backend, puzzle: Puzzle, task: Task, restart_clock: bool, send: Send) -> Attempt:
     from lightslab.solving.logs import print_into
 
-    task.on_progress = send
+    def report(progress: Progress) -> None:
+        send(progress)
+        if restart_clock and progress.compiling:
+            raise BackendFailed(f"{progress.compiling} could not be compiled ahead of the clock")
+
+    task.on_progress = report
     if task.log is not None:
         print_into(task.log)
     if restart_clock:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -71,7 +72,12 @@ def solve(
     result = verified(puzzle, attempt, solver)
     unfinished = result.status is Status.UNKNOWN or (minimal and result.status is Status.FEASIBLE)
     if unfinished and result.limit is None:
-        return replace(result, limit=Limit.REACH if task.seconds_left else Limit.TIME)
+        result = replace(result, limit=Limit.REACH if task.seconds_left else Limit.TIME)
+    if result.limit is Limit.TIME and task.progress.compiling:
+        logging.getLogger("lightslab").warning(
+            "Some of the time limit went to compiling. That is done once, and finishes in the "
+            "background, so a later solve gets further."
+        )
     return result
 
 

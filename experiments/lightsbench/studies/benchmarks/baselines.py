@@ -9,16 +9,14 @@ import numpy as np
 
 from lightsbench.studies.benchmarks.timing import Ratio, seconds_of
 from lightslab import Board, Cells, Counts, Puzzle, solve
-from lightslab.harness import Words, algebra_of, bits, prepare, to_words, wires_of
+from lightslab.harness import Kernels, Words, algebra_of, bits, to_words, wires_of
 
-GRAY_KERNELS = "lightsbench.studies.benchmarks.gray_kernels"
+_kernels = Kernels("lightsbench.studies.benchmarks.gray_kernels")
 _STEPS_PER_CALL = 1 << 24  # so that Ctrl-C is heard
 
 
 def gray_minimum(puzzle: Puzzle) -> int:
-    prepare(GRAY_KERNELS)
-    from lightsbench.studies.benchmarks.gray_kernels import gray_walk
-
+    gray_walk: Callable[..., int] = _kernels.gray_walk
     patterns = algebra_of(puzzle.board).quiet_patterns()
     start = Cells(solve(puzzle, minimal=False).presses or ())
     presses = bits.aligned(patterns.shape[1], np.uint64)

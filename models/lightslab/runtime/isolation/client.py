@@ -25,7 +25,7 @@ AVAILABLE = hasattr(os, "fork")
 _POLL_SECONDS = 0.05
 _START = (
     "import sys; sys.path[:] = {path!r}; "
-    "from lightslab.runtime.isolation.supervisor import serve; serve({fd}, {preload!r})"
+    "from lightslab.runtime.isolation.supervisor import serve; serve({fd})"
 )
 
 
@@ -47,19 +47,17 @@ def run_isolated(
     if not AVAILABLE:
         raise InputError("this system cannot fork a process: use Linux, macOS or WSL")
     surroundings = list(sys.path), str(Path.cwd()), dict(os.environ)
-    order = Order(next(_tickets), packed(work), seconds, memory_mb, *surroundings)
-    with _borrow(tuple(preload)) as supervisor:
+    order = Order(next(_tickets), packed(work), tuple(preload), seconds, memory_mb, *surroundings)
+    with _borrow(frozenset(preload)) as supervisor:
         return supervisor.carry_out(order, on_message, poll)
 
 
 class _Supervisor:
-    def __init__(self, preload: tuple[str, ...]) -> None:
-        self.preload = preload
+    def __init__(self) -> None:
+        self.imported: frozenset[str] = frozenset()
         self.connection, far_end = Pipe()
         with far_end:
-            start = _START.format(
-                path=list(map(str, sys.path)), fd=far_end.fileno(), preload=preload
-            )
+            start = _START.format(path=list(map(str, sys.path)), fd=far_end.fileno())
             # Its own session keeps the terminal's Ctrl-C from it: the caller decides what stops.
             self.process = subprocess.Popen(
                 [sys.executable, "-c", start],
@@ -119,14 +117,16 @@ _open: set[_Supervisor] = set()
 
 
 @contextmanager
-def _borrow(preload: tuple[str, ...]) -> Iterator[_Supervisor]:
+def _borrow(preload: frozenset[str]) -> Iterator[_Supervisor]:
+    """It holds these modules and no others, so that a child's memory is that of its own work."""
     with _lock:
-        ready = (each for each in _idle if each.preload == preload and each.process.poll() is None)
-        if supervisor := next(ready, None):
+        ready = (each for each in _idle if each.imported <= preload and each.process.poll() is None)
+        if supervisor := max(ready, key=lambda each: len(each.imported), default=None):
             _idle.remove(supervisor)
         else:
-            supervisor = _Supervisor(preload)
+            supervisor = _Supervisor()
             _open.add(supervisor)
+        supervisor.imported = preload
     try:
         yield supervisor
     finally:

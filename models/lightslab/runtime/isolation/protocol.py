@@ -41,6 +41,7 @@ class Order:
 
     ticket: int  # replies carry it, so that those to a cancelled order can be told apart
     work: bytes
+    preload: tuple[str, ...]  # modules to import before the fork, and so once for many orders
     seconds: float
     memory_mb: float
     # The caller's surroundings may have changed since the supervisor started.

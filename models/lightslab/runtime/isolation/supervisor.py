@@ -8,6 +8,7 @@ import importlib
 import math
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -27,23 +28,28 @@ from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, 
 _WATCH_SECONDS = 0.02
 
 
-def serve(descriptor: int, preload: Sequence[str]) -> NoReturn:
+def serve(descriptor: int) -> NoReturn:
     caller = Connection(descriptor)
     os.set_inheritable(descriptor, False)
-    _import_unless_orphaned(("cloudpickle", *preload))
-    gc.freeze()  # or each child's collector would touch, and so copy, every imported object
     # The other threads are idle pools of numerical libraries, which restart after a fork.
     warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-    signal.signal(signal.SIGTERM, lambda *_: _hang_up(caller))
+    imported: set[str] = set()
     with suppress(EOFError, OSError):  # the caller is gone, or done with us
         while True:
-            _answer_order(caller)
+            _answer_order(caller, imported)
     os._exit(0)
 
 
-def _answer_order(caller: Connection) -> None:
+def _answer_order(caller: Connection, imported: set[str]) -> None:
     """The order and its reply end with this call: what stayed would count as the next child's."""
     if (order := caller.recv()) is not None:
+        if new := [each for each in ("cloudpickle", *order.preload) if each not in imported]:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)  # there is no child to kill first
+            sys.path[:] = order.path
+            _import_unless_orphaned(new)
+            imported.update(new)
+            gc.freeze()  # or each child's collector would touch, and so copy, every imported object
+            signal.signal(signal.SIGTERM, lambda *_: _hang_up(caller))
         _release_freed_memory()
         # A killed child cannot remove its temporary files, so they go in here.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
