@@ -38,9 +38,9 @@ def test_what_networkx_writes(kind, nodes):
         ("\n".join(nx.generate_gml(graph)), {}),
         (json.dumps(node_link), {}),
         (json.dumps(nx.to_dict_of_lists(graph)), told),
-        ("\n".join(nx.generate_adjlist(graph)), told | {"options": ReadOptions(format="adjlist")}),
+        ("\n".join(nx.generate_adjlist(graph)), told | {"format": "adjlist"}),
     ]:
-        board = read_graph(text.encode(), **options)
+        board = read_graph(text.encode(), ReadOptions(**options))
         assert (board, list(board.labels)) == (Board.graph(graph), nodes), text
 
 
@@ -59,7 +59,7 @@ def test_paths(text, labels):
 
 
 def test_arrows_to_lists():
-    board = read_graph(b"A->C\nB->(A,C)\nC->(A,E)\nD-> (C,E)\nE-> C", directed=True)
+    board = read_graph(b"A->C\nB->(A,C)\nC->(A,E)\nD-> (C,E)\nE-> C", ReadOptions(directed=True))
     assert (board.labels, board.toggles()[2]) == (tuple("ACBED"), [1, 2, 3])
 
 
@@ -130,7 +130,9 @@ def written(save, matrix):
 def test_matrices(data):
     options = ReadOptions(states=3)
     assert read_matrix(data, options) == Board.from_matrix(STEPS, states=3)
-    assert read_matrix(data, options, transpose=True) == Board.from_matrix(STEPS.T, states=3)
+    assert read_matrix(data, ReadOptions(states=3, transpose=True)) == Board.from_matrix(
+        STEPS.T, states=3
+    )
 
 
 def test_bad_matrices():

@@ -37,12 +37,12 @@ def test_named_nodes(above):
 
 
 def test_nodes_from_zero_and_nodes_without_edges():
-    assert read_graph(b"0 1\n1 3", nodes=5).labels == (0, 1, 2, 3, 4)
+    assert read_graph(b"0 1\n1 3", ReadOptions(lights=5)).labels == (0, 1, 2, 3, 4)
     assert read_graph(b"10 2000\n2000 30").labels == (10, 30, 2000)
 
 
 def test_one_way_edges():
-    board = read_graph(b"1 -> 2\n2 -> 3", directed=True, toggles_self=False)
+    board = read_graph(b"1 -> 2\n2 -> 3", ReadOptions(directed=True, neighbours_only=True))
     assert board.toggles() == [[2], [3], []]
 
 
@@ -88,7 +88,7 @@ def test_a_first_line_that_may_count_the_buttons(caplog):
 
 
 def test_a_button_or_a_light_with_no_wire():
-    assert read_wiring(b"(1) () (2)", lights=3) == Board.wired(3, [[1], [], [2]])
+    assert read_wiring(b"(1) () (2)", ReadOptions(lights=3)) == Board.wired(3, [[1], [], [2]])
 
 
 @pytest.mark.parametrize("text", ["(0,1)", "(1) 2 (3)", "(1", "1)", "[[[1]]]", "1 a", "1\n\n2", ""])

@@ -12,6 +12,7 @@ from PIL import Image
 from lightslab import Board, Cells, InputError, Puzzle, TooLarge
 from lightslab.formats import one_line, read, source, spreadsheet_safe
 from lightslab.formats.graphs.networks import read_graph, read_matrix, read_wiring
+from lightslab.formats.options import ReadOptions
 
 PIECES = [
     *"01012x#O.-_ ,;|/\t\n\n\n[](){}\"':+=?\r\0é■",
@@ -54,7 +55,7 @@ def test_one_line_boards_round_trip(puzzles):
     assert read("\n".join(map(one_line, puzzles)).encode()) == puzzles
 
 
-def assert_read_or_refused(reader, data, **options):
+def assert_read_or_refused(reader, data, /, **options):
     try:
         found = reader(data, **options)
     except InputError as error:
@@ -70,7 +71,7 @@ def assert_read_or_refused(reader, data, **options):
 @given(TEXTS.map(str.encode) | st.binary(max_size=30), OPTIONS)
 def test_arbitrary_bytes(data, options):
     assert_read_or_refused(read, data, **options)
-    assert_read_or_refused(read_graph, data, directed=True)
+    assert_read_or_refused(read_graph, data, options=ReadOptions(directed=True))
     assert_read_or_refused(read_wiring, data)
     assert_read_or_refused(read_matrix, data)
 

@@ -27,6 +27,9 @@ class Numbering:
         if self.name not in NUMBERINGS:
             raise InputError(f"unknown numbering {self.name!r}: use {', '.join(NUMBERINGS)}")
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def uses_pairs(self) -> bool:
         return self.name.startswith("pairs")

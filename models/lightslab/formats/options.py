@@ -1,42 +1,120 @@
-"""`ReadOptions`: what the user says about a file."""
+"""`ReadOptions`: what the user says about a file.
+
+Each option is declared here once. Its flag, its help and its keyword of `read` follow from that.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.counts import Pattern, checked_states, pattern_of
 from lightslab.errors import InputError, whole_number
-from lightslab.formats.numbering import Numbering
-from lightslab.grid import Offset, offsets_of
+from lightslab.formats.numbering import NUMBERINGS, Numbering
+from lightslab.grid import NEIGHBOURHOODS, Offset, offsets_of
 
 TEXT_LAYOUTS = ("drawing", "lines", "lists", "table")  # "text" and "csv" stand for any of these
 FORMATS = ("text", "csv", *TEXT_LAYOUTS, "json", "jsonl", "xlsx", "plist", "npy", "png")
 GRAPH_FORMATS = ("edges", "adjlist", "graphml", "gml", "mtx")  # for --graph and --matrix
 
+# The ways to name a board, or a file.
+SIZE, FILE, WIRINGS = ("a size",), ("--file",), ("--graph", "--wiring", "--matrix")
 
-@dataclass(frozen=True, eq=False)
-class ReadOptions:
-    """Each field is the flag of its name. `missing` and `broken` are in the user's numbering."""
 
-    format: str | None = None
-    encoding: str | None = None
-    header: bool = False
-    on: str | None = None
-    hole: str = "_"
-    many: bool = False
-    column: str | None = None
-    size: tuple[int, int] | None = None
-    states: int | None = None  # None leaves it to the file, and else means two
-    lit_cells: bool = False
-    numbering: Numbering = Numbering()  # noqa: RUF009 (immutable)
-    turn: str | int | None = None
-    wrap: bool = False
-    missing: Sequence[int] = ()
-    broken: Sequence[int] = ()
-    neighbourhood: str | Iterable[Offset] = "plus"
+class Flag(NamedTuple):
+    """How an option appears on the command line."""
+
+    metavar: str  # empty for a switch
+    help: str
+    needs: Sequence[str] = ()  # it has no effect without one of these
+    choices: Iterable[str] = ()  # for the shell to complete
+    names: Sequence[str] = ()  # if not that of its field
+    of_puzzle: bool = False  # or else commands that take only a board have it too
+
+
+def flag(default: Any, *details: Any, **more: Any) -> Any:
+    """A field that is also a `Flag`. One whose default is `()` may be repeated."""
+    return field(default=default, metadata={Flag: Flag(*details, **more)})
+
+
+def flags_of(options: Any) -> dict[str, Flag]:
+    """The flag of each field of a class, with its names filled in."""
+    declared: dict[str, Flag] = {f.name: f.metadata[Flag] for f in fields(options) if f.metadata}
+    return {
+        name: each._replace(names=each.names or [f"--{name.replace('_', '-')}"])
+        for name, each in declared.items()
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LevelOptions:
+    """The keywords of `read`. `missing` and `broken` are in the user's numbering."""
+
+    # None leaves the states to the file, and else means two.
+    states: int | None = flag(None, "M", "How many a light has.  [default: 2]")
+    numbering: Numbering = flag(  # noqa: RUF009 (a field)
+        "1",
+        "|".join(NUMBERINGS),
+        "How cells are written, in and out: by rows from 1 or 0, by columns, or as (row,column) "
+        "from 1 or 0.  [default: 1]",
+        (*SIZE, *FILE, "--wiring", "--matrix"),
+        NUMBERINGS,
+    )
+    wrap: bool = flag(False, "", "Join opposite edges: a torus.", SIZE + FILE)
+    missing: Sequence[Any] = flag(
+        (), "CELLS", "Cells with no light and no button, such as 13,14.", SIZE + FILE
+    )
+    broken: Sequence[Any] = flag((), "CELLS", "Lights whose button does nothing.", SIZE + FILE)
+    neighbourhood: str | Iterable[Offset] = flag(
+        "plus",
+        "NAME|OFFSETS",
+        f"What a press toggles: {', '.join(NEIGHBOURHOODS)}, or (down,right) offsets such as "
+        "'(0,0) (1,2)'.  [default: plus]",
+        SIZE + FILE,
+        NEIGHBOURHOODS,
+        ("--neighbourhood", "--neighborhood"),
+    )
+    on: str | None = flag(None, "CHAR", "The mark of a lit cell.", (*FILE, "--target"))
+    hole: str = flag("_", "CHAR", "The mark of a missing cell.", (*FILE, "--target"))
+    column: str | None = flag(None, "NAME", "A table's column of boards.", FILE)
+    size: tuple[int, int] | None = flag(None, "ROWSxCOLS", "A file's size, if unclear.", FILE)
+    lit_cells: bool = flag(False, "", "A file's level is a list of its lit cells.", FILE)
+    header: bool = flag(False, "", "The file's first line is a header.", FILE + WIRINGS)
+    encoding: str | None = flag(
+        None, "NAME", "Of the files, such as cp1251.", (*FILE, *WIRINGS, "--target", "--costs")
+    )
+    format: str | None = flag(
+        None,
+        "NAME",
+        f"What the file is, if that is not recognised: {', '.join(FORMATS + GRAPH_FORMATS)}.",
+        FILE + WIRINGS,
+        FORMATS + GRAPH_FORMATS,
+    )
+    many: bool = flag(False, "", "Empty lines separate a file's boards.", FILE, of_puzzle=True)
+    turn: str | int | None = flag(
+        None,
+        "off|on|same|STATE",
+        "The target is every light off, on, in any one state, or in this one.  [default: off]",
+        choices=("off", "on", "same"),
+        of_puzzle=True,
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ReadOptions(LevelOptions):
+    """Those, and the options for wiring that is no grid."""
+
+    directed: bool = flag(False, "", "A graph's edge A B lets only A toggle B.", ["--graph"])
+    neighbours_only: bool = flag(
+        False, "", "On a graph, a press leaves its own light alone.", ["--graph"]
+    )
+    lights: int | None = flag(
+        None, "N", "How many a graph or wiring has.  [default: the highest named]", WIRINGS[:2]
+    )
+    transpose: bool = flag(False, "", "The matrix is buttons × lights.", ["--matrix"])
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS, *GRAPH_FORMATS):
@@ -46,16 +124,19 @@ class ReadOptions:
             raise InputError(f"a board is turned 'off', 'on', 'same' or a state, not {self.turn!r}")
         if self.states is not None:
             checked_states(self.states)
-        for side in self.size or ():
-            whole_number(side, "the size of a board", 1)
-        for flag, mark in (("--on", self.on), ("--hole", self.hole)):
+        for name, mark in (("--on", self.on), ("--hole", self.hole)):
             if mark is not None and not (isinstance(mark, str) and mark.strip()):
-                raise InputError(f"{flag} takes a visible mark, such as '#', not {mark!r}")
+                raise InputError(f"{name} takes a visible mark, such as '#', not {mark!r}")
         if self.on is not None and self.on.lower() == self.hole.lower():
             raise InputError(f"{self.on!r} is the mark of a missing cell: name another by --hole")
         offsets = offsets_of(self.neighbourhood, 1, 1)  # a fault here is no fault of any one board
-        if not isinstance(self.neighbourhood, str):
-            object.__setattr__(self, "neighbourhood", offsets)
+        size: Any = (self.size, self.size) if isinstance(self.size, int) else self.size
+        vars(self).update(  # each in its one form, whichever way it was given
+            size=size and tuple(whole_number(size[at], "the size of a board", 1) for at in (0, 1)),
+            column=None if self.column is None else str(self.column),
+            numbering=Numbering(str(self.numbering)),
+            neighbourhood=self.neighbourhood if isinstance(self.neighbourhood, str) else offsets,
+        )
 
 
 DEFAULTS = ReadOptions()

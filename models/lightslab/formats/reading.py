@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from lightslab.errors import InputError, whole_number
 from lightslab.formats.binary import arrays
 from lightslab.formats.levels import Drawing, Level, Pack
 from lightslab.formats.numbering import Numbering
-from lightslab.formats.options import FORMATS, ReadOptions
+from lightslab.formats.options import FORMATS, LevelOptions, ReadOptions
 from lightslab.formats.puzzles import puzzle_of
 from lightslab.formats.recognising import File, recognised
 from lightslab.formats.source import Source
@@ -27,31 +28,10 @@ from lightslab.formats.tables import structured
 from lightslab.formats.text.layouts import read_text
 from lightslab.formats.text.marks import Legend
 from lightslab.formats.text.splitting import normalised
-from lightslab.grid import Offset
 from lightslab.puzzle import Puzzle
 
 
-def read(
-    source: Source,
-    *,
-    turn: str | int | None = None,
-    on: str | None = None,
-    hole: str = "_",
-    many: bool = False,
-    column: str | None = None,
-    size: int | tuple[int, int] | None = None,
-    wrap: bool = False,
-    missing: Iterable[int] = (),
-    broken: Iterable[int] = (),
-    neighbourhood: str | Iterable[Offset] = "plus",
-    states: int | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-    header: bool = False,
-    lit_cells: bool = False,
-    numbering: str | int = "1",
-    board: Board | None = None,
-) -> list[Puzzle]:
+def read(source: Source, *, board: Board | None = None, **keywords: Any) -> list[Puzzle]:
     """The puzzles in a path, an open file or bytes. The format is recognised by content.
 
     A drawn board is the start, and is to be turned off unless `turn` or the file says otherwise.
@@ -59,26 +39,21 @@ def read(
     for `lights solve --file`. The first bad board raises `InputError`. Whatever is skipped or
     assumed is a warning of the logger "lightslab".
     """
-    counting = Numbering(str(numbering))
-    options = ReadOptions(
-        format=format,
-        encoding=encoding,
-        header=header,
-        on=on,
-        hole=hole,
-        many=many,
-        column=None if column is None else str(column),
-        size=(size, size) if isinstance(size, int) else size and (size[0], size[1]),
-        states=board.states if board and states is None else states,
-        lit_cells=lit_cells,
-        numbering=counting,
-        turn=turn,
-        wrap=wrap,
-        missing=_numbers(missing, counting, "missing cell"),
-        broken=_numbers(broken, counting, "broken button"),
-        neighbourhood=neighbourhood,
-    )
+    _SIGNATURE.bind(source, **keywords)
+    numbering = Numbering(str(keywords.get("numbering", 1)))
+    for name, what in (("missing", "missing cell"), ("broken", "broken button")):
+        keywords[name] = _numbers(keywords.get(name, ()), numbering, what)
+    if board and keywords.get("states") is None:
+        keywords["states"] = board.states
+    options = ReadOptions(**keywords)
     return [puzzle_of(level, options, board) for level in read_pack(source, options).levels]
+
+
+# So that `help` and editors show each keyword.
+_SOURCE, _BOARD, _ = signature(read).parameters.values()
+_KEYWORDS = signature(LevelOptions).parameters.values()
+_SIGNATURE = signature(read).replace(parameters=[_SOURCE, *_KEYWORDS, _BOARD])
+vars(read)["__signature__"] = _SIGNATURE
 
 
 def _numbers(cells: Iterable[Any], numbering: Numbering, what: str) -> list[int]:

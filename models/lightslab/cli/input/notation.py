@@ -14,6 +14,7 @@ from lightslab.counts import Counts, Pattern, gather_lights
 from lightslab.errors import InputError, quoted
 from lightslab.formats.cell_lists import MAX_LISTED, NUMBER, parse_numbers, parse_pairs, split_words
 from lightslab.formats.numbering import Extent, Numbering
+from lightslab.grid import Offset
 
 _CHUNK = 1 << 16
 _NAMES_SHOWN = 8
@@ -175,3 +176,25 @@ def parse_flat(words: Sequence[str], numbering: Numbering, what: str) -> list[in
     if numbering.uses_pairs:
         return parse_pairs(words, what)
     return parse_numbers(words, what, ", or give --numbering pairs")
+
+
+def parse_neighbourhood(text: str) -> str | list[Offset]:
+    """A name, or offsets such as `(0,0) (1,2) (-1,2)`."""
+    if not re.search(r"\d", text):
+        return text.strip().lower().replace("neighbors", "neighbours")
+    words = split_words(text)
+    if len(words) % 2 or not all(map(NUMBER.fullmatch, words)):
+        raise InputError(
+            f"offsets are (down,right) pairs such as '(0,0) (-1,2)', not {text.strip()!r}"
+        )
+    return [(int(down), int(right)) for down, right in zip(words[::2], words[1::2], strict=True)]
+
+
+def parse_turn(text: str) -> str | int:
+    """The goal that `--turn` names: "off", "on", "same", or the number of a state."""
+    goal = text.strip().lower()
+    if goal in ("off", "on", "same"):
+        return goal
+    if not NUMBER.fullmatch(goal):
+        raise InputError(f"--turn takes off, on, same or the number of a state, not {goal!r}")
+    return int(goal)

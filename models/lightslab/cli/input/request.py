@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from lightslab.board import Board, grid_of
-from lightslab.cli.input.combinations import check_combination
 from lightslab.cli.input.extras import Extras
 from lightslab.cli.input.files import reading
-from lightslab.cli.input.notation import Notation, parse_flat
-from lightslab.cli.input.words import parse_neighbourhood, parse_turn
-from lightslab.counts import Pattern, add, checked_states
+from lightslab.cli.input.notation import Notation, parse_flat, parse_neighbourhood, parse_turn
+from lightslab.counts import Pattern, add
 from lightslab.errors import InputError
 from lightslab.formats.cell_lists import parse_size
 from lightslab.formats.numbering import Numbering
-from lightslab.formats.options import GRAPH_FORMATS, ReadOptions, all_in_state
+from lightslab.formats.options import (
+    GRAPH_FORMATS,
+    SIZE,
+    WIRINGS,
+    ReadOptions,
+    all_in_state,
+    flag,
+    flags_of,
+)
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.progress import note
 
@@ -25,54 +31,82 @@ if TYPE_CHECKING:
     from lightslab.formats.levels import Level, Pack
 
 
-@dataclass(frozen=True)
-class Request:
-    """The shared options, as typed. `words` are the size, if one is needed, and then cells."""
+_of_puzzle = partial(flag, of_puzzle=True)
+_NO_FILE = SIZE + WIRINGS
+_NO_GRID = ("--wrap", "--missing", "--broken", "--neighbourhood")
+# For a way to name a board, the flags that cannot go with it, whatever else is given.
+_EXCLUDED = {
+    "--file": ("--start", "--all-on", "--random"),
+    **dict.fromkeys(WIRINGS, _NO_GRID),
+    "--graph": (*_NO_GRID, "--numbering"),
+}
 
-    words: tuple[str, ...] = ()
-    states: int | None = None
-    numbering: str | None = None
-    # A grid.
-    wrap: bool = False
-    missing: tuple[str, ...] = ()
-    broken: tuple[str, ...] = ()
-    neighbourhood: str | None = None
-    # Any other board.
-    graph: str | None = None
-    directed: bool = False
-    neighbours_only: bool = False
-    wiring: str | None = None
-    lights: int | None = None
-    matrix: str | None = None
-    transpose: bool = False
-    # Drawn boards, and how to read files.
-    file: str | None = None
-    file_format: str | None = None
-    encoding: str | None = None
-    header: bool = False
-    on: str | None = None
-    hole: str | None = None
-    many: bool = False
-    column: str | None = None
-    size: str | None = None
-    lit_cells: bool = False
-    # The puzzle.
-    start: tuple[str, ...] = ()
-    all_on: bool = False
-    random: int | None = None
-    turn: str | None = None
-    target: str | None = None
-    ignore: tuple[str, ...] = ()
-    costs: tuple[str, ...] = ()
-    at_most: tuple[str, ...] = ()
-    at_least: tuple[str, ...] = ()
+
+@dataclass(frozen=True, eq=False)
+class Request(ReadOptions):
+    """The shared flags, as typed: `options` has those for files in their parsed form."""
+
+    words: tuple[str, ...] = ()  # the size, if one is needed, and then cells
+    file: str | None = flag(
+        None,
+        "FILE",
+        "In place of SIZE: drawn boards, in any usual form; - is standard input. Beside --graph, "
+        "--wiring or --matrix, it draws the start.",
+    )
+    graph: str | None = flag(None, "FILE", "In place of SIZE: a graph, one edge a line.")
+    wiring: str | None = flag(
+        None,
+        "LISTS|FILE",
+        "In place of SIZE: each button's lights, such as '(4) (2,4) (3)', or a file of them.",
+    )
+    matrix: str | None = flag(
+        None, "FILE", "In place of SIZE: lights × buttons, as Matrix Market, .npy or text."
+    )
+    start: tuple[str, ...] = _of_puzzle(
+        (), "CELLS", "The lights that are on at first, or CELL=STATE.  [default: none]", _NO_FILE
+    )
+    all_on: bool = _of_puzzle(False, "", "The target is every light.", _NO_FILE)
+    random: int | None = _of_puzzle(None, "SEED", "The target is random and solvable.", _NO_FILE)
+    target: str | None = _of_puzzle(
+        None, "FILE|ROWS", "The target is drawn: in a file, or as in 010/111/010."
+    )
+    ignore: tuple[str, ...] = _of_puzzle(
+        (), "CELLS", "Lights that may end in any state; ? in a drawing."
+    )
+    costs: tuple[str, ...] = _of_puzzle(
+        (),
+        "LIST|FILE",
+        "Of one press of a button: 1=5,7=0, or a file shaped like the board.  [default: 1]",
+    )
+    at_most: tuple[str, ...] = _of_puzzle(
+        (),
+        "K:CELLS",
+        "At most K presses fall on these buttons, on all, or on each of the rows or columns.",
+    )
+    at_least: tuple[str, ...] = _of_puzzle((), "K:CELLS", "At least K presses do.")
 
     def __post_init__(self) -> None:
-        check_combination([each.name for each in fields(self) if self._given(each.name)])
+        """Refuse a flag that would have no effect."""
+        flags = {each.names[0]: each.needs for name, each in FLAGS.items() if self._given(name)}
+        if len(wirings := [each for each in WIRINGS if each in flags]) > 1:
+            raise InputError(f"{' and '.join(wirings)} each name a board: give one")
+        ways = [way for way in _EXCLUDED if way in flags]
+        if not ways and not self.words:
+            raise InputError(
+                "no board is named: give a size such as 5 or 5x6, or --file, --graph, --wiring or "
+                "--matrix"
+            )
+        if "--target" in flags and "--turn" in flags:
+            raise InputError("there is more than one target: give --target or --turn")
+        given = {*flags, *(ways or SIZE)}
+        for name, needs in flags.items():
+            clashing = [way for way in ways if name in _EXCLUDED[way]]
+            if clashing or (needs and given.isdisjoint(needs)):
+                way = (clashing or ways or SIZE)[0]
+                raise InputError(f"{name} goes with {' or '.join(needs)}, not with {way}")
 
     def _given(self, name: str) -> bool:
-        value = getattr(self, name)
-        return value is not None and value is not False and value != ()
+        return getattr(self, name) not in (None, getattr(Request, name))
 
     @property
     def cell_words(self) -> tuple[str, ...]:
@@ -123,20 +157,19 @@ class Request:
 
         options = self.options
         if self.file is not None:  # the header and the format are then shared out by kind
-            graph_format = self.file_format if self._format_is_the_graphs else None
+            graph_format = self.format if self._format_is_the_graphs else None
             options = replace(options, format=graph_format, header=self.header and bool(self.graph))
         if self.graph is not None:
             with reading(self.graph) as source:
-                toggles_self = not self.neighbours_only
-                return read_graph(source, options, self.lights, self.directed, toggles_self)
+                return read_graph(source, options)
         if self.matrix is not None:
             with reading(self.matrix) as source:
-                return read_matrix(source, options, self.transpose)
+                return read_matrix(source, options)
         wiring = self.wiring or ""
         if wiring.lstrip().startswith(("(", "[", "{")):
-            return read_wiring(wiring.encode(errors="replace"), options, self.lights)
+            return read_wiring(wiring.encode(errors="replace"), options)
         with reading(wiring) as source:
-            return read_wiring(source, options, self.lights)
+            return read_wiring(source, options)
 
     def bare_board(self) -> Board:
         """For a command that makes its own puzzles."""
@@ -229,37 +262,29 @@ class Request:
 
     @cached_property
     def options(self) -> ReadOptions:
-        numbering = Numbering(self.numbering or "1")
-        return ReadOptions(
-            format=self.file_format,
-            encoding=self.encoding,
-            header=self.header,
-            on=self.on,
-            hole="_" if self.hole is None else self.hole,
-            many=self.many,
-            column=self.column,
-            size=None if self.size is None else parse_size(self.size),
-            states=None if self.states is None else checked_states(self.states),
-            lit_cells=self.lit_cells,
-            numbering=numbering,
-            turn=None if self.turn is None else parse_turn(self.turn),
-            wrap=self.wrap,
-            missing=parse_flat(self.missing, numbering, "missing cell"),
-            broken=parse_flat(self.broken, numbering, "broken button"),
-            neighbourhood=parse_neighbourhood(self.neighbourhood or "plus"),
-        )
+        typed = {name: getattr(self, name) for name in flags_of(ReadOptions) if self._given(name)}
+        numbering = Numbering(typed.pop("numbering", "1").lower())
+        parsers: dict[str, Callable[[Any], object]] = {
+            "size": parse_size,
+            "turn": parse_turn,
+            "neighbourhood": parse_neighbourhood,
+            "missing": lambda words: parse_flat(words, numbering, "missing cell"),
+            "broken": lambda words: parse_flat(words, numbering, "broken button"),
+        }
+        typed |= {name: parse(typed[name]) for name, parse in parsers.items() if name in typed}
+        return ReadOptions(**typed, numbering=numbering)
 
     @cached_property
     def level_options(self) -> ReadOptions:
         """Beside --graph, --header and a graph's format are not for --file."""
         if self.graph is None:
             return self.options
-        own_format = None if self._format_is_the_graphs else self.file_format
+        own_format = None if self._format_is_the_graphs else self.format
         return replace(self.options, format=own_format, header=False)
 
     @property
     def _format_is_the_graphs(self) -> bool:
-        return self.graph is not None and self.file_format in GRAPH_FORMATS
+        return self.graph is not None and self.format in GRAPH_FORMATS
 
     @cached_property
     def extras(self) -> Extras:
@@ -273,3 +298,6 @@ class Request:
             numbering=shared.numbering,
         )
         return Extras(self.target, self.ignore, self.costs, self.at_least, self.at_most, options)
+
+
+FLAGS = flags_of(Request)

@@ -1,13 +1,11 @@
-"""The words of a command line: lists that the shell has split, offsets, and goals."""
+"""Rejoin the lists of a command line, which the shell has split at their spaces."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 
 from lightslab.errors import InputError
-from lightslab.formats.cell_lists import NUMBER, SIZE, split_words
-from lightslab.grid import Offset
+from lightslab.formats.cell_lists import SIZE, split_words
 
 _RULE_FLAGS = ("--at-most", "--at-least")
 _LIST_FLAGS = ("--start", "--missing", "--broken", "--ignore", "--costs", *_RULE_FLAGS)
@@ -77,25 +75,3 @@ def _may_continue(flag: str, value: str, word: str) -> bool:
     if flag in _RULE_FLAGS and value.partition(":")[2] in ("", "all", "rows", "columns"):
         return False
     return word.isdigit() or not SIZE.fullmatch(word)
-
-
-def parse_neighbourhood(text: str) -> str | list[Offset]:
-    """A name, or offsets such as `(0,0) (1,2) (-1,2)`."""
-    if not re.search(r"\d", text):
-        return text.strip().lower().replace("neighbors", "neighbours")
-    words = split_words(text)
-    if len(words) % 2 or not all(map(NUMBER.fullmatch, words)):
-        raise InputError(
-            f"offsets are (down,right) pairs such as '(0,0) (-1,2)', not {text.strip()!r}"
-        )
-    return [(int(down), int(right)) for down, right in zip(words[::2], words[1::2], strict=True)]
-
-
-def parse_turn(text: str) -> str | int:
-    """The goal that `--turn` names: "off", "on", "same", or the number of a state."""
-    goal = text.strip().lower()
-    if goal in ("off", "on", "same"):
-        return goal
-    if not NUMBER.fullmatch(goal):
-        raise InputError(f"--turn takes off, on, same or the number of a state, not {goal!r}")
-    return int(goal)

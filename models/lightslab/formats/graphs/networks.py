@@ -29,13 +29,7 @@ _ASSIGNMENT = re.compile(r"^\s*+\w++\s*+=")
 _LIGHT = re.compile(r"([0-9]{1,18})(\.0+)?")
 
 
-def read_graph(
-    source: Source,
-    options: ReadOptions = DEFAULTS,
-    nodes: int | None = None,
-    directed: bool = False,
-    toggles_self: bool = True,
-) -> Board:
+def read_graph(source: Source, options: ReadOptions = DEFAULTS) -> Board:
     """A node with no edge stands alone on its line, or is counted in `nodes`."""
     with recognised(source, options, ("edges", "adjlist", "graphml", "gml", "json")) as file:
         is_list = file.format == "text" and re.match(r"\s*\[\s*\[", file.text)
@@ -44,16 +38,16 @@ def read_graph(
         elif file.format == "json" or is_list:
             rows, is_directed = _edges_of_json(file.text)
         else:
-            rows, is_directed = _edges_of_text(file, options.header, directed), False
+            rows, is_directed = _edges_of_text(file, options.header, options.directed), False
     if not rows:
         raise InputError("the file has no edges: write one a line, such as 1 2")
     is_numbered = all(INTEGER.fullmatch(end) for ends in rows for end in ends)
-    ends, labels = _numbered(rows, nodes) if is_numbered else _named(rows, nodes)
+    ends, labels = (_numbered if is_numbered else _named)(rows, options.lights)
     return Board.graph(
         [pair for pair in ends if len(pair) == 2],
         nodes=labels,
-        directed=directed or is_directed,
-        toggles_self=toggles_self,
+        directed=options.directed or is_directed,
+        toggles_self=not options.neighbours_only,
         states=options.states or 2,
     )
 
@@ -154,9 +148,7 @@ def _named(rows: list[list[str]], count: int | None) -> _Ends:
     return rows, names
 
 
-def read_wiring(
-    source: Source, options: ReadOptions = DEFAULTS, lights: int | None = None
-) -> Board:
+def read_wiring(source: Source, options: ReadOptions = DEFAULTS) -> Board:
     """Each button's lights: in brackets, or else a button a line."""
     with recognised(source, options, ()) as file:
         page = _page(file.text)
@@ -174,7 +166,8 @@ def read_wiring(
     if len(buttons) > 2 and buttons[0] == [len(buttons) - options.numbering.first] and is_bare:
         note(f"line {lines[0].number}: this is read as a button. If it counts them, give --header.")
     highest = max((light for each in buttons for light in each), default=1)
-    return wired_board(highest if lights is None else lights, buttons, options.states or 2)
+    lights = highest if options.lights is None else options.lights
+    return wired_board(lights, buttons, options.states or 2)
 
 
 def _lights(line: Line, first: int) -> list[int]:
@@ -190,11 +183,11 @@ def _lights(line: Line, first: int) -> list[int]:
     return lights
 
 
-def read_matrix(source: Source, options: ReadOptions = DEFAULTS, transpose: bool = False) -> Board:
+def read_matrix(source: Source, options: ReadOptions = DEFAULTS) -> Board:
     """A matrix of lights × buttons, or with `transpose` of buttons × lights."""
     with recognised(source, options, ("mtx", "npy")) as file:
         matrix = _market_matrix(file.text) if file.format == "mtx" else numbers_in(file, options)
-    return Board.from_matrix(matrix.T if transpose else matrix, states=options.states or 2)
+    return Board.from_matrix(matrix.T if options.transpose else matrix, states=options.states or 2)
 
 
 def _market_matrix(text: str) -> Any:
