@@ -10,7 +10,7 @@ import click
 
 from lightslab import __version__
 from lightslab.cli.exits import Program
-from lightslab.cli.input.words import with_whole_lists
+from lightslab.cli.input.split_lists import with_whole_lists
 from lightslab.errors import InputError
 
 if TYPE_CHECKING:

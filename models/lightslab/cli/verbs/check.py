@@ -11,8 +11,8 @@ from lightslab.cli.exits import Exit
 from lightslab.cli.input.files import reading
 from lightslab.cli.input.options import puzzle_options
 from lightslab.cli.input.request import Request
+from lightslab.cli.input.split_lists import with_flag_repeated
 from lightslab.cli.input.submissions import parse_answer, read_one_answer
-from lightslab.cli.input.words import with_flag_repeated
 from lightslab.cli.marking import Case, mark_class
 from lightslab.cli.output.answers import json_line, print_line
 from lightslab.cli.output.pictures import Pictures, picture_options
