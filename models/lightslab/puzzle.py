@@ -120,6 +120,17 @@ class Puzzle:
         """Whether the board and the changes say it all."""
         return not (self.ignore or self.costs or self.rules or self.same)
 
+    @property
+    def needs(self) -> list[str]:
+        """What a backend or a search must support to take the puzzle as it stands."""
+        needed = {
+            "states": self.board.states > 2,
+            "costs": self.costs,
+            "rules": self.rules,
+            "weights": any(rule.is_weighted for rule in self.rules),
+        }
+        return [ability for ability, is_needed in needed.items() if is_needed]
+
     def cost_array(self) -> Indices:
         """The cost of each button, counted from 0. Not to be changed: it is shared."""
         return self._cost_array
@@ -163,7 +174,7 @@ class Puzzle:
         is_broken = self.rule_table.is_broken_by(pressed.to_array(self.board.button_count))
         if pressed.cells & self.board.broken:
             is_broken |= [not rule.allows(pressed) for rule in self.rules]
-        return [self.rules[index] for index in np.flatnonzero(is_broken)]
+        return [self.rules[index] for index in np.flatnonzero(is_broken).tolist()]
 
     def is_solved_by(self, presses: Given) -> bool:
         """Whether these presses put every light right, and keep every rule."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,14 @@ class LinearRow(NamedTuple):
     @property
     def is_count(self) -> bool:
         """Whether a rule without weights can say the same."""
-        return min(self.at_least or 0, self.at_most or 0) >= 0 and bool((self.weights == 1).all())
+        all_ones = self.weights.tobytes() == _ONE * len(self.weights)
+        return all_ones and min(self.at_least or 0, self.at_most or 0) >= 0
+
+    def rule(self) -> Rule:
+        """The rule that says this, without weights if it can do without."""
+        if self.is_count:
+            return _unpacked(self.buttons.tobytes(), None, self.at_least or 0, self.at_most)
+        return _unpacked(self.buttons.tobytes(), self.weights.tobytes(), *self[2:])
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -69,6 +77,7 @@ class Rule:
         *,
         weights: Mapping[int, int] | None = None,
     ) -> None:
+        least: int | None
         if weights is None:
             indices, amounts = None if buttons is None else _distinct(buttons), None
             least = 0 if at_least is None else whole_number(at_least, "at_least", 0)
@@ -95,11 +104,15 @@ class Rule:
 
     @property  # type: ignore[no-redef]
     def weights(self) -> Mapping[int, int] | None:
-        return None if self._weights is None else immutabledict(self._terms())
+        return None if self._weights is None else immutabledict(self.terms())
 
     @property
     def is_weighted(self) -> bool:
         return self._weights is not None
+
+    @property
+    def is_on_whole_board(self) -> bool:
+        return self._indices is None
 
     def row(self, board: Board) -> LinearRow:
         """The rule over the presses of this board's buttons, each from 0 to states − 1."""
@@ -118,38 +131,33 @@ class Rule:
         if self._indices is None:
             return len(presses)
         if isinstance(presses, Cells):
-            return sum(weight for button, weight in self._terms() if button in presses)
-        return sum(weight * presses[button] for button, weight in self._terms())
+            return sum(weight for button, weight in self.terms() if button in presses)
+        return sum(weight * presses[button] for button, weight in self.terms())
 
     def allows(self, presses: Pattern) -> bool:
         count = self.count(presses)
         too_low = self.at_least is not None and count < self.at_least
         return not too_low and (self.at_most is None or count <= self.at_most)
 
-    def sum_text(self) -> str:
-        """What a rule with buttons or weights bounds, as in `x1 + x2 - 2 x16`."""
-        terms = (
-            f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)} '}x{button}"
-            for button, weight in self._terms()
-        )
-        return " ".join(terms).removeprefix("+ ") or "0"
+    def breach(self, presses: Pattern, board: Board) -> tuple[int, str]:
+        """For presses that break the rule: their count, and the side that it misses, in words."""
+        count = self.count(presses)
+        if self.allows(presses):  # thanks to a broken button, which does not help
+            buttons, weights, *_ = self.row(board)
+            count = int(weights @ presses.to_array(board.button_count)[buttons])
+        is_low = self.at_least is not None and count < self.at_least
+        return count, f"at least {self.at_least:,}" if is_low else f"at most {self.at_most:,}"
 
     def words(self) -> str:
         """The rule for people. With weights, it is what `--rule` reads."""
-        least, most = self.at_least, self.at_most
-        if not self.is_weighted:
-            sides = [f"at least {least:,}"] if least else []
-            sides += [] if most is None else [f"at most {most:,}"]
-            among = "in all"
-            if self._indices is not None:
-                size = len(_array(self._indices))
-                among = f"on {size:,} given button{'' if size == 1 else 's'}"
-            return f"Presses {among}: {' and '.join(sides) or 'any number'}"
-        if least is None:  # with no side at all, the sum is at most what any sum may be
-            return f"{self.sum_text()} <= {MAX_SUM if most is None else most}"
-        if most is None or least == most:
-            return f"{self.sum_text()} {'>=' if most is None else '='} {least}"
-        return f"{least} <= {self.sum_text()} <= {most}"
+        if self.is_weighted:
+            return bounded_text(sum_text(self.terms()), self.at_least, self.at_most)
+        sides = [f"at least {self.at_least:,}"] if self.at_least else []
+        sides += [] if self.at_most is None else [f"at most {self.at_most:,}"]
+        size = len(_array(self._indices or b""))
+        among = f"on {size:,} given button{'' if size == 1 else 's'}"
+        among = "in all" if self.is_on_whole_board else among
+        return f"Presses {among}: {' and '.join(sides) or 'any number'}"
 
     def to_json(self) -> list[Any]:
         """[terms, at_least, at_most]. The terms are a list of [button, weight], or null for all
@@ -157,7 +165,7 @@ class Rule:
         """
         terms: object = None
         if self.is_weighted:
-            terms = [list(term) for term in self._terms()]
+            terms = [list(term) for term in self.terms()]
         elif (buttons := self.buttons) is not None:
             terms = f"{buttons.to_int():x}"
         return [terms, self.at_least, self.at_most]
@@ -169,7 +177,7 @@ class Rule:
             return cls(None, at_least, at_most, weights=dict(terms))
         return cls(None if terms is None else Cells.from_int(int(terms, 16)), at_least, at_most)
 
-    def _terms(self) -> Iterable[tuple[int, int]]:
+    def terms(self) -> Iterable[tuple[int, int]]:
         """Each button that it names, from 1, with its weight."""
         buttons = (_array(self._indices or b"") + 1).tolist()
         weights = _array(self._weights).tolist() if self._weights else [1] * len(buttons)
@@ -181,7 +189,7 @@ class Rule:
             indices = np.arange(board.button_count, dtype=np.int64).tobytes()
         return indices, self._weights or _ONE * (len(indices) // len(_ONE))
 
-    def _key(self) -> tuple[object, ...]:
+    def _key(self) -> tuple[Any, ...]:
         return self._indices, self._weights, self.at_least, self.at_most
 
     def __eq__(self, other: object) -> bool:
@@ -192,16 +200,20 @@ class Rule:
 
     def __getstate__(self) -> dict[str, Any]:
         """Its arguments. A study knows a backend by the pickles of what it holds, so they stay."""
-        terms = {"weights": dict(self._terms())} if self.is_weighted else {"buttons": self.buttons}
+        terms = {"weights": dict(self.terms())} if self.is_weighted else {"buttons": self.buttons}
         return terms | {"at_least": self.at_least, "at_most": self.at_most}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Rule.__init__(self, **state)
 
+    def packed(self) -> tuple[Any, ...]:
+        """For a pickler: a form at the rule's own size, to send to a process and never to store."""
+        return _unpacked, self._key()
+
     def __repr__(self) -> str:
         parts = []
         if self.is_weighted:
-            terms = [f"{button}: {weight}" for button, weight in self._terms()]
+            terms = [f"{button}: {weight}" for button, weight in self.terms()]
             more = f", … {len(terms):,} in all" if len(terms) > _SHOWN else ""
             parts.append(f"weights={{{', '.join(terms[:_SHOWN])}{more}}}")
         elif self._indices is not None:
@@ -265,14 +277,60 @@ class RuleTable:
         # The running total may wrap round, and the differences are right all the same.
         return np.diff(np.concatenate([[0], np.cumsum(of_terms)])[self.starts])
 
+    def ranges(self, highest: int) -> tuple[Indices, Indices]:
+        """The least and the most that each sum can be, with up to `highest` presses a button."""
+        falls, rises = np.minimum(self.weights, 0), np.maximum(self.weights, 0)
+        return highest * self.sums(falls), highest * self.sums(rises)
+
+    def binding(self, highest: int) -> Iterator[tuple[int, LinearRow]]:
+        """Each row that can be broken, with its index. A side that always holds is opened."""
+        floors, ceilings = self.ranges(highest)
+        rows = zip(
+            pairwise(self.starts.tolist()),
+            _or_none(self.at_least, self.at_least > floors),
+            _or_none(self.at_most, self.at_most < ceilings),
+            strict=True,
+        )
+        for index, ((begin, end), least, most) in enumerate(rows):
+            if least is not None or most is not None:
+                buttons, weights = self.buttons[begin:end], self.weights[begin:end]
+                yield index, LinearRow(buttons, weights, least, most)
+
     def is_broken_by(self, presses: Digits) -> Flags:
         """For each row, given the presses of each button."""
         sums = self.sums(self.weights * presses[self.buttons])
         return (sums < self.at_least) | (sums > self.at_most)
 
 
+def sum_text(terms: Iterable[tuple[object, int]]) -> str:
+    """Variables with their weights, as in `x1 + x2 - 2 x16`."""
+    signed = (
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)} '}x{variable}"
+        for variable, weight in terms
+    )
+    return " ".join(signed).removeprefix("+ ") or "0"
+
+
+def bounded_text(total: str, at_least: int | None, at_most: int | None) -> str:
+    if at_least is None:  # with no side at all, the sum is at most what any sum may be
+        return f"{total} <= {MAX_SUM if at_most is None else at_most}"
+    if at_most is None or at_least == at_most:
+        return f"{total} {'>=' if at_most is None else '='} {at_least}"
+    return f"{at_least} <= {total} <= {at_most}"
+
+
+def _unpacked(indices: bytes | None, weights: bytes | None, least: Any, most: Any) -> Rule:
+    rule = Rule.__new__(Rule)
+    vars(rule).update(_indices=indices, _weights=weights, at_least=least, at_most=most)
+    return rule
+
+
 def _array(packed: bytes) -> Indices:
     return np.frombuffer(packed, np.int64)
+
+
+def _or_none(sides: Indices, given: Flags) -> list[int | None]:
+    return [side if kept else None for side, kept in zip(sides.tolist(), given, strict=True)]
 
 
 def _is_dead(board: Board, buttons: Indices) -> Flags:
@@ -288,8 +346,8 @@ def _is_dead(board: Board, buttons: Indices) -> Flags:
 def _distinct(buttons: Iterable[int]) -> bytes:
     if isinstance(buttons, Cells):
         return buttons.indices().tobytes()
-    indices = np.sort(checked_indices(buttons, MAX_CELLS, "button"))
-    return indices[:1].tobytes() + indices[1:][indices[1:] != indices[:-1]].tobytes()
+    indices = checked_indices(buttons, MAX_CELLS, "button").tolist()
+    return np.array(sorted(set(indices)), np.int64).tobytes()
 
 
 def _checked_terms(weights: Mapping[int, int]) -> tuple[bytes, bytes]:

@@ -35,7 +35,8 @@ class Backend(ABC):
     options: ClassVar[Mapping[str, Option]] = {}
     max_buttons: ClassVar[int] = 1_000_000
     proves_minimum: ClassVar[bool] = True
-    # Any of "costs", "rules" and "states". A puzzle that needs another is refused.
+    # Any of "costs", "rules", "weights" (in rules) and "states". A puzzle that needs another is
+    # refused. Without "weights", every rule that it gets is a count of presses on `rule.buttons`.
     supports: ClassVar[Collection[str]] = frozenset()
     # A built-in backend's runs are comparable while this stays. Raise it when its method changes.
     revision: ClassVar[int] = 1

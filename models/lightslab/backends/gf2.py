@@ -38,7 +38,7 @@ class Gf2(Backend):
 
     name = "gf2"
     max_buttons = 150**2
-    supports = frozenset({"costs", "rules"})
+    supports = frozenset({"costs", "rules", "weights"})
     cooperative = True
     uses_seed = False
 
@@ -61,6 +61,7 @@ class Gf2(Backend):
             least = task.progress.cost
             if least is None or puzzle.costs or presses.bit_count() < least:
                 task.offer(Cells.from_int(presses))
+                task.check()  # with many rules, an offer is slow
             if least == 0:
                 break
             if least is not None and not task.minimal and free:

@@ -38,7 +38,7 @@ class Gfm(Backend):
 
     name = "gfm"
     max_buttons = 30**2
-    supports = frozenset({"costs", "rules", "states"})
+    supports = frozenset({"costs", "rules", "weights", "states"})
     cooperative = True
     uses_seed = False
 

@@ -31,12 +31,13 @@ from lightslab.counts import Digits
 from lightslab.encodings.forms import Formula
 from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Bound, Model, Total
-from lightslab.errors import BackendFailed
+from lightslab.errors import BackendFailed, TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit
 from lightslab.runtime.task import Task
 
 TOLERANCE = 1e-6  # how far both engines let a variable stray from a whole number or a constraint
+MAX_RULE_WEIGHT = 100_000  # a tenth of 1 / TOLERANCE
 # In a line of HiGHS's progress table, the bound follows the explored share of the tree.
 _HIGHS_BOUND = re.compile(r"% +(-?[0-9.]+(?:e[-+][0-9]+)?) ")
 _HIGHS_SOLUTION = re.compile(r"# Columns -?([0-9]+)\n((?: .*\n)*)")
@@ -61,8 +62,19 @@ class _Programme(Linear):
             constraint.set_coefficient(self.x[variable], coefficient)
 
 
+def _check_exact(model: Model) -> None:
+    """Past this, variables that each stray within the tolerance could hide a broken rule."""
+    heaviest = max((sum(bound.total.costs.values()) for bound in model.bounds), default=0)
+    if heaviest > MAX_RULE_WEIGHT:
+        raise TooLarge(
+            "mip computes in floating point, and is exact only if a rule's weights, without their "
+            f"signs, add up to at most {MAX_RULE_WEIGHT:,}, not {heaviest:,}: use cpsat or maxsat"
+        )
+
+
 class _Encoded(Encoded):
     def build(self) -> None:
+        _check_exact(self.model)
         self._programme = _Programme(self.model, self.backend.settings["encoding"])
         self.native = self._programme.native
         self._cost = self.model.objective or Total({})

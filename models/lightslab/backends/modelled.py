@@ -32,7 +32,7 @@ class GaveUp(Exception):
 class Modelled(Backend):
     """A backend that works from the puzzle's model, and so takes every kind of puzzle."""
 
-    supports = frozenset({"costs", "rules", "states"})
+    supports = frozenset({"costs", "rules", "weights", "states"})
 
     def model(self, puzzle: Puzzle, task: Task) -> Model:
         return model_of(puzzle, self.settings["presolve"], task.minimal)

@@ -141,6 +141,7 @@ _CHECKS: dict[
     "reductions": (cases.reductions, _is_right_both_ways),
     "costs": (cases.with_costs, _is_right_both_ways),
     "rules": (cases.with_rules, _is_right_both_ways),
+    "weights": (cases.with_weights, _is_right_both_ways),
     "states": (cases.with_states, _is_right_both_ways),
     "through-solve": (cases.usual_puzzles, _is_right_through_solve),
     "time-limit": (cases.hard_puzzles, _stops_in_time),

@@ -45,9 +45,10 @@ def brute_force(puzzle: Puzzle) -> Answer:
     if not len(solutions):
         return Status.UNSOLVABLE
     for rule in puzzle.rules:
-        counts = solutions[:, rule.buttons_on(board).indices()].sum(axis=1)
-        most = np.inf if rule.at_most is None else rule.at_most
-        solutions = solutions[(rule.at_least <= counts) & (counts <= most)]
+        buttons, weights, at_least, at_most = rule.row(board)
+        sums = solutions[:, buttons] @ weights
+        least, most = (sums if side is None else side for side in (at_least, at_most))
+        solutions = solutions[(least <= sums) & (sums <= most)]
     costs = [puzzle.costs.get(button + 1, 1) for button in range(board.button_count)]
     return int((solutions @ costs).min()) if len(solutions) else Status.INFEASIBLE
 
@@ -166,6 +167,43 @@ def with_rules() -> Iterator[Case]:
     yield from _known([Puzzle(_TORUS, [1], rules=[Rule(at_most=3)])])
     yield from _known([Puzzle(_TORUS, rules=[Rule(at_least=1)])])
     yield from _known(_drawn(2, seed, costs=seed % 2 == 1, rules=True) for seed in range(8))
+
+
+def with_weights() -> Iterator[Case]:
+    centre = _TORUS.press([5])
+    top_heavy = dict.fromkeys(_ROWS[0], 1) | dict.fromkeys(_ROWS[2], -1)
+    sets_of_rules = [
+        [Rule(weights={5: 1, 1: -1}, at_most=0)],  # 5 only if 1
+        [Rule(weights={1: 1, 2: 1, 5: -1}, at_least=0)],  # a clause
+        [Rule(weights={1: 1, 2: 1, 5: -2}, at_least=0)],
+        [Rule(weights={a: 1, a + 2: -1}, at_least=0, at_most=0) for a in (1, 4, 7)],  # a mirror
+        [Rule(weights=top_heavy, at_least=1)],
+        [Rule(weights=top_heavy, at_most=-2)],
+        [Rule(weights={1: -3, 5: 2, 9: -4}, at_least=-5, at_most=-1)],
+        [Rule(weights={1: 2, 5: -2, 9: 4}, at_least=1, at_most=1)],  # the sum is even
+        [Rule(weights={1: 3, 2: -3, 3: 5}, at_least=1, at_most=1)],  # within range, but no sum
+        [Rule(weights={1: 5, 2: 1, 3: -1}, at_least=2), Rule(weights={1: 1, 4: -1}, at_most=0)],
+        [Rule(weights={1: 2**40, 5: -(2**40)}, at_least=0)],  # too large for 32 bits
+    ]
+    yield from _known(Puzzle(_TORUS, centre, rules=rules) for rules in sets_of_rules)
+    holed = Board.grid(3, wrap=True, missing=[1], broken=[9])
+    on_dead_buttons = Rule(weights={1: -5, 2: 1, 3: -1, 9: -5}, at_most=-1)
+    yield from _known([Puzzle.random(holed, 1, ignore=[2, 4, 8], rules=[on_dead_buttons])])
+    for seed, states in enumerate((2, 2, 2, 2, 3, 3, 4, 5, 6, 9)):
+        yield from _known([_with_drawn_weights(_drawn(states, seed, costs=seed % 2 == 1), seed)])
+
+
+def _with_drawn_weights(puzzle: Puzzle, seed: int) -> Puzzle:
+    """A bound from each side, near the middle of what its sum can be."""
+    dice, board, rules = random.Random(seed), puzzle.board, []
+    for is_from_below in (True, False):
+        chosen = dice.sample(list(board.buttons), 3)
+        weights = {button: dice.choice([-7, -2, -1, 1, 3, 4]) for button in chosen}
+        middle = sum(weights.values()) * (board.states - 1) // 2
+        side = middle + dice.randrange(-2, 3)
+        at_least, at_most = (side, None) if is_from_below else (None, side)
+        rules.append(Rule(None, at_least, at_most, weights=weights))
+    return replace(puzzle, rules=tuple(rules))
 
 
 def with_states() -> Iterator[Case]:

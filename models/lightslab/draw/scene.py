@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from lightslab.result import Result, Status
 from lightslab.solving.judging import Judgement
 
 _MOST_RULES = 3  # that are spelt out
+_LONGEST_RULE = 80  # characters
 
 
 @dataclass(frozen=True)
@@ -167,15 +169,9 @@ def _lights_shown(puzzle: Puzzle) -> tuple[Pattern, tuple[str, str]]:
 def _rules(puzzle: Puzzle) -> str:
     if len(puzzle.rules) > _MOST_RULES:
         return f"{len(puzzle.rules):,} rules bound the presses."
-    sentences = []
-    for rule in puzzle.rules:
-        bounds = [f"at least {rule.at_least:,}"] if rule.at_least else []
-        bounds += [] if rule.at_most is None else [f"at most {rule.at_most:,}"]
-        among = "in all"
-        if rule.buttons is not None:
-            among = f"on {counted(len(rule.buttons), 'given button', 'given buttons')}"
-        sentences.append(f"Presses {among}: {' and '.join(bounds) or 'any number'}.")
-    return " ".join(sentences)
+    return " ".join(
+        f"{shorten(rule.words(), _LONGEST_RULE, placeholder=' …')}." for rule in puzzle.rules
+    )
 
 
 def _verdict(result: Result) -> str:

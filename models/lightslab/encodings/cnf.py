@@ -57,7 +57,7 @@ class Cnf:
             self._require(equation)
         for bound in model.bounds:
             for total, most in bound.upper_bounds():
-                self._counter(self, total.in_binary(self.digits)).at_most(most)
+                self._limit(total.in_binary(self.digits), most)
 
     def new_variable(self) -> int:
         self.variable_count += 1
@@ -111,6 +111,13 @@ class Cnf:
         self._keep_in_range(self._new_digits[variable])
         self._require(formula.defining(variable, self._states))
         return variable
+
+    def _limit(self, total: Total, most: int) -> None:
+        check_deadline()
+        if clause := total.as_clause(most):
+            self.add_clause(clause)
+        else:
+            self._counter(self, total).at_most(most)
 
     def _check_size(self, equations: Equations) -> None:
         if self._states > 2:

@@ -53,11 +53,7 @@ class Linear(ABC):
         self.add_row(row, 1 - sum(literal < 0 for literal in clause), None)
 
     def add_bound(self, bound: Bound) -> None:
-        offset = bound.total.offset
-        sides = (
-            None if side is None else side - offset for side in (bound.at_least, bound.at_most)
-        )
-        self.add_row(dict(bound.total.weights), *sides)
+        self.add_row(dict(bound.total.weights), *bound.sides)
 
     def define(self, formula: Formula) -> int:
         """A further variable, which equals this formula."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import gcd
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from lightslab.encodings.equations import Equations
 from lightslab.encodings.forms import Forms, Formula, arithmetic_for
 from lightslab.errors import InputError, TooLarge, whole_number
 from lightslab.puzzle import Puzzle
+from lightslab.rules import LinearRow
+from lightslab.runtime.deadline import check_deadline
 
 MAX_BUTTONS = 1500**2
 MAX_TERMS = 12_000_000  # occurrences of variables in equations and bounds
@@ -45,6 +48,15 @@ class Total:
             variable if weight > 0 else -variable: abs(weight)
             for variable, weight in self.weights.items()
         }
+
+    def as_clause(self, most: int) -> list[int] | None:
+        """Where variables are 0 or 1: the one clause that says "at most `most`", if one does.
+
+        That is when the total passes `most` only with every literal of `costs` true.
+        """
+        costs, excess = self.costs, self.ceiling - most
+        is_clause = 0 < excess <= min(costs.values(), default=0)
+        return [-literal for literal in costs] if is_clause else None
 
     def negated(self) -> Total:
         weights = {variable: -weight for variable, weight in self.weights.items()}
@@ -78,6 +90,12 @@ class Bound:
     total: Total
     at_least: int | None
     at_most: int | None
+
+    @property
+    def sides(self) -> tuple[int | None, int | None]:
+        """The least and the most for the weighted variables alone, without the offset."""
+        least, most, offset = self.at_least, self.at_most, self.total.offset
+        return None if least is None else least - offset, None if most is None else most - offset
 
     def upper_bounds(self) -> Iterator[tuple[Total, int]]:
         """The same as totals, each with the most that it may be."""
@@ -141,6 +159,7 @@ class Model:
         """With these bounds too, but for what always holds. What never does becomes 0 = 1."""
         binding = list(self.bounds)
         for bound in bounds:
+            check_deadline()
             floor, ceiling = bound.total.floor, bound.total.ceiling
             least = floor if bound.at_least is None else max(floor, bound.at_least)
             most = ceiling if bound.at_most is None else min(ceiling, bound.at_most)
@@ -180,12 +199,8 @@ def plain_model(puzzle: Puzzle, minimal: bool) -> Model:
         costs = dict.fromkeys(board.buttons, 1)
         costs.update((button, cost) for button, cost in puzzle.costs.items() if button in costs)
         objective = Objective({each: cost for each, cost in costs.items() if cost}, 0, highest)
-    ruled = [rule.buttons_on(board) for rule in puzzle.rules]
-    check_terms(sum(map(len, ruled)), advice="use fewer rules")
-    bounds = (
-        Bound(Total(dict.fromkeys(buttons, 1), 0, highest), rule.at_least, rule.at_most)
-        for rule, buttons in zip(puzzle.rules, ruled, strict=True)
-    )
+    check_terms(len(puzzle.rule_table.buttons), advice="use fewer rules")
+    bounds = (_bound(row, highest) for _, row in puzzle.rule_table.binding(highest))
     variable_count = board.button_count + puzzle.same
     model = Model(
         board.states,
@@ -196,6 +211,16 @@ def plain_model(puzzle: Puzzle, minimal: bool) -> Model:
         light_count=board.light_count,
     )
     return model.bounded(bounds)
+
+
+def _bound(row: LinearRow, highest: int) -> Bound:
+    """In its lowest terms, which more solvers can hold exactly."""
+    weights = row.weights.tolist()
+    unit = gcd(*weights) or 1
+    variables = (row.buttons + 1).tolist()
+    total = Total({each: w // unit for each, w in zip(variables, weights, strict=True)}, 0, highest)
+    at_least = None if row.at_least is None else -(-row.at_least // unit)
+    return Bound(total, at_least, None if row.at_most is None else row.at_most // unit)
 
 
 def _light_equations(puzzle: Puzzle) -> Equations:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from lightslab.encodings.cnf import digit_count
 from lightslab.encodings.equations import Equation
 from lightslab.encodings.model import Model, Total
@@ -23,10 +25,11 @@ def smtlib(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
         yield from (f"(assert (bvult {name} {_number(model.states, digits)}))" for name in names)
     yield from (f"(assert {_equation(each, model.states)})" for each in model.all_equations)
     for bound in model.bounds:
-        total, width = _sum(bound.total)
+        lift = max(0, -bound.total.floor)  # vectors have no sign
+        total, width = _sum(replace(bound.total, offset=bound.total.offset + lift))
         for relation, side in (("bvuge", bound.at_least), ("bvule", bound.at_most)):
             if side is not None:
-                yield f"(assert ({relation} {total} {_number(side, width)}))"
+                yield f"(assert ({relation} {total} {_number(side + lift, width)}))"
     if model.objective:
         cost, width = _sum(model.objective)
         yield f"(define-fun presses () (_ BitVec {width}) {cost})"
@@ -50,20 +53,22 @@ def _equation(equation: Equation, states: int) -> str:
 
 
 def _sum(total: Total, also_holding: int = 1) -> tuple[str, int]:
-    """A total as a term, and its width: enough for the largest sum, or it would wrap."""
+    """A total that is never negative as a term, and its width: enough for the largest sum."""
     width = max(total.ceiling, total.highest, also_holding).bit_length()
     if total.highest == 1:
+        constant = total.floor
         terms = [
             f"(ite x{each} {_number(max(weight, 0), width)} {_number(max(-weight, 0), width)})"
             for each, weight in total.weights.items()
         ]
-    else:  # no weight is negative
+    else:  # a negative weight wraps round, and the whole sum wraps back
+        constant = total.offset
         extend = f"(_ zero_extend {width - total.highest.bit_length()})"
         terms = [
-            f"(bvmul {_number(weight, width)} ({extend} x{each}))"
+            f"(bvmul {_number(weight % 2**width, width)} ({extend} x{each}))"
             for each, weight in total.weights.items()
         ]
-    return _applied("bvadd", [_number(total.floor, width), *terms]), width
+    return _applied("bvadd", [_number(constant, width), *terms]), width
 
 
 def _number(value: int, width: int) -> str:

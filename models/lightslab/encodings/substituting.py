@@ -60,6 +60,7 @@ class _Names:
         With two states, a button that is the opposite of a form counts as 1 minus that form, which
         is where negative weights come from.
         """
+        check_deadline()
         offset = of_buttons.offset
         merged: Counter[int] = Counter()
         for button, weight in of_buttons.weights.items():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from lightslab.encodings.equations import Equation
 from lightslab.encodings.model import Model
-from lightslab.rules import Rule
+from lightslab.rules import bounded_text, sum_text
 
 
 def text(model: Model, notes: Iterable[str]) -> Iterator[str]:
@@ -14,9 +14,7 @@ def text(model: Model, notes: Iterable[str]) -> Iterator[str]:
     for number, equation in model.all_equations.numbered():
         yield equation_text(model, number, equation)
     for number, bound in enumerate(model.bounds, 1):
-        sides = (bound.at_least, bound.at_most)
-        least, most = (None if side is None else side - bound.total.offset for side in sides)
-        yield f"rule {number}: {Rule(None, least, most, weights=bound.total.weights).words()}"
+        yield f"rule {number}: {bounded_text(sum_text(bound.total.weights.items()), *bound.sides)}"
     if (objective := model.objective) is not None:
         constant = f" + {objective.offset}" if objective.offset else ""
         yield f"minimise {sum_text(objective.weights.items())}{constant}"
@@ -30,7 +28,3 @@ def equation_text(model: Model, number: int, equation: Equation, ascii_only: boo
     if model.states == 2:
         left, modulus = left.replace("+", "^" if ascii_only else "⊕"), ""
     return f"{'light' if is_light else 'equation'} {number}: {left} = {equation.remainder}{modulus}"
-
-
-def sum_text(terms: Iterable[tuple[int, int]]) -> str:
-    return Rule(weights=dict(terms)).sum_text()

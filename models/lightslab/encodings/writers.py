@@ -14,8 +14,11 @@ from lightslab.encodings.equations import Equation, Equations
 from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Model, Total
 from lightslab.encodings.text import equation_text
+from lightslab.errors import TooLarge
 
 Lines = Iterable[str]
+
+_MPS_DIGITS = 12
 
 
 def dimacs(
@@ -155,8 +158,22 @@ def _weighted(row: Mapping[int, int]) -> str:
     return " ".join(f"{weight:+d} x{each}" for each, weight in row.items())
 
 
-def _card(kind: str, first: str, second: str = "", value: int | str = "") -> str:
-    return f" {kind:<2} {first:<8}  {second:<8}  {value:>12}".rstrip()
+def _card(kind: str, first: str, second: str = "", value: int | None = None) -> str:
+    number = "" if value is None else _mps_number(value)
+    return f" {kind:<2} {first:<8}  {second:<8}  {number:>{_MPS_DIGITS}}".rstrip()
+
+
+def _mps_number(value: int) -> str:
+    """A reader of fixed columns would cut a longer number short, and say nothing."""
+    whole = str(value)
+    digits = whole.rstrip("0")
+    for text in (whole, f"{digits}e{len(whole) - len(digits)}"):
+        if len(text) <= _MPS_DIGITS:
+            return text
+    raise TooLarge(
+        f"a number in an MPS file has {_MPS_DIGITS} columns, too few for {value:,}: "
+        "use smaller costs and weights, or the format opb"
+    )
 
 
 def _marker(kind: str) -> str:

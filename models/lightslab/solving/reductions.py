@@ -15,16 +15,22 @@ from lightslab.backends.base import Backend
 from lightslab.bits import Flags, Indices
 from lightslab.board import board_of, wires_of
 from lightslab.cells import Cells
-from lightslab.counts import Given, Pattern, gather_presses, pattern_of, subtract
+from lightslab.counts import Digits, Given, Pattern, gather_presses, pattern_of, subtract
 from lightslab.errors import InputError, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Status
-from lightslab.rules import Rule
+from lightslab.rules import Rule, RuleTable
 from lightslab.runtime.deadline import check_deadline
 from lightslab.runtime.task import Progress
+from lightslab.solving.propagation import fixed_presses
 from lightslab.wires import Wires
 
-_LACKING = {"states": "lights with more than two states", "costs": "costs", "rules": "rules"}
+_LACKING = {
+    "states": "lights with more than two states",
+    "costs": "costs",
+    "rules": "rules",
+    "weights": "rules with weights",
+}
 
 
 class Reduction:
@@ -33,9 +39,16 @@ class Reduction:
     def __init__(self, original: Puzzle) -> None:
         self.original = original
         self._board = original.board
-        fixed = _fixed_presses(original) if original.rules else {}
-        self.rules_conflict = fixed is None  # on their own, whatever the lights
-        self.fixed = fixed or {}  # for a button that is removed, how often it is pressed
+
+    @property
+    def rules_conflict(self) -> bool:
+        """On their own, whatever the lights."""
+        return self._propagated is None
+
+    @property
+    def fixed(self) -> dict[int, int]:
+        """For a button that is removed, how often it is pressed."""
+        return self._propagated or {}
 
     @property
     def renumbers(self) -> bool:
@@ -44,10 +57,12 @@ class Reduction:
     @cached_property
     def needs(self) -> list[str]:
         """What a backend must support to take the plainer puzzle."""
+        rules = [] if self.rules_conflict else self._open_rules
         needed = {
             "states": self._board.states > 2,
-            "costs": any(button not in self.fixed for button in self.original.costs),
-            "rules": bool(self._open_rules) and not self.rules_conflict,
+            "costs": self._has_open_costs,
+            "rules": bool(rules),
+            "weights": any(rule.is_weighted for rule in rules),
         }
         return [ability for ability, is_needed in needed.items() if is_needed]
 
@@ -56,32 +71,30 @@ class Reduction:
         original, states = self.original, self._board.states
         if not self.renumbers:
             return replace(original, rules=tuple(self._open_rules)) if original.rules else original
-        changes = subtract(original.changes, self._board.press(self.fixed), states)
+        changes = subtract(original.changes, self._board.press(self._fixed_presses), states)
         steps = changes.to_array(self._board.light_count)[self._lights].astype(np.int64)
         if original.same:
             steps = (steps[:-1] - steps[1:]) % states
-        costs = original.cost_array()[self.buttons] if "costs" in self.needs else None
-        rules = [replace(rule, buttons=self._renumbered(rule.buttons)) for rule in self._open_rules]
+        costs = original.cost_array()[self.buttons] if self._has_open_costs else None
         board = board_of(self._wires(), states)
-        return Puzzle(board, pattern_of(steps, states), costs=costs, rules=rules)
+        return Puzzle(board, pattern_of(steps, states), costs=costs, rules=self._open_rules)
 
     @cached_property
     def buttons(self) -> Indices:
         """For each button of a renumbered puzzle, the original one. Both count from 0."""
-        return (self._board.buttons - Cells(self.fixed.keys())).indices()
+        return (self._board.buttons - Cells(np.fromiter(self.fixed, np.int64))).indices()
 
     @cached_property
     def fixed_cost(self) -> int:
-        return self.original.cost_of(self.fixed) if self.fixed else 0
+        return self.original.cost_of(self._fixed_presses) if self.fixed else 0
 
     def lift_presses(self, presses: Given) -> Pattern:
         board = self.puzzle.board
         pressed = gather_presses(presses, board.button_count, board.states)
         if not self.renumbers:
             return pressed
-        lifted = np.zeros(self._board.button_count, np.uint8)
+        lifted = self._fixed_array()
         lifted[self.buttons] = pressed.to_array(len(self.buttons))
-        lifted[np.fromiter(self.fixed, np.int64) - 1] = list(self.fixed.values())
         return pattern_of(lifted, board.states)
 
     def lift_witness(self, witness: Pattern) -> Pattern:
@@ -118,28 +131,44 @@ class Reduction:
         return (self._board.lights - self.original.ignore).indices()
 
     @cached_property
+    def _propagated(self) -> dict[int, int] | None:
+        return fixed_presses(self.original.rule_table, self._board) if self.original.rules else {}
+
+    @property
+    def _has_open_costs(self) -> bool:
+        return any(button not in self.fixed for button in self.original.costs)
+
+    @cached_property
     def _open_rules(self) -> list[Rule]:
-        """What the rules still demand of the buttons that are not fixed."""
+        """What the rules still demand of the buttons that are not fixed, in their new numbers."""
         if not self.original.rules:
             return []
-        removed = Cells(self.fixed.keys())
-        pressed = gather_presses(self.fixed, self._board.button_count, self._board.states)
-        rules = []
-        for rule in self.original.rules:
-            buttons, spent = rule.buttons_on(self._board) - removed, rule.count(pressed)
-            room = len(buttons) * (self._board.states - 1)
-            at_least = max(0, rule.at_least - spent)
-            at_most = None if rule.at_most is None else rule.at_most - spent
-            if at_most is not None and at_most >= room:
-                at_most = None
-            if at_least or at_most is not None:
-                rules.append(Rule(None if rule.buttons is None else buttons, at_least, at_most))
+        keeps_numbers, rules = not self.renumbers, []
+        table = self.original.rule_table if keeps_numbers else self._renumbered_rules()
+        for index, row in table.binding(self._board.states - 1):
+            check_deadline()
+            if keeps_numbers and self.original.rules[index].is_on_whole_board:
+                rules.append(Rule(None, row.at_least, row.at_most))
+            else:
+                rules.append(row.rule())
         return rules
 
-    def _renumbered(self, buttons: Cells | None) -> Cells:
-        if buttons is None:
-            return Cells(np.arange(len(self.buttons)) + 1)
-        return Cells(np.searchsorted(self.buttons, buttons.indices()) + 1)
+    def _renumbered_rules(self) -> RuleTable:
+        table, button_count = self.original.rule_table, self._board.button_count
+        spent = table.sums(table.weights * self._fixed_array()[table.buttons])
+        buttons = _positions(self.buttons, button_count)[table.buttons]
+        sides = {"at_least": table.at_least - spent, "at_most": table.at_most - spent}
+        return replace(table, buttons=buttons, **sides).with_terms(buttons >= 0)
+
+    @cached_property
+    def _fixed_presses(self) -> Pattern:
+        return pattern_of(self._fixed_array(), self._board.states)
+
+    def _fixed_array(self) -> Digits:
+        """A new array with the presses of each original button that are made in advance."""
+        presses = np.zeros(self._board.button_count, np.uint8)
+        presses[np.fromiter(self.fixed, np.int64) - 1] = list(self.fixed.values())
+        return presses
 
     def _wires(self) -> Wires:
         wires, states = wires_of(self._board), self._board.states
@@ -164,11 +193,18 @@ def check_accepts(backend: Backend, puzzle: Puzzle) -> None:
 
 
 def check_supports(backend: Backend, reduction: Reduction) -> None:
-    lacking = [_LACKING[ability] for ability in reduction.needs if ability not in backend.supports]
+    puzzle = reduction.original
+    lacking = [ability for ability in puzzle.needs if ability not in backend.supports]
+    if lacking:  # only now is the reduction worth its time, which may be outside the limit
+        # With a side constraint, a backend gets the original rules, and would misread weights.
+        kept = {*reduction.needs, *["weights"] * backend.has_side_constraint}
+        lacking = [ability for ability in lacking if ability in kept]
+    if "rules" in lacking:
+        lacking = [ability for ability in lacking if ability != "weights"]
     if lacking:
         raise InputError(
-            f"{backend.name} does not take {' or '.join(lacking)}: use a backend that does, "
-            "such as gf2-fast or cpsat"
+            f"{backend.name} does not take {' or '.join(map(_LACKING.__getitem__, lacking))}: "
+            "use a backend that does, such as gf2-fast or cpsat"
         )
 
 
@@ -177,30 +213,3 @@ def _positions(chosen: Indices, size: int) -> Indices:
     positions = np.full(size, -1)
     positions[chosen] = np.arange(len(chosen))
     return positions
-
-
-def _fixed_presses(puzzle: Puzzle) -> dict[int, int] | None:
-    """The buttons whose presses the rules leave no choice about, or None if the rules conflict.
-
-    Each rule narrows the range of each of its buttons to what the others leave, until none can.
-    """
-    board = puzzle.board
-    fewest = np.zeros(board.button_count, np.int64)
-    most = np.full(board.button_count, board.states - 1)
-    members = [rule.buttons_on(board).indices() for rule in puzzle.rules]
-    narrowed = True
-    while narrowed:
-        check_deadline()
-        narrowed = False
-        for rule, buttons in zip(puzzle.rules, members, strict=True):
-            low, high = fewest[buttons], most[buttons]
-            to_spare = int(high.sum()) - rule.at_least
-            to_spend = board.states if rule.at_most is None else rule.at_most - int(low.sum())
-            if to_spare < 0 or to_spend < 0:
-                return None
-            if min(to_spare, to_spend) < (high - low).max(initial=0):
-                fewest[buttons] = np.maximum(low, high - to_spare)
-                most[buttons] = np.minimum(high, low + min(to_spend, board.states))
-                narrowed = True
-    fixed = np.flatnonzero(fewest == most)
-    return dict(zip((fixed + 1).tolist(), fewest[fixed].tolist(), strict=True))

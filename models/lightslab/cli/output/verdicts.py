@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from lightslab.draw.scene import counted
 from lightslab.encodings.clauses import Clause
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
-from lightslab.rules import Rule
+from lightslab.rules import sum_text
 from lightslab.solving.judging import Judgement
 
 if TYPE_CHECKING:
@@ -124,15 +124,15 @@ def _corrections(judgement: Judgement, notation: Notation) -> Iterator[str]:
 
 def _broken_rules(judgement: Judgement, notation: Notation) -> Iterator[str]:
     for rule in judgement.broken_rules:
-        count = rule.count(judgement.presses)
-        bound = (
-            f"at least {rule.at_least:,}" if count < rule.at_least else f"at most {rule.at_most:,}"
-        )
-        yield f"{_presses(count)} {_where(rule, notation)}, where the rule is {bound}"
-
-
-def _where(rule: Rule, notation: Notation) -> str:
-    return "in all" if rule.buttons is None else f"on {_listed(notation, rule.buttons, 'button')}"
+        count, side = rule.breach(judgement.presses, notation.board)
+        if rule.is_weighted:
+            terms = [(notation.variable(button), weight) for button, weight in rule.terms()]
+            total = sum_text(terms[:_SHOWN]) + (" …" if len(terms) > _SHOWN else "")
+            yield f"{total} is {count:,}, where the rule is {side}"
+        else:
+            buttons = _listed(notation, [button for button, _ in rule.terms()], "button")
+            where = "in all" if rule.is_on_whole_board else f"on {buttons}"
+            yield f"{_presses(count)} {where}, where the rule is {side}"
 
 
 def _distance(judgement: Judgement) -> str:
@@ -148,6 +148,6 @@ def _presses(count: int) -> str:
     return counted(count, "press", "presses")
 
 
-def _listed(notation: Notation, cells: Cells, what: str) -> str:
+def _listed(notation: Notation, cells: Collection[int], what: str) -> str:
     more = ", … (--json lists all)" if what == "light" else ", …"
     return notation.text(islice(cells, _SHOWN), what)[1:-1] + (more if len(cells) > _SHOWN else "")

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from lightslab.errors import InputError
+from lightslab.rules import Rule
 
 _CACHED_FUNCTION = type(lru_cache(len))
 
@@ -18,6 +19,8 @@ def packed(work: object, name: str = "the work") -> bytes:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
+            if isinstance(value, Rule):
+                return value.packed()
             # Such a wrapper pickles by name, which finds nothing if its function is sent whole.
             if isinstance(value, _CACHED_FUNCTION) and not _is_importable(value):
                 return _cached, (value.__wrapped__, value.cache_parameters())
