@@ -7,7 +7,14 @@ from lightslab.backends.base import Backend, Option
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.counts import Counts
-from lightslab.errors import BackendFailed, InputError, Interrupted, TooLarge, WrongAnswer
+from lightslab.errors import (
+    BackendFailed,
+    InputError,
+    Interrupted,
+    NoCertificate,
+    TooLarge,
+    WrongAnswer,
+)
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Result, Status
 from lightslab.rules import Rule
@@ -26,6 +33,7 @@ if TYPE_CHECKING:
         hardest,
         quiet_patterns,
     )
+    from lightslab.certificates.making import certify
     from lightslab.draw import plot
     from lightslab.encodings.exports import export
     from lightslab.encodings.model import Model
@@ -49,6 +57,7 @@ __all__ = [
     "Interrupted",
     "Limit",
     "Model",
+    "NoCertificate",
     "Option",
     "Progress",
     "Puzzle",
@@ -61,6 +70,7 @@ __all__ = [
     "WrongAnswer",
     "all_solutions",
     "analyze",
+    "certify",
     "conformance",
     "export",
     "formulate",
@@ -82,6 +92,7 @@ _HOMES = {
     "Model": "encodings.model",
     "model_of": "encodings.presolves",
     "export": "encodings.exports",
+    "certify": "certificates.making",
     "plot": "draw",
     "read": "formats",
 }

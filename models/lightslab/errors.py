@@ -33,6 +33,10 @@ class WrongAnswer(RuntimeError):
         return str(self.args[0])
 
 
+class NoCertificate(RuntimeError):
+    """A result cannot be certified. The message says why."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a solve. `result` is the best checked answer so far."""
 

@@ -19,7 +19,7 @@ LAYERS = {
         "search encodings",
         "backends",
         "solving",
-        "analysis formats conformance",
+        "analysis formats conformance certificates",
         "draw",
         "__init__ harness cli",
     ],

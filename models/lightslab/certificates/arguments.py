@@ -1,0 +1,244 @@
+"""The arguments that could prove a claim: how long each takes to check, and the hints it needs.
+
+They are planned on the checker's own reading of the puzzle. Nothing here has to be right for a
+certificate to be sound. The seconds are fixed rates of the checker on one core, so that every
+machine picks the same argument.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lightslab.board import Board, board_of
+from lightslab.certificates import checker
+from lightslab.certificates.checker import Array, Problem, Sum
+from lightslab.counts import Pattern
+from lightslab.result import Result
+from lightslab.search.cost_model import COST_MODEL
+from lightslab.search.exact.trellis.order import Planner
+from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, Checks, checks_of
+from lightslab.search.heuristics.lp_dual.price_list import PriceList
+from lightslab.wires import Wires
+
+Hints = dict[str, Any]
+
+_QUICK_SECONDS = 0.5  # with a check so quick, a search for a quicker one costs more than it saves
+_CALL_SECONDS = 2e-6  # of NumPy, on a short array
+_STEP_SECONDS = 2.5e-7  # of a loop in Python
+_BYTE_SECONDS = 8e-11  # of a pass over a block that stays in the cache
+_ENTRY_SECONDS = 1.5e-9  # of a pass over a large array
+_PAIR_SECONDS = 4e-8  # four look-ups
+_MOST_ORDERS, _MOST_PLANNING_SECONDS = 42, 3.0
+_LEVELS, _SWEEPS = (3, 7), (12, 24, 48, 96, 192, 384)
+_FIRST_WARMTH, _LAST_WARMTH = 0.1, 0.005
+_FINEST_SCALE = 2**24
+
+
+class Argument(NamedTuple):
+    kind: str
+    seconds: float  # to check it
+    hints: Callable[[], Hints | None]  # None if they turn out to be too weak
+    is_complete: bool  # whether it fails only for a false claim
+
+
+def arguments_for(
+    statement: dict[str, Any], result: Result, solution: Pattern | None, budget: float | None
+) -> list[Argument]:
+    """Those that apply. `solution` puts the lights right, and `budget` limits the planning."""
+    puzzle, problem = result.puzzle, next(checker.read_puzzle(statement["puzzle"]))
+    targets = problem.states if puzzle.same else 1
+    reading_seconds = 8 * _STEP_SECONDS * sum(map(len, problem.lights))
+
+    def timed(argument: Argument) -> Argument:
+        return argument._replace(seconds=targets * (reading_seconds + argument.seconds))
+
+    if solution is None:
+        weights = result.witness or ()
+        factors = [[light, weights.count(light)] for light in sorted(set(weights))]
+        return [timed(Argument("witness", 0, lambda: {"factors": factors}, is_complete=True))]
+
+    ceiling = checker.ceiling_of(problem, result.cost)
+    found = [
+        *_by_elimination(problem, ceiling, puzzle.board, math.inf if budget is None else budget)
+    ]
+    rival_seconds = min((each.seconds for each in found), default=math.inf)
+    found.append(_by_order(problem, ceiling, rival_seconds))
+    if min(rival_seconds, found[-1].seconds) > _QUICK_SECONDS and not puzzle.same:
+        found += _by_prices(problem, ceiling, solution)
+    return [timed(each) for each in found if each.seconds < math.inf]
+
+
+def _by_elimination(
+    problem: Problem, ceiling: int, board: Board, budget: float
+) -> Iterator[Argument]:
+    """Patterns and classes. To plan them is to eliminate, just as the checker will."""
+    m, size, (free, _, others) = problem.states, len(problem.costs), checker.chase(problem)
+    seconds = 8 * _CALL_SECONDS * size + 4 * _ENTRY_SECONDS * len(free) ** 2 * len(others)
+    fewest_patterns = len(free) - len(others) - 1
+    if fewest_patterns > 64 or 8 * size * len(free) > checker.MOST_TABLE_BYTES:
+        return
+    if seconds > budget:
+        yield Argument("patterns", seconds, dict, is_complete=True)
+        return
+    first, patterns = checker.solutions(problem)
+    orders = checker.orders_of(patterns, m)
+    costing_seconds = (1 + len(problem.rules)) * _totals_seconds(orders, size, m)
+    yield Argument("patterns", seconds + costing_seconds, dict, is_complete=True)
+    if m == 2 and board.shape and first is not None and costing_seconds > _QUICK_SECONDS / 10:
+        classes = _by_classes(problem, ceiling, first, patterns, board.shape[1])
+        yield classes._replace(seconds=seconds + classes.seconds)
+
+
+def _totals_seconds(orders: list[int], size: int, m: int) -> float:
+    varied = min(len(orders), max(0, int(21 / math.log2(m)) - 3))
+    blocks: float = math.prod(map(float, orders[: len(orders) - varied]))
+    calls, entries = varied * m**3 + 8 * m, varied * math.pow(m, varied + 2)
+    return blocks * (
+        calls * _CALL_SECONDS + entries * 2 * _BYTE_SECONDS + 8 * m * size * _ENTRY_SECONDS
+    )
+
+
+def _by_classes(
+    problem: Problem, ceiling: int, first: Array, patterns: Array, columns: int
+) -> Argument:
+    """Classes by the parities of row and column, which on a grid need half of the patterns each.
+
+    Each table is taken to be normal. The offsets lie equally many deviations below the means, and
+    add up to the ceiling, so that the four tails are equally thin.
+    """
+    row, column = np.divmod(np.arange(len(first) - 1), columns)
+    classes, costs = 2 * (row % 2) + column % 2, np.array(problem.costs)
+    ranks, means, deviations = [], [], []
+    for own in (np.flatnonzero(classes == each) + 1 for each in range(4)):
+        ranks.append(len(checker.isolate(patterns, own)[0]))
+        # Buttons that the same patterns press vary together, and those that none press never do.
+        signatures = np.packbits(patterns[:, own].astype(np.bool_), axis=0)
+        _, alike = np.unique(signatures, axis=1, return_inverse=True)
+        swings = costs[own] * (0.5 - first[own]) * signatures.any(axis=0)
+        means.append(costs[own] @ first[own] + swings.sum())
+        deviations.append(np.linalg.norm(np.bincount(alike, swings)))
+    depth = (sum(means) - ceiling) / max(1.0, sum(deviations))
+    offsets = np.rint(np.array(means) - depth * np.array(deviations)).astype(np.int64)
+    tail_share = math.erfc(depth / math.sqrt(2)) / 2
+    pairs = 12 * 2.0 ** min(200, max(len(patterns), sum(sorted(ranks)[2:]))) * tail_share**2
+    leaders = 12 * 2.0 ** min(200, max(max(ranks), len(patterns) - min(ranks))) * tail_share
+    seconds = pairs * _PAIR_SECONDS + leaders * 15 * _CALL_SECONDS
+    seconds += sum(_totals_seconds([2] * rank, len(first) // 4, 2) for rank in ranks)
+    hints = {"classes": classes.tolist(), "offsets": offsets.tolist()}
+    return Argument("classes", seconds, lambda: hints, is_complete=not problem.rules)
+
+
+def _by_order(problem: Problem, ceiling: int, rival_seconds: float) -> Argument:
+    """The buttons' own order, or a better one if that is worth looking for."""
+    size, sums = len(problem.costs) - 1, list(checker.finite_sums(problem))
+    wires = _wires([steps for steps, _, _ in sums], size, problem.states, ones=True)
+    bits = np.log2([float(modulus) for _, modulus, _ in sums])
+    passes = np.bincount(wires.buttons, minlength=size) * problem.states + 4
+    most_bits = math.log2(checker.MOST_TABLE_BYTES / np.min_scalar_type(2 * ceiling + 2).itemsize)
+
+    def widths(order: Array) -> Array:
+        """The bits of the table at each button."""
+        places = np.argsort(order)[wires.buttons]
+        first, last = np.full(len(sums), size), np.full(len(sums), size - 1)
+        np.minimum.at(first, wires.lights, places)
+        last[wires.lights] = 0
+        np.maximum.at(last, wires.lights, places)
+        changes = np.bincount(first, bits, size + 1) - np.bincount(last + 1, bits, size + 1)
+        return np.minimum(np.cumsum(changes[:size]), 200)
+
+    def seconds_of(order: Array) -> float:
+        return float(passes[order] @ (3 * _CALL_SECONDS + _ENTRY_SECONDS / 2 * 2 ** widths(order)))
+
+    best, spent = np.arange(size), 0.0
+    if min(rival_seconds, seconds_of(best)) > _QUICK_SECONDS and len(wires.lights) < 50_000:
+        # A sum of most of the buttons is open throughout, and would only hide the board's shape.
+        local = [steps for steps, _, _ in sums if 2 * len(steps) <= size]
+        planner = Planner(_wires(local, size, problem.states, ones=True), problem.states)
+        for order, seconds in islice(planner.orders(), _MOST_ORDERS):
+            best, spent = min(best, order, key=seconds_of), spent + seconds
+            if spent > min(rival_seconds, seconds_of(best), _MOST_PLANNING_SECONDS):
+                break
+    seconds = seconds_of(best) if widths(best).max() <= most_bits + 1e-9 else math.inf
+    return Argument("order", seconds, lambda: {"order": (best + 1).tolist()}, is_complete=True)
+
+
+def _wires(sums: list[Sum], size: int, states: int, *, ones: bool = False) -> Wires:
+    """The sums as the lights of a board. With `ones`, only where their buttons are."""
+    terms = [
+        (button - 1, light, 1 if ones else step)
+        for light, steps in enumerate(sums)
+        for button, step in steps.items()
+        if button
+    ]
+    buttons, lights, amounts = np.array(terms, np.int64).reshape(-1, 3).T
+    return Wires.summing(size, max(1, len(sums)), buttons, lights, amounts, states)
+
+
+def _by_prices(problem: Problem, ceiling: int, solution: Pattern) -> Iterator[Argument]:
+    """With a few levels of checks, and with many where the board has more."""
+    m, size = problem.states, len(problem.costs) - 1
+    board, levels_so_far = board_of(_wires(problem.lights, size, m), m), 0
+    wire_count = sum(len(light) for light in problem.lights if len(light) <= MAX_LENGTH)
+    for levels in _LEVELS:
+        if not 0 < levels * wire_count * m <= checker.MOST_TERMS:
+            return
+        checks = checks_of(board, levels)
+        if checks.levels > levels_so_far:
+            seconds = checks.matrix.nnz * (m * m + 12) * _STEP_SECONDS
+            hints = partial(_prices, problem, ceiling, checks, solution.to_array(size))
+            yield Argument("prices", seconds, hints, is_complete=False)
+        levels_so_far = checks.levels
+
+
+def _prices(problem: Problem, ceiling: int, checks: Checks, solution: Array) -> Hints | None:
+    """Cool ever more slowly, until the bound is above the ceiling or stops rising."""
+    costs, bound = np.array(problem.costs[1:]), -1
+    price_list = PriceList(checks, solution, costs, COST_MODEL, shares=True)
+    for sweeps in _SWEEPS:
+        for warmth in np.geomspace(_FIRST_WARMTH, _LAST_WARMTH, sweeps):
+            price_list.sweep(warmth / checks.levels)
+        earlier, bound = bound, price_list.lower_bound()
+        if bound > ceiling:
+            break
+        if bound <= earlier or bound + 8 * (bound - earlier) <= ceiling:
+            return None
+    else:
+        return None
+    unit = float(np.median(costs[costs > 0])) if costs.any() else 1.0
+    scale = max(1, min(_FINEST_SCALE, int(_FINEST_SCALE**2 / unit)))
+    exact = np.rint(price_list.prices.astype(np.float64) * unit * scale)
+    prices = exact.clip(-checker.LARGEST, checker.LARGEST).astype(np.int64)
+    matrix, listed = checks.matrix, []
+    for check, factors in enumerate(_factors(checks)):
+        wires = np.arange(*matrix.indptr[check : check + 2])
+        by_button = wires[np.argsort(matrix.indices[wires])]
+        own = {"factors": factors, "prices": prices[by_button].ravel().tolist()}
+        listed.append(own if len(wires) else {"factors": [], "prices": []})
+    return {"scale": scale, "checks": listed}
+
+
+def _factors(checks: Checks) -> Iterator[list[list[int]]]:
+    """Each check as a sum of earlier ones. The lights come first, and then the checks follow on.
+
+    The first level is the lights. Each later one is the level before, to the power of a prime.
+    """
+    m, count = checks.states, checks.matrix.shape[0] // checks.levels
+    yield from ([[light + 1, 1]] for light in range(count))
+    prime = next(factor for factor in range(2, m + 1) if m % factor == 0)
+    for level in range(1, checks.levels):
+        earlier = checks.matrix[(level - 1) * count : level * count]
+        if level > 1:  # it holds modulo the prime, and was scaled to hold modulo m
+            earlier.data //= m // prime
+        factors = earlier
+        for _ in range(prime - 2):
+            factors = factors @ earlier
+        factors.data = factors.data % prime * (m // prime if level == 1 else 1)
+        factors.eliminate_zeros()
+        terms = np.column_stack([factors.indices + level * count + 1, factors.data]).tolist()
+        yield from (terms[begin:end] for begin, end in pairwise(factors.indptr))

@@ -1,0 +1,143 @@
+"""`certify`: a result's puzzle and claim, with the argument that is quickest to check."""
+
+from __future__ import annotations
+
+import json
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from lightslab.board import Board, plain_grid_of
+from lightslab.certificates import checker
+from lightslab.certificates.arguments import Argument, arguments_for
+from lightslab.errors import InputError, NoCertificate, seconds_or_none
+from lightslab.puzzle import Puzzle
+from lightslab.result import Result, Status
+from lightslab.rules import LinearRow
+from lightslab.runtime.progress import duration
+from lightslab.solving.solve import solve
+
+MAX_SECONDS = 600.0
+
+_log = logging.getLogger("lightslab")
+
+
+class FalseClaim(NoCertificate):
+    """The checker did not merely lack a proof: it refuted the claim."""
+
+
+class Certificate(NamedTuple):
+    document: dict[str, Any]
+    check_seconds: float  # that the checker took to accept it
+
+
+def certify(result: Result, *, max_seconds: float | None = MAX_SECONDS) -> dict[str, Any]:
+    """A JSON document that proves a result `optimal`, `infeasible` or `unsolvable`.
+
+    It has passed the checker. `NoCertificate` says why there is none: the result proves nothing,
+    or is false, or no argument is estimated to be checked within `max_seconds`.
+    """
+    return certificate_of(result, max_seconds).document
+
+
+def certificate_of(
+    result: Result,
+    max_seconds: float | None = MAX_SECONDS,
+    announce: Callable[[str], object] = _log.info,
+) -> Certificate:
+    """As `certify`. Before each check, `announce` is told how long it should take."""
+    if not isinstance(result, Result):
+        raise InputError(f"certify takes the Result that solve returns, not {result!r}")
+    budget = seconds_or_none(max_seconds, "max_seconds")
+    document = statement_of(result)
+    solution = result.presses
+    if result.status is Status.INFEASIBLE:  # that is, but for the rules there is a solution
+        solution = solve(replace(result.puzzle, rules=()), minimal=False).presses
+        if solution is None:
+            raise FalseClaim("the claim is false: even without the rules there is no solution")
+    try:
+        arguments = arguments_for(document, result, solution, budget)
+    except checker.Malformed as reason:
+        raise NoCertificate(f"the puzzle is past the checker's limits: {reason}") from None
+
+    failures = []
+    for argument in sorted(arguments, key=lambda each: each.seconds):
+        if budget is not None and argument.seconds > budget:
+            failures.append(f"by {argument.kind}, a check would take {_about(argument.seconds)}")
+            break
+        if (hints := argument.hints()) is None:
+            failures.append(f"{argument.kind} fall short of the claim")
+            continue
+        document["argument"] = {"kind": argument.kind, **hints}
+        if result.status is Status.INFEASIBLE:
+            document["argument"]["solution"] = list(solution or ())
+        announce(f"checking by {argument.kind} should take {_about(argument.seconds)}")
+        try:
+            return Certificate(document, _seconds_to_accept(document, argument))
+        except (checker.Malformed, checker.Unproven) as reason:
+            failures.append(f"by {argument.kind}, {reason}")
+    reasons = "; ".join(dict.fromkeys(failures)) or "none applies to a puzzle of this size"
+    raise NoCertificate(f"no argument proves it within the limits: {reasons}")
+
+
+def _seconds_to_accept(document: dict[str, Any], argument: Argument) -> float:
+    checker.expect(len(text_of(document)) <= checker.MOST_FILE_BYTES, "the file is too large")
+    started = time.perf_counter()
+    try:
+        checker.check(document)
+    except checker.Unproven as reason:
+        if argument.is_complete:
+            raise FalseClaim(f"the claim is false: {reason}") from None
+        raise
+    return time.perf_counter() - started
+
+
+def text_of(document: dict[str, Any]) -> str:
+    """A line for each field, so that a referee finds the puzzle and the claim at the top."""
+    lines = (
+        f'"{key}": {json.dumps(part, separators=(",", ":"))}' for key, part in document.items()
+    )
+    return "{" + ",\n ".join(lines) + "}\n"
+
+
+def statement_of(result: Result) -> dict[str, Any]:
+    """The document, but for its argument."""
+    if result.status in (Status.FEASIBLE, Status.UNKNOWN):
+        raise NoCertificate(f"the result is {result.status}, which claims no proof")
+    presses = None if result.presses is None else list(result.presses)
+    claim = {"status": str(result.status), "cost": result.cost, "presses": presses}
+    return {"format": 1, "puzzle": _puzzle_json(result.puzzle), "claim": claim}
+
+
+def _puzzle_json(puzzle: Puzzle) -> dict[str, Any]:
+    board = puzzle.board
+    if max(board.button_count, board.light_count) > checker.MOST_CELLS:
+        raise NoCertificate(f"the checker takes at most {checker.MOST_CELLS:,} buttons or lights")
+    return {
+        "board": _board_json(board),
+        "states": board.states,
+        "start": list(puzzle.start),
+        "target": "same" if puzzle.same else list(puzzle.target),
+        "ignore": list(puzzle.ignore | board.missing),
+        "costs": [[button, cost] for button, cost in puzzle.costs.items()],
+        "rules": [_rule_json(rule.row(board)) for rule in puzzle.rules],
+    }
+
+
+def _board_json(board: Board) -> dict[str, Any]:
+    if grid := plain_grid_of(board):
+        return {"rows": grid.rows, "columns": grid.cols}
+    buttons = [[[light, step] for light, step in steps.items()] for steps in board.steps()]
+    return {"lights": board.light_count, "buttons": buttons}
+
+
+def _rule_json(row: LinearRow) -> dict[str, Any]:
+    terms = zip(row.buttons.tolist(), row.weights.tolist(), strict=True)
+    weights = [[button + 1, weight] for button, weight in terms]
+    return {"weights": weights, "at_least": row.at_least, "at_most": row.at_most}
+
+
+def _about(seconds: float) -> str:
+    return "under a second" if seconds < 1 else f"about {duration(seconds)}"
