@@ -60,9 +60,9 @@ class Cells(Set[int]):
     @classmethod
     def from_flags(cls, flags: NDArray[Any]) -> Cells:
         """The true entries of an array, numbered row by row."""
-        flat = np.asarray(flags).ravel()  # whole numbers are packed as they are, to spare a copy
+        flat = np.asarray(flags).ravel()  # bytes are packed as they are, to spare a copy
         return cls._from_words(
-            bits.pack(flat if flat.dtype.kind in "iu" else flat.astype(bool, copy=False))
+            bits.pack(flat if flat.dtype == np.uint8 else flat.astype(bool, copy=False))
         )
 
     def to_int(self) -> int:

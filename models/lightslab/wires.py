@@ -62,6 +62,12 @@ class Wires:
             return np.ones(len(self.lights), np.int64)
         return self.steps.astype(np.int64)
 
+    def matrix(self) -> NDArray[np.uint8]:
+        """Written out, with a row for each light: for small boards."""
+        matrix = np.zeros((self.light_count, self.button_count), np.uint8)
+        matrix[self.lights, self.buttons] = self.step_array()
+        return matrix
+
     def starts(self) -> Indices:
         """Button b has the wires from `starts[b]` up to `starts[b + 1]`."""
         counts = np.bincount(self.buttons, minlength=self.button_count)

@@ -1,10 +1,16 @@
 """Seeded boards of every kind, and plain answers to check them against."""
 
 import random
+from dataclasses import replace
 from functools import reduce
 from operator import xor
 
+import numpy as np
+
 from lightslab import Board, Cells
+from lightslab.algebra.sweep import SweepPlanner
+from lightslab.board import board_of, wires_of
+from lightslab.wires import Wires
 
 NEIGHBOURHOODS = ["plus", "neighbours", "diagonals", "eight", "row-column"]
 
@@ -68,6 +74,18 @@ def boards(count, most, seed=0):
 def wide(lights, buttons, seed, share=0.5):
     rng = random.Random(seed)
     return Board.wired(lights, [some(rng, lights, share) for _ in range(buttons)])
+
+
+def in_short_calls(front, board, depth_first=False):
+    """The algebra of large boards, with a front that must grow and kernels that must resume."""
+    sweep = SweepPlanner(wires_of(board), wires_per_call=37).plan(depth_first=depth_first)
+    return front(board, replace(sweep, likely_width=0), bytes_per_call=20_000)
+
+
+def expander(size, states=2):
+    """A random wiring, which has no short front."""
+    lights = np.random.default_rng(0).integers(size, size=4 * size)
+    return board_of(Wires.joining(size, size, np.arange(4 * size) // 4, lights), states)
 
 
 def masks(board):

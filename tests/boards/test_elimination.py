@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from boards.kinds import boards, masks, rank_of, some, wide
-from lightslab import Board, Cells, Puzzle, bits, solve
-from lightslab.algebra import algebra_of, limits
+from boards.kinds import boards, expander, in_short_calls, masks, rank_of, some, wide
+from lightslab import Board, Cells, Puzzle, solve
+from lightslab.algebra import algebra_of
 from lightslab.algebra.gf2.elimination import IntAlgebra
-from lightslab.algebra.gf2.front import FrontAlgebra
+from lightslab.algebra.gf2.front import PackedFront
+from lightslab.algebra.modular.front import ModularFront
 from lightslab.algebra.sweep import plan_sweep
 from lightslab.board import wires_of
 from lightslab.cells import from_words
@@ -25,8 +26,7 @@ def holed(side, share):
     return Board.grid(side, missing=some(random.Random(side), side * side, share))
 
 
-def check(board, rng):
-    algebra = algebra_of(board)
+def check(board, algebra, rng):
     assert algebra.nullity == len(board.buttons) - rank_of(masks(board))
     words = algebra.quiet_patterns()
     assert len(words) == algebra.nullity
@@ -48,9 +48,10 @@ def check(board, rng):
 
 
 @pytest.mark.parametrize(("count", "most"), [(200, 12), (100, 80), (40, 500)])
-def test_boards_of_every_kind(either_path, count, most):
+def test_boards_of_every_kind(count, most):
     for board, rng in boards(count, most):
-        check(board, rng)
+        check(board, algebra_of(board), rng)
+        check(board, in_short_calls(PackedFront, board, depth_first=rng.random() < 0.5), rng)
 
 
 @pytest.mark.parametrize(
@@ -65,33 +66,33 @@ def test_boards_of_every_kind(either_path, count, most):
         lambda: Board.grid(21, neighbourhood="row-column"),
     ],
 )
-def test_fronts_that_widen_and_shed_seeds(compiled, make):
-    check(make(), random.Random(0))
+def test_fronts_that_widen_and_shed_seeds(make):
+    board = make()
+    check(board, in_short_calls(PackedFront, board), random.Random(0))
 
 
-def test_a_front_widens_when_its_checks_settle_nothing(compiled):
+def test_a_front_widens_when_its_checks_settle_nothing():
     # Each light is there eight times, so most checks repeat another.
     eightfold = [
         [light + 300 * copy for light in toggled for copy in range(8)]
         for toggled in wide(300, 500, 5, 0.03).toggles()
     ]
     board = Board.wired(2400, eightfold)
-    check(board, random.Random(0))
-    algebra = algebra_of(board)
-    assert algebra._record.equations.shape[1] > 1 + bits.words_for(algebra._sweep.likely_width)
+    assert plan_sweep(wires_of(board)).likely_width < 128  # the narrowest front
+    check(board, PackedFront(board), random.Random(0))
 
 
 def test_published_torus_nullities(published):
     for row in published("torus_nullity.csv"):
         board = Board.grid(int(row["n"]), wrap=True)
-        assert board.nullity == FrontAlgebra(board).nullity == int(row["nullity"])
+        assert board.nullity == PackedFront(board).nullity == int(row["nullity"])
 
 
 def test_a_large_board_takes_the_compiled_path_and_agrees():
     board = holed(100, 0.05)
-    assert isinstance(algebra_of(board), FrontAlgebra)
+    assert isinstance(algebra_of(board), PackedFront)
     assert board.nullity == IntAlgebra(board).nullity
-    check(board, random.Random(0))
+    check(board, algebra_of(board), random.Random(0))
 
 
 @pytest.mark.parametrize(
@@ -127,26 +128,24 @@ def test_puzzles_share_the_algebra_across_threads():
     assert algebra_of(board) is algebra
 
 
-def test_too_much_memory_is_a_limit(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    result = solve(Puzzle.all_on(Board.grid(60, wrap=True)))
+def test_too_much_memory_is_a_limit():
+    result = solve(Puzzle.all_on(expander(500_000)))
     assert (result.status, result.limit) == ("unknown", "memory")
 
 
-def test_the_deadline_stops_an_elimination_midway(compiled, monkeypatch):
-    from lightslab.algebra.gf2 import front_kernels
+@pytest.mark.parametrize(("front", "states"), [(PackedFront, 2), (ModularFront, 4)])
+def test_the_deadline_stops_an_elimination_midway(front, states):
+    class Impatient(Task):
+        looks = 0
 
-    task, eliminate, calls = Task(), front_kernels.eliminate, []
+        def check(self):
+            self.looks += 1
+            if self.looks == 10:
+                raise OutOfTime
 
-    def eliminate_and_use_up_the_time(*state):
-        eliminate(*state)
-        calls.append(state)
-        task.time_limit = 0
-
-    board = Board.grid(40, wrap=True)
-    monkeypatch.setattr(front_kernels, "eliminate", eliminate_and_use_up_the_time)
-    with running(task), pytest.raises(OutOfTime):
-        algebra_of(board)
-    assert len(calls) == 1
-    check(board, random.Random(0))  # nothing half-done was kept
-    assert len(calls) > 10
+    board = Board.grid(40, wrap=True, states=states)
+    sweep = plan_sweep(wires_of(board))
+    nullity = front(board, sweep).nullity
+    with running(Impatient()), pytest.raises(OutOfTime):
+        front(board, sweep, bytes_per_call=20_000)
+    assert front(board, sweep).nullity == nullity  # the sweep was left as it was

@@ -7,7 +7,7 @@ import pytest
 
 from boards.kinds import all_minima, apart, boards, some, wide
 from lightslab import Board, Cells, Interrupted, Puzzle, Task, solve
-from lightslab.algebra import algebra_of, parts
+from lightslab.algebra import COMPILED_FROM_CELLS, algebra_of, parts
 from lightslab.algebra.cache import forget_boards
 from lightslab.algebra.parts import parts_of
 from lightslab.search.exact import by_rank
@@ -37,15 +37,18 @@ def side_by_side(pieces, seed):
 
 
 @pytest.mark.parametrize("tiny", [0, 8])
-def test_minima_by_brute_force(either_path, monkeypatch, tiny):
+@pytest.mark.parametrize("spare_lights", [0, COMPILED_FROM_CELLS])
+def test_minima_by_brute_force(spare_lights, monkeypatch, tiny):
     monkeypatch.setattr(parts, "_TINY_NULLITY", tiny)
     for board, rng in boards(80, 11, seed=tiny):
+        if spare_lights:  # which give it the algebra of a large board
+            board = Board.wired(board.light_count + spare_lights, board.toggles())
         minima = all_minima(board)
         for changes in [max(minima, key=minima.get), *rng.choices(list(minima), k=2)]:
             assert proven(Puzzle(board, changes), backend=ALWAYS_SPLIT) == minima[changes]
 
 
-def test_minima_by_the_reference(either_path):
+def test_minima_by_the_reference():
     checked = 0
     for board, rng in boards(100, 48):
         if board.nullity <= 13:

@@ -5,16 +5,17 @@ import math
 import random
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 
-from boards.kinds import some
+from boards.kinds import expander, in_short_calls, some
 from lightslab import Board, Puzzle, solve
-from lightslab.algebra import algebra_of, limits, sweep
-from lightslab.algebra.modular import boards as modular_boards
-from lightslab.algebra.modular import front_elimination, linear_system
-from lightslab.algebra.modular.linear_system import LinearSystem
+from lightslab.algebra import algebra_of
+from lightslab.algebra.modular.boards import SystemAlgebra
+from lightslab.algebra.modular.front import ModularFront
+from lightslab.algebra.modular.linear_system import COMPILED_FROM, LinearSystem
 from lightslab.board import wires_of
 from lightslab.counts import Counts, pattern_of
 from lightslab.runtime.deadline import running
@@ -23,26 +24,7 @@ from lightslab.runtime.task import OutOfTime, Task
 STATES = [3, 4, 5, 6, 8, 9, 12]
 
 
-@pytest.fixture
-def along_a_front(monkeypatch):
-    """The path of large boards, with a front that must grow and kernels that must resume."""
-    monkeypatch.setattr(modular_boards, "COMPILED_FROM_CELLS", 0)
-    monkeypatch.setattr(sweep, "_WORTH_A_SECOND_PLAN", 0)
-    monkeypatch.setattr(front_elimination, "WORK_PER_CALL", 10_000)
-    monkeypatch.setattr(front_elimination, "_GROWTH", 1)
-    monkeypatch.setattr(linear_system, "COMPILED_FROM", 0)
-
-
-@pytest.fixture(params=["whole matrix", "front"])
-def both_paths(request):
-    if request.param == "front":
-        request.getfixturevalue("along_a_front")
-
-
-def matrix_of(board):
-    wires, matrix = wires_of(board), np.zeros((board.light_count, board.button_count), np.int64)
-    matrix[wires.lights, wires.buttons] = wires.step_array()
-    return matrix
+along_a_front = partial(in_short_calls, ModularFront)
 
 
 def random_matrix(rng, lights, buttons, states, share=0.6):
@@ -56,9 +38,9 @@ def all_vectors(bounds):
     return np.array(list(itertools.product(*map(range, bounds))), np.int64, ndmin=2)
 
 
-def answer_is_proven(board, changes):
+def answer_is_proven(board, algebra, changes):
     """Whether there is a solution. Either way, the answer is checked against its definition."""
-    algebra, wires, states = algebra_of(board), wires_of(board), board.states
+    wires, states = wires_of(board), board.states
     pattern = pattern_of(changes, states)
     presses, witness = algebra.solution(pattern), algebra.witness(pattern)
     if presses is None:
@@ -75,8 +57,8 @@ def answer_is_proven(board, changes):
     return presses is not None
 
 
-def check(board, rng):
-    algebra, wires, states = algebra_of(board), wires_of(board), board.states
+def check(board, algebra, rng):
+    wires, states = wires_of(board), board.states
     patterns, orders = algebra.generators()
     assert len(patterns) == len(orders) == algebra.nullity
     assert all(earlier % later == 0 for earlier, later in itertools.pairwise([states, *orders]))
@@ -85,15 +67,16 @@ def check(board, rng):
         assert not (wires.stepped(pattern) % states).any()
         assert states // math.gcd(states, *pattern.tolist()) == order
     solvable = wires.stepped(rng.integers(0, states, board.button_count)) % states
-    assert answer_is_proven(board, solvable)
+    assert answer_is_proven(board, algebra, solvable)
     for step in (d for d in range(1, states) if states % d == 0):
         near = solvable.copy()
         near[rng.integers(len(near))] += step
-        answer_is_proven(board, near % states)
+        answer_is_proven(board, algebra, near % states)
 
 
 @pytest.mark.parametrize("states", [2, *STATES])
-def test_small_boards_against_brute_force(both_paths, states):
+@pytest.mark.parametrize("make_algebra", [algebra_of, along_a_front])
+def test_small_boards_against_brute_force(make_algebra, states):
     rng = np.random.default_rng(states)
     for _ in range(12):
         lights, buttons = rng.integers(1, 6), rng.integers(1, int(math.log(3000, states)) + 1)
@@ -101,12 +84,15 @@ def test_small_boards_against_brute_force(both_paths, states):
         board, presses = Board.from_matrix(matrix, states=states), all_vectors([states] * buttons)
         effects = presses @ matrix.T % states
         quiet = presses[~effects.any(axis=1)]
-        patterns, orders = algebra_of(board).generators()
+        algebra = make_algebra(board)
+        patterns, orders = algebra.generators()
         assert sorted((all_vectors(orders) @ patterns % states).tolist()) == quiet.tolist()
-        assert algebra_of(board).solution_count == len(quiet)
+        assert algebra.solution_count == len(quiet)
         for changes in random_matrix(rng, 4, lights, states):
-            assert answer_is_proven(board, changes) == (effects == changes).all(axis=1).any()
-        check(board, rng)
+            assert (
+                answer_is_proven(board, algebra, changes) == (effects == changes).all(axis=1).any()
+            )
+        check(board, algebra, rng)
 
 
 def boards_of_every_kind(states, rng):
@@ -116,21 +102,28 @@ def boards_of_every_kind(states, rng):
     yield Board.grid(4, 6, neighbourhood="row-column", states=states)
     yield Board.grid(8, neighbourhood=picker.choice(["hex", "knight"]), states=states)
     yield Board.graph(rng.integers(1, 61, (70, 2)).tolist(), nodes=60, states=states)
-    for lights, buttons, share in (6, 70, 0.5), (70, 20, 0.2), (60, 80, 0.05), (30, 30, 1):
+    for lights, buttons, share in (
+        (6, 70, 0.5),
+        (70, 20, 0.2),
+        (60, 80, 0.05),
+        (30, 30, 1),
+        (150, 140, 0.7),
+        (4, 300, 0.5),
+    ):
         yield Board.from_matrix(random_matrix(rng, lights, buttons, states, share), states=states)
 
 
 @pytest.mark.parametrize("states", [*STATES, 210, 251, 256])
-def test_the_front_agrees_with_the_whole_matrix(along_a_front, states):
+def test_the_front_agrees_with_the_whole_matrix(states):
     rng = np.random.default_rng(states)
     for board in boards_of_every_kind(states, rng):
-        whole = modular_boards.WholeMatrix(board)
-        patterns, orders = algebra_of(board).generators()
+        whole, algebra = SystemAlgebra(board), along_a_front(board, depth_first=rng.random() < 0.5)
+        patterns, orders = algebra.generators()
         assert orders == whole.orders
         # The sums of the patterns that vanish are only those that their orders explain.
         relations = LinearSystem(patterns.T, states).orders
         assert math.prod(relations) * math.prod(orders) == states ** len(orders)
-        check(board, rng)
+        check(board, algebra, rng)
 
 
 @pytest.mark.parametrize("states", [*STATES, 210, 251, 256])
@@ -138,9 +131,10 @@ def test_the_chase_agrees_with_the_whole_matrix(states):
     rng = np.random.default_rng(states)
     for rows, cols in (1, 1), (1, 5), (2, 2), (8, 1), (4, 4), (5, 5), (5, 11), (9, 4), (8, 7):
         board = Board.grid(rows, cols, states=states)
-        whole = LinearSystem(matrix_of(board).astype(np.uint8), states)
-        assert algebra_of(board).orders == whole.orders
-        check(board, rng)
+        whole = LinearSystem(wires_of(board).matrix(), states)
+        algebra = algebra_of(board)
+        assert algebra.orders == whole.orders
+        check(board, algebra, rng)
 
 
 def test_solvable_modulo_two_is_not_solvable_modulo_four():
@@ -169,12 +163,13 @@ def test_the_table_of_nullities(published):
 )
 def test_large_boards(board):
     assert board.nullity
-    check(board, np.random.default_rng(0))
+    check(board, algebra_of(board), np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("modulus", [3, 128, 255, 256])
-def test_the_compiled_row_operation(along_a_front, modulus):
-    LinearSystem(np.ones((2, 2), np.uint8), modulus)  # prepares the kernels
+def test_the_compiled_row_operation(modulus):
+    side = math.isqrt(COMPILED_FROM) + 2  # so that its first pivot loads the kernels
+    assert len(LinearSystem(np.ones((side, side), np.uint8), modulus).orders) == side - 1
     from lightslab.algebra.modular.kernels import add_multiple
 
     olds, added = np.indices((modulus, modulus), np.uint8).reshape(2, -1)
@@ -194,15 +189,15 @@ def test_small_boards_do_not_load_numba():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-@pytest.mark.parametrize("wrap", [False, True])
-def test_too_much_memory_is_a_limit(monkeypatch, wrap):
-    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    result = solve(Puzzle.all_on(Board.grid(60, wrap=wrap, states=4)))
+def test_too_much_memory_is_a_limit():
+    with pytest.raises(MemoryError, match="its quiet patterns would take"):
+        algebra_of(Board.grid(2186, states=3)).generators()
+    result = solve(Puzzle.all_on(expander(200_000, states=4)))
     assert (result.status, result.limit) == ("unknown", "memory")
 
 
 @pytest.mark.parametrize("wrap", [False, True])
-def test_the_deadline_is_heeded(both_paths, wrap):
+def test_the_deadline_is_heeded(wrap):
     board = Board.grid(9, wrap=wrap, states=4)
     wires_of(board)
     with running(Task(time_limit=0)), pytest.raises(OutOfTime):

@@ -6,7 +6,7 @@ from lightslab.algebra.base import Algebra
 from lightslab.algebra.cache import per_board
 from lightslab.algebra.gf2.chasing import GridAlgebra
 from lightslab.algebra.gf2.elimination import IntAlgebra, WiredAlgebra
-from lightslab.algebra.gf2.front import FrontAlgebra
+from lightslab.algebra.gf2.front import PackedFront
 from lightslab.board import Board, plain_grid_of, wires_of
 
 __all__ = ["Algebra", "algebra_of", "wired_algebra"]
@@ -14,15 +14,18 @@ __all__ = ["Algebra", "algebra_of", "wired_algebra"]
 # Below both, Python's own ints finish sooner than Numba loads.
 COMPILED_FROM_CELLS = 3_000
 COMPILED_FROM_WIRES = 300_000
+MODULAR_COMPILED_FROM_CELLS = 2_000  # below this, NumPy alone is about as quick
 
 
 @per_board
 def algebra_of(board: Board) -> Algebra:
     """The algebra of a board, kept so that its puzzles share it."""
     if board.states > 2:
-        from lightslab.algebra.modular.boards import ModularAlgebra  # two states never load it
+        from lightslab.algebra.modular.boards import SystemAlgebra  # two states never load these
+        from lightslab.algebra.modular.front import ModularFront
 
-        return ModularAlgebra(board)
+        is_small = max(board.button_count, board.light_count) < MODULAR_COMPILED_FROM_CELLS
+        return SystemAlgebra(board) if is_small or plain_grid_of(board) else ModularFront(board)
     if grid := plain_grid_of(board):
         return GridAlgebra(grid.rows, grid.cols)
     return wired_algebra(board)
@@ -32,4 +35,4 @@ def wired_algebra(board: Board) -> WiredAlgebra:
     """Eliminate the matrix of a board with two states afresh."""
     cells, wires = max(board.button_count, board.light_count), len(wires_of(board).lights)
     is_small = cells < COMPILED_FROM_CELLS and wires < COMPILED_FROM_WIRES
-    return IntAlgebra(board) if is_small else FrontAlgebra(board)
+    return IntAlgebra(board) if is_small else PackedFront(board)

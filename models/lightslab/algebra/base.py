@@ -5,26 +5,24 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Iterator
 
 from lightslab import bits
 from lightslab.algebra.limits import check_room
 from lightslab.bits import Words
-from lightslab.cells import Cells
-from lightslab.counts import Digits, Pattern
+from lightslab.cells import from_words
+from lightslab.counts import Counts, Digits, Pattern
 
 
 class Algebra(ABC):
     """The work that all puzzles on a board share. Safe to use from several threads."""
 
-    @property
-    @abstractmethod
-    def nullity(self) -> int:
-        """The fewest quiet patterns that generate them all."""
+    orders: list[int]  # how many different multiples each generator has; shared, so read only
 
     @property
-    @abstractmethod
-    def orders(self) -> list[int]:
-        """How many different multiples each generator has. Each divides the one before."""
+    def nullity(self) -> int:
+        """The fewest quiet patterns that generate them all."""
+        return len(self.orders)
 
     @property
     def solution_count(self) -> int:
@@ -43,8 +41,13 @@ class Algebra(ABC):
     def generators(self, count: int | None = None) -> tuple[Digits, list[int]]:
         """Quiet patterns, a row of presses each, and their orders; or the first `count` of both.
 
-        Each quiet pattern is a sum of their multiples, in exactly one way.
+        Each quiet pattern is a sum of their multiples, in exactly one way. Each order divides the
+        one before.
         """
+
+    def patterns(self, first: int, end: int) -> Iterator[Pattern]:
+        """The generators from `first` up to `end`, as presses."""
+        return map(Counts.from_array, self.generators(end)[0][first:])
 
     def quiet_patterns(self, count: int | None = None) -> Words:
         """With two states only: the generators, as a row of packed buttons each."""
@@ -56,18 +59,8 @@ class TwoStateAlgebra(Algebra):
 
     _button_count: int
 
-    @property
-    def orders(self) -> list[int]:
-        return [2] * self.nullity
-
-    @abstractmethod
-    def solution(self, changes: Pattern) -> Cells | None: ...
-
-    @abstractmethod
-    def witness(self, changes: Pattern) -> Cells | None: ...
-
-    @abstractmethod
-    def quiet_patterns(self, count: int | None = None) -> Words: ...
+    def patterns(self, first: int, end: int) -> Iterator[Pattern]:
+        return (from_words(row.copy()) for row in self.quiet_patterns(end)[first:])
 
     def generators(self, count: int | None = None) -> tuple[Digits, list[int]]:
         orders = self.orders[:count]

@@ -26,6 +26,7 @@ from lightslab.wires import Wires
 
 KERNELS = "lightslab.algebra.sweep_kernels"
 Numbers = NDArray[np.int32]
+SweepArrays = tuple[Indices, Indices, Numbers, Numbers]  # starts, lights, slots and steps
 
 _WIRES_PER_CALL = 1 << 20
 _WORTH_A_SECOND_PLAN = 1000  # word operations for each wire
@@ -42,8 +43,8 @@ class Sweep:
     likely_width: int  # the seeds that are unknown at one time, if every check yields a pivot
 
     @property
-    def arrays(self) -> tuple[Indices, Indices, Numbers, Numbers]:
-        """The first arguments of each kernel that follows the sweep."""
+    def arrays(self) -> SweepArrays:
+        """The first argument of each kernel that follows the sweep."""
         return self.starts, self.lights, self.slots, self.steps
 
     @property
@@ -56,7 +57,7 @@ class Sweep:
 def plan_sweep(wires: Wires) -> Sweep:
     """Breadth first keeps the front of a mesh short, and depth first that of a tree."""
     prepare(KERNELS)
-    planner = _Planner(wires)
+    planner = SweepPlanner(wires)
     broad = planner.plan(depth_first=False)
     if broad.cost < _WORTH_A_SECOND_PLAN * len(wires.lights):
         return broad
@@ -72,17 +73,18 @@ def spans(end: int, length: int, *, backwards: bool = False) -> Iterator[tuple[i
         yield first, min(end, first + length)
 
 
-class _Planner:
-    def __init__(self, wires: Wires) -> None:
+class SweepPlanner:
+    def __init__(self, wires: Wires, wires_per_call: int = _WIRES_PER_CALL) -> None:
         from lightslab.algebra.sweep_kernels import list_buttons
 
+        self._wires_per_call = wires_per_call
         self._starts, self._lights = wires.starts(), np.ascontiguousarray(wires.lights)
         self._degrees = np.bincount(self._lights, minlength=wires.light_count).astype(np.int32)
         # Each light's buttons, one light after another. Filling runs from the ends to `_firsts`.
         self._buttons = np.empty(len(self._lights), np.int32)
         self._firsts = np.cumsum(self._degrees, dtype=np.int32)
         owners = np.ascontiguousarray(wires.buttons)
-        for first, end in spans(len(owners), _WIRES_PER_CALL, backwards=True):
+        for first, end in spans(len(owners), wires_per_call, backwards=True):
             list_buttons(owners[first:end], self._lights[first:end], self._firsts, self._buttons)
 
     def plan(self, *, depth_first: bool) -> Sweep:
@@ -96,7 +98,7 @@ class _Planner:
         queues, counters = np.empty((3, light_count), np.int32), np.zeros(8, np.int64)
         state = self._buttons, cursors, remaining, taken, queues, counters
         while plan_steps(
-            self._starts, self._lights, slots, steps, *state, depth_first, _WIRES_PER_CALL
+            self._starts, self._lights, slots, steps, *state, depth_first, self._wires_per_call
         ):
             check_deadline()
         step_count, slot_count = counters[:2].tolist()

@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from lightslab.algebra import algebra_of
 from lightslab.board import Board
-from lightslab.cells import Cells, check_cell_count, from_words
-from lightslab.counts import Counts, Pattern, add, subtract
+from lightslab.cells import Cells, check_cell_count
+from lightslab.counts import Pattern, add, subtract
 from lightslab.errors import InputError
 from lightslab.puzzle import Puzzle
 from lightslab.solving.reductions import Reduction
@@ -41,15 +41,14 @@ class Analysis:
 
     @property
     def all_solvable(self) -> bool:
-        return self.rank == self.lights if self.states == 2 else self.solvable_share == 1
+        return self.rank == self.lights
 
 
 def analyze(board: Board) -> Analysis:
     """The rank and nullity of a board, and what follows from them."""
     check_board(board)
     lights, states = board.light_count - len(board.missing), board.states
-    orders = algebra_of(board).orders if states > 2 else []
-    short = tuple(order for order in orders if order < states)
+    short = tuple(order for order in algebra_of(board).orders if order < states)
     return Analysis(board.rank + board.nullity, lights, board.rank, board.nullity, states, short)
 
 
@@ -81,10 +80,7 @@ def _generators(board: Board) -> Iterator[Pattern]:
     algebra, given = algebra_of(board), 0
     while given < algebra.nullity:
         wanted = min(2 * given + 1, algebra.nullity)
-        if board.states == 2:  # packed, since a pattern may have 10^9 cells
-            yield from (from_words(row.copy()) for row in algebra.quiet_patterns(wanted)[given:])
-        else:
-            yield from map(Counts.from_array, algebra.generators(wanted)[0][given:])
+        yield from algebra.patterns(given, wanted)
         given = wanted
 
 

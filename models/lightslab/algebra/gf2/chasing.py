@@ -36,10 +36,7 @@ class GridAlgebra(TwoStateAlgebra):
         self._full_row = (1 << cols) - 1
         self._modulus = fibonacci(cols, X ^ 1)  # X ^ 1 is x + 1
         self._gcd, self._factor = extended_gcd(fibonacci(rows, X), self._modulus)
-
-    @property
-    def nullity(self) -> int:
-        return degree(self._gcd)
+        self.orders = [2] * degree(self._gcd)
 
     def solution(self, changes: Pattern) -> Cells | None:
         changes = as_cells(changes)

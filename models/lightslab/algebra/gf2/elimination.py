@@ -21,10 +21,6 @@ class WiredAlgebra(TwoStateAlgebra):
 
     free: Cells
 
-    @property
-    def nullity(self) -> int:
-        return len(self.free)
-
 
 class IntAlgebra(WiredAlgebra):
     def __init__(self, board: Board) -> None:
@@ -38,6 +34,7 @@ class IntAlgebra(WiredAlgebra):
             if not lights_left:
                 self._quiet.append(presses)
         self.free = Cells(pattern.bit_length() for pattern in self._quiet)
+        self.orders = [2] * len(self._quiet)
 
     def solution(self, changes: Pattern) -> Cells | None:
         lights_left, presses = self._echelon.reduce(as_cells(changes).to_int())

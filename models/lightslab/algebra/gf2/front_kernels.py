@@ -1,20 +1,22 @@
 """The compiled elimination along a sweep, and the passes that solve with its record.
 
-Each kernel begins with the arrays of a `Sweep`, and does a part of its steps. The passes hold one
-word for each button, light and slot: its 64 bits belong to 64 separate puzzles.
+Each kernel begins with the arrays of a `Sweep` and a `Trail`, and does a part of the steps. The
+passes hold one word for each button, light and slot: its 64 bits belong to 64 separate puzzles.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from lightslab.algebra.sweep import Numbers
-from lightslab.bits import Indices, Words
+from lightslab.algebra.front import Trail
+from lightslab.algebra.sweep import Numbers, SweepArrays
+from lightslab.bits import Flags, Words
 from lightslab.runtime.compiled import inline, kernel
 from lightslab.runtime.vectors import lowest_bit
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
-_SWEEP = "Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1]"
+_SWEEP = "Tuple((Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1]))"
+_KNOWN = f"{_SWEEP}, Tuple((i4[::1], u8[:, ::1], i4[::1], u8[:, ::1]))"
 
 
 @inline
@@ -43,42 +45,39 @@ def _sum_of(values: Words, chosen: Words) -> np.uint64:
     return total
 
 
-@kernel(
-    f"void({_SWEEP}, i4[::1], u8[:, ::1], u8[:, ::1], u8[:, ::1], i4[::1], i4[::1], i8[::1], i8)"
-)
+@kernel(f"({_KNOWN}, u8[:, ::1], i4[::1], i4[::1], b1[::1], i8, i8, i8, i8)")
 def eliminate(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
-    notes: Numbers,
+    sweep: SweepArrays,
+    trail: Trail,
     front: Words,
-    equations: Words,
-    rows_with_pivot: Words,
-    pivots: Numbers,
+    seeds: Numbers,
     columns: Numbers,
-    counters: Indices,
+    is_free: Flags,
+    step: int,
+    count: int,
+    spare: int,
     budget: int,
-) -> None:
-    """Carry the front through more steps, until `budget` is spent or a seed finds no column.
+) -> tuple[int, int, int, bool]:
+    """Carry the front on from `step`, until `budget` is spent or a seed finds no column.
 
-    `columns[0..spare)` are the unused columns. `counters` holds the next step, the number of
-    equations, and `spare`. The rest is described in `front.Record`.
+    There are `count` equations so far, and `columns[:spare]` are unused. Returns these three
+    numbers anew, and whether a column was lacking.
     """
-    step, count, spare = counters[0], counters[1], counters[2]
+    (starts, lights, slots, steps), (notes, equations, pivots, rows_with_pivot) = sweep, trail
     slot_count, width = front.shape
     while step < len(steps) and budget > 0:
         button, light = steps[step, 0], steps[step, 1]
         if light < 0:
             if not spare:
-                break
+                return step, count, spare, True
             spare -= 1
             column = notes[step] = columns[spare]
+            seeds[column] = button
             for wire in range(starts[button], starts[button + 1]):
                 front[slots[lights[wire]], column >> 6] ^= _ONE << np.uint64(column & 63)
                 budget -= 16
         elif button >= 0:
-            row = front[slots[light]]
+            row, is_free[button] = front[slots[light]], False
             for wire in range(starts[button], starts[button + 1]):
                 if lights[wire] != light:
                     _xor_row(front[slots[lights[wire]]], row)
@@ -103,10 +102,11 @@ def eliminate(
                         budget -= width
                 budget -= 8 * slot_count
                 notes[step], pivots[count], columns[spare] = count, column, column
+                is_free[seeds[column]] = False
                 count += 1
                 spare += 1
         step += 1
-    counters[0], counters[1], counters[2] = step, count, spare
+    return step, count, spare, False
 
 
 @kernel("void(u8[:, ::1], u8[::1], i8, i8)")
@@ -122,14 +122,10 @@ def mark_independent(rows: Words, independent: Words, first: int, end: int) -> N
                     _xor_row(rows[below], rows[index])
 
 
-@kernel(f"i8({_SWEEP}, i4[::1], u8[:, ::1], u8[::1], u8[::1], u8[::1], u8[::1], i8, i8)")
+@kernel(f"i8({_KNOWN}, u8[::1], u8[::1], u8[::1], u8[::1], i8, i8)")
 def chase(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
-    notes: Numbers,
-    rows_with_pivot: Words,
+    sweep: SweepArrays,
+    trail: Trail,
     changes: Words,
     presses: Words,
     toggled: Words,
@@ -142,6 +138,7 @@ def chase(
     What a check finds wrong is noted in `errors`, and the chase goes on as if its pivot had made up
     for it. Returns the first step that finds an error and has no pivot, or -1.
     """
+    (starts, lights, slots, steps), (notes, _, _, rows_with_pivot) = sweep, trail
     for step in range(first, end):
         button, light = steps[step, 0], steps[step, 1]
         value = presses[button] if light < 0 else toggled[slots[light]] ^ changes[light]
@@ -163,12 +160,10 @@ def chase(
     return -1
 
 
-@kernel("void(i4[:, ::1], i4[::1], u8[:, ::1], i4[::1], u8[::1], u8[::1], u8[::1], i8, i8)")
+@kernel(f"void({_KNOWN}, u8[::1], u8[::1], u8[::1], i8, i8)")
 def correct_seeds(
-    steps: Numbers,
-    notes: Numbers,
-    equations: Words,
-    pivots: Numbers,
+    sweep: SweepArrays,
+    trail: Trail,
     errors: Words,
     presses: Words,
     corrections: Words,
@@ -176,6 +171,7 @@ def correct_seeds(
     end: int,
 ) -> None:
     """Back substitution: change the seeds in `presses` so that no check finds an error."""
+    (_, _, _, steps), (notes, equations, pivots, _) = sweep, trail
     for step in range(end - 1, first - 1, -1):
         note = notes[step]
         if steps[step, 1] < 0:
@@ -185,20 +181,12 @@ def correct_seeds(
             corrections[pivots[note]] = errors[note] ^ _sum_of(corrections, equations[note])
 
 
-@kernel(f"void({_SWEEP}, i4[::1], u8[:, ::1], u8[::1], u8[::1], i8, i8)")
+@kernel(f"void({_KNOWN}, u8[::1], u8[::1], i8, i8)")
 def trace_back(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
-    notes: Numbers,
-    rows_with_pivot: Words,
-    witness: Words,
-    traced: Words,
-    first: int,
-    end: int,
+    sweep: SweepArrays, trail: Trail, witness: Words, traced: Words, first: int, end: int
 ) -> None:
     """The transpose of `chase`: mark the lights whose changes add up to the `traced` slots."""
+    (starts, lights, slots, steps), (notes, _, _, rows_with_pivot) = sweep, trail
     for step in range(end - 1, first - 1, -1):
         button, light = steps[step, 0], steps[step, 1]
         if light >= 0:

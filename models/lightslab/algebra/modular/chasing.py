@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lightslab.algebra.limits import check_room
+from lightslab.algebra.limits import check_room, check_sides
 from lightslab.algebra.modular.linear_system import Factored
 from lightslab.algebra.modular.polynomials import PolynomialSystem, neighbour_sums
 from lightslab.algebra.modular.system import ByPrimePowers, Residues, System, negated, reduced
@@ -18,6 +18,7 @@ from lightslab.runtime.deadline import check_deadline
 
 class GridSystem(System):
     def __init__(self, rows: int, cols: int, modulus: int) -> None:
+        check_sides(rows, cols)
         self.modulus, self.unknown_count = modulus, rows * cols
         # The work on M grows fastest with the columns, so a wide board is turned on its side.
         self._is_turned = cols > rows

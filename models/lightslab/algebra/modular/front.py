@@ -1,118 +1,126 @@
-"""Large boards of any wiring and any states: solve by a few passes over an `Elimination`."""
+"""The front with more states: a byte for each number, which may have no inverse, as 2 modulo 4.
+
+- A button is forced only if its step on the light has an inverse. Otherwise it becomes a seed.
+- An equation settles a seed only if that seed's coefficient has an inverse. One with no such seed
+  is set aside, as a further row of the front. Those rows are solved together at the end.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import math
+from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 
+from lightslab.algebra.front import FrontAlgebra
 from lightslab.algebra.limits import check_room
-from lightslab.algebra.modular import front_elimination
-from lightslab.algebra.modular.linear_system import LinearSystem
-from lightslab.algebra.modular.system import Residues, System, negated
-from lightslab.algebra.sweep import spans
-from lightslab.bits import Flags
+from lightslab.algebra.modular.linear_system import KERNELS, LinearSystem, spanning_columns
+from lightslab.algebra.modular.system import Residues, negated
+from lightslab.board import wires_of
+from lightslab.counts import Counts, Digits
+from lightslab.runtime.compiled import prepare
 from lightslab.wires import Wires
 
-
-class _Chase(NamedTuple):
-    """What one chase found missing."""
-
-    shortfalls: Residues  # of each equation with a pivot
-    shortfalls_left: Residues  # of each equation that was set aside
-    failed_step: int | None  # a check that no seed can put right
+_GROWTH = 64  # rows or columns, at least, each time that the front grows
 
 
-class FrontSystem(System):
-    """The unknowns are all the buttons, of which only those flagged in `buttons` are pressed."""
+class ModularFront(FrontAlgebra):
+    """Its kernels also take a `Division`. The note of a forced step is its step on its light."""
 
-    def __init__(self, wires: Wires, buttons: Flags, modulus: int) -> None:
-        self.modulus, self.unknown_count = modulus, wires.button_count
-        self._record = front_elimination.Elimination(wires, buttons, modulus)
-        self._left = LinearSystem(self._record.matrix_left, modulus)
-        self._free = np.flatnonzero(self._record.is_free)
-        self._unwired = np.flatnonzero(self._record.sweep.slots < 0)
-        self.orders = [modulus] * len(self._free) + self._left.orders
+    item, per_item = np.uint8, 1
 
-    def solution(self, wanted: Residues) -> Residues | None:
-        presses = np.zeros(self.unknown_count, np.uint8)
-        is_solved = not wanted[self._unwired].any() and self._solve(wanted, presses)
-        return presses if is_solved else None
+    def _begin(self) -> None:
+        prepare(KERNELS)
+        self._kernels, wires = import_module(KERNELS), wires_of(self._board)
+        self._modulus = modulus = self._board.states
+        self._amounts = wires.step_array().astype(np.uint8)
+        inverses = [pow(n, -1, modulus) if math.gcd(n, modulus) == 1 else 0 for n in range(modulus)]
+        self._inverses = np.array(inverses, np.uint8)
+        self._force_where_possible(wires)
+        self._set_aside = np.full(len(self._notes), -1, np.int32)
+        self._scales = np.zeros(self._sweep.most_pivots, np.uint8)
+        self._rows_in_use = np.array([self._sweep.slot_count])
+        likely = self._sweep.likely_width
+        self._grow(self._sweep.slot_count + 1, likely + likely // 16 + _GROWTH)
 
-    def witness(self, wanted: Residues) -> Residues | None:
-        from lightslab.algebra.modular.kernels import trace_back
+    @property
+    def _known(self) -> tuple[object, ...]:
+        division = self._amounts, self._inverses, self._set_aside, self._scales, self._rows_in_use
+        return *super()._known, division
 
-        record, witness = self._record, np.zeros_like(wanted)
-        if wanted[self._unwired].any():
-            witness[self._unwired[wanted[self._unwired].argmax()]] = 1
-            return witness
-        found = self._chase(wanted, np.zeros(self.unknown_count, np.uint8))
-        traced = np.zeros(record.multiples.shape[1], np.uint8)
-        if found.failed_step is not None:
-            end = found.failed_step
-            light = record.sweep.steps[end, 1]
-            witness[light] = traced[record.sweep.slots[light]] = 1
-        elif (weights := self._left.witness(found.shortfalls_left)) is not None:
-            end, traced[record.rows_left] = len(record.notes), weights
-        else:
-            return None
-        for span in self._spans(end, backwards=True):
-            trace_back(*record.arrays, witness, traced, *span)
-        return witness
+    def _force_where_possible(self, wires: Wires) -> None:
+        """Turn each step that cannot force its button into a seed and a check."""
+        sweep, notes = self._sweep, self._notes
+        buttons, lights = sweep.steps.T
+        is_forced = (buttons >= 0) & (lights >= 0)
+        notes[is_forced] = 1
+        if wires.steps is None:
+            return
+        forcing_light = np.full(wires.button_count, -1)
+        forcing_light[buttons[is_forced]] = lights[is_forced]
+        is_forcing = forcing_light[wires.buttons] == wires.lights
+        own_step = np.zeros(wires.button_count, np.uint8)
+        own_step[wires.buttons[is_forcing]] = wires.steps[is_forcing]
+        notes[is_forced] = own_step[buttons[is_forced]]
 
-    def generators(self, count: int | None = None) -> Residues:
-        count = len(self.orders[:count])
-        check_room(count * self.unknown_count, "its quiet patterns")
-        patterns = np.zeros((count, self.unknown_count), np.uint8)
-        no_change = np.zeros(len(self._record.sweep.slots), np.uint8)
+        stuck = np.flatnonzero(is_forced & (self._inverses[notes] == 0))
+        steps = sweep.steps.copy()
+        steps[stuck, 1] = notes[stuck] = -1
+        checks = np.column_stack([np.full(len(stuck), -1), lights[stuck]])
+        steps, self._notes = np.insert(steps, stuck + 1, checks, 0), np.insert(notes, stuck + 1, -1)
+        self._sweep = replace(sweep, steps=steps, most_pivots=sweep.most_pivots + len(stuck))
+
+    def _make_room(self) -> None:
+        height, width = self._front.shape
+        if self._rows_in_use[0] == height:
+            height += _GROWTH + (height - self._sweep.slot_count) // 2
+            self._grow(height, width)
+        if self._spare_count:
+            return
+        # A seed whose column the others span can do nothing that they cannot, so it is left free.
+        needed = np.flatnonzero(self._front.any(axis=0))
+        rows = self._front[self._front.any(axis=1)]
+        if 2 * len(rows) < len(needed):
+            needed = spanning_columns(rows, self._modulus)
+            self._front[:, np.setdiff1d(np.arange(width), needed)] = 0
+        if 8 * len(needed) > 7 * width:
+            self._grow(height, width + _GROWTH + width // 4)
+        self._spare(np.setdiff1d(np.arange(len(self._seeds)), needed)[::-1])
+
+    def _end(self) -> None:
+        # What is left: the rows that were set aside, and the seeds that occur in them.
+        self._rows_left = self._set_aside[self._set_aside >= 0]
+        self._columns_left = np.flatnonzero(self._front.any(axis=0))
+        matrix = self._front[np.ix_(self._rows_left, self._columns_left)]
+        self._left = LinearSystem(matrix, self._modulus)
+        self._is_free[self._seeds[self._columns_left]] = False
+        self._free = np.flatnonzero(self._is_free)
+        self.orders = [self._modulus] * len(self._free) + self._left.orders
+
+    def _settle_what_is_left(self, moved: Residues) -> Residues | None:
+        seeds = self._left.solution(negated(moved[self._rows_left], self._modulus))
+        return None if seeds is None else self._by_column(seeds)
+
+    def _trace_what_is_left(self, moved: Residues, traced: Residues) -> bool:
+        weights = self._left.witness(negated(moved[self._rows_left], self._modulus))
+        if weights is not None:
+            traced[self._rows_left] = weights
+        return weights is not None
+
+    def _by_column(self, seeds_left: Residues) -> Residues:
+        seeds = np.zeros(len(self._seeds), np.uint8)
+        seeds[self._columns_left] = seeds_left
+        return seeds
+
+    def generators(self, count: int | None = None) -> tuple[Digits, list[int]]:
+        orders, no_change = self.orders[:count], self._wanted(Counts())
+        check_room(len(orders) * self._board.button_count, "its quiet patterns")
+        patterns = np.zeros((len(orders), self._board.button_count), np.uint8)
         for pattern, button in zip(patterns, self._free, strict=False):
             pattern[button] = 1
             self._solve(no_change, pattern)
-        others = patterns[len(self._free) :]
-        no_shortfalls = np.zeros_like(self._record.scales)
+        others, no_shortfalls = patterns[len(self._free) :], np.zeros_like(self._scales)
         for pattern, seeds in zip(others, self._left.generators(len(others)), strict=True):
-            self._correct(no_change, pattern, no_shortfalls, seeds)
-        return patterns
-
-    def _solve(self, wanted: Residues, presses: Residues) -> bool:
-        """Fill in all of `presses` but the free buttons, and say whether that was possible."""
-        found = self._chase(wanted, presses)
-        if found.failed_step is not None:
-            return False
-        seeds_left = self._left.solution(found.shortfalls_left)
-        if seeds_left is None:
-            return False
-        self._correct(wanted, presses, found.shortfalls, seeds_left)
-        return True
-
-    def _correct(
-        self, wanted: Residues, presses: Residues, shortfalls: Residues, seeds_left: Residues
-    ) -> None:
-        """Work the settled seeds out from those that were left, and chase again."""
-        from lightslab.algebra.modular.kernels import correct_seeds
-
-        record = self._record
-        corrections = np.zeros(record.equations.shape[1], np.uint8)
-        corrections[record.columns_left] = seeds_left
-        known = record.sweep.steps, record.notes, record.equations, record.pivots, shortfalls
-        for span in self._spans(len(record.notes), backwards=True):
-            correct_seeds(*known, presses, corrections, self.modulus, *span)
-        self._chase(wanted, presses)
-
-    def _chase(self, wanted: Residues, presses: Residues) -> _Chase:
-        from lightslab.algebra.modular.kernels import chase
-
-        record, failed = self._record, -1
-        moved = np.zeros(record.multiples.shape[1], np.uint8)
-        shortfalls = np.zeros_like(record.scales)
-        for span in self._spans(len(record.notes)):
-            if (failed := chase(*record.arrays, wanted, presses, moved, shortfalls, *span)) >= 0:
-                break
-        shortfalls_left = negated(moved[record.rows_left], self.modulus)
-        return _Chase(shortfalls, shortfalls_left, failed if failed >= 0 else None)
-
-    def _spans(self, end: int, *, backwards: bool = False) -> Iterator[tuple[int, int]]:
-        # No step touches more than every row or every column.
-        step_work = 256 + self._record.multiples.shape[1] + self._record.equations.shape[1]
-        return spans(end, front_elimination.WORK_PER_CALL // step_work, backwards=backwards)
+            self._correct(no_change, pattern, no_shortfalls, self._by_column(seeds))
+        return patterns, orders

@@ -1,6 +1,6 @@
 """The compiled row operation, and the elimination along a sweep with the passes that solve with it.
 
-`front_elimination.py` describes the arrays that they share. Each does a part of the steps.
+Each of those begins with the arrays of a `Sweep`, a `Trail` and a `Division`, and does some steps.
 """
 
 from __future__ import annotations
@@ -8,13 +8,25 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from lightslab.algebra.front import Trail
 from lightslab.algebra.modular.system import Residues
-from lightslab.algebra.sweep import Numbers
+from lightslab.algebra.sweep import Numbers, SweepArrays
 from lightslab.bits import Flags, Indices
 from lightslab.runtime.compiled import inline, kernel
 
-_WIRING = "Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1], u1[::1], u1[::1]"
-_RECORD = "i4[::1], i4[::1], u1[:, ::1], u1[::1]"
+# What numbers with no inverse add to the trail:
+# - amounts: how far each wire moves its light;
+# - inverses: of each number below the modulus, or 0 if it has none;
+# - set_aside: for each step, the row to which its check's equation went, or -1;
+# - scales: for each equation, what it was multiplied by to have a 1 at its pivot;
+# - rows_in_use: one number, the slots and the rows that are set aside.
+Division = tuple[Residues, Residues, Numbers, Residues, Indices]
+
+_KNOWN = (
+    "Tuple((Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1])), "
+    "Tuple((i4[::1], u1[:, ::1], i4[::1], u1[:, ::1])), "
+    "Tuple((u1[::1], u1[::1], i4[::1], u1[::1], i8[::1]))"
+)
 
 
 @inline
@@ -56,36 +68,28 @@ def add_to_rows(
         add_multiple(matrix[rows[index]][first:], times[index], added, modulus)
 
 
-@kernel(
-    f"void({_WIRING}, {_RECORD}, u1[:, ::1], i4[::1], "
-    "u1[:, ::1], i4[::1], b1[::1], i4[::1], i8[::1], i8)"
-)
+@kernel(f"({_KNOWN}, u1[:, ::1], i4[::1], i4[::1], b1[::1], i8, i8, i8, i8)")
 def eliminate(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
-    amounts: Residues,
-    inverses: Residues,
-    notes: Numbers,
-    set_aside: Numbers,
-    multiples: Residues,
-    scales: Residues,
-    equations: Residues,
-    pivots: Numbers,
+    sweep: SweepArrays,
+    trail: Trail,
+    division: Division,
     front: Residues,
     seeds: Numbers,
-    is_free: Flags,
     spare_columns: Numbers,
-    counters: Indices,
+    is_free: Flags,
+    step: int,
+    count: int,
+    spare: int,
     budget: int,
-) -> None:
-    """Carry the front through more steps, until `budget` is spent or a row or column is lacking.
+) -> tuple[int, int, int, bool]:
+    """Carry the front on from `step`, until `budget` is spent or a row or column is lacking.
 
-    `counters` holds the next step, and the numbers of equations, spare columns and rows in use.
+    There are `count` equations so far, and `spare` unused columns. Returns these three numbers
+    anew, and whether room was lacking.
     """
-    step, count, spare, height = counters[0], counters[1], counters[2], counters[3]
-    modulus, width = len(inverses), front.shape[1]
+    (starts, lights, slots, steps), (notes, equations, pivots, multiples) = sweep, trail
+    amounts, inverses, set_aside, scales, rows_in_use = division
+    modulus, height, width = len(inverses), rows_in_use[0], front.shape[1]
     while step < len(steps) and budget > 0 and spare and height < len(front):
         button, light = steps[step, 0], steps[step, 1]
         if light < 0:
@@ -130,21 +134,15 @@ def eliminate(
         for column in range(width):
             row[column] = 0
         step += 1
-    counters[0], counters[1], counters[2], counters[3] = step, count, spare, height
+    rows_in_use[0] = height
+    return step, count, spare, not spare or height == len(front)
 
 
-@kernel(f"i8({_WIRING}, {_RECORD}, u1[::1], u1[::1], u1[::1], u1[::1], i8, i8)")
+@kernel(f"i8({_KNOWN}, u1[::1], u1[::1], u1[::1], u1[::1], i8, i8)")
 def chase(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
-    amounts: Residues,
-    inverses: Residues,
-    notes: Numbers,
-    set_aside: Numbers,
-    multiples: Residues,
-    scales: Residues,
+    sweep: SweepArrays,
+    trail: Trail,
+    division: Division,
     wanted: Residues,
     presses: Residues,
     moved: Residues,
@@ -158,6 +156,8 @@ def chase(
     `shortfalls`, and the chase goes on as if the pivot had made up for it; for an equation that was
     set aside it is kept in `moved`. Returns the first step whose shortfall has no remedy, or -1.
     """
+    (starts, lights, slots, steps), (notes, _, _, multiples) = sweep, trail
+    amounts, inverses, set_aside, scales, _ = division
     modulus = len(inverses)
     for step in range(first, end):
         button, light, note = steps[step, 0], steps[step, 1], notes[step]
@@ -182,20 +182,21 @@ def chase(
     return -1
 
 
-@kernel("void(i4[:, ::1], i4[::1], u1[:, ::1], i4[::1], u1[::1], u1[::1], u1[::1], i8, i8, i8)")
+@kernel(f"void({_KNOWN}, u1[::1], u1[::1], u1[::1], i8, i8)")
 def correct_seeds(
-    steps: Numbers,
-    notes: Numbers,
-    equations: Residues,
-    pivots: Numbers,
+    sweep: SweepArrays,
+    trail: Trail,
+    division: Division,
     shortfalls: Residues,
     presses: Residues,
     corrections: Residues,
-    modulus: int,
     first: int,
     end: int,
 ) -> None:
     """Back substitution: change the seeds in `presses` so that no check finds anything missing."""
+    (_, _, _, steps), (notes, equations, pivots, _) = sweep, trail
+    _, inverses, _, _, _ = division
+    modulus = len(inverses)
     for step in range(end - 1, first - 1, -1):
         button, light, note = steps[step, 0], steps[step, 1], notes[step]
         if light < 0:
@@ -206,24 +207,19 @@ def correct_seeds(
             corrections[pivots[note]] = _remainder(modulus + shortfalls[note] - others, modulus)
 
 
-@kernel(f"void({_WIRING}, {_RECORD}, u1[::1], u1[::1], i8, i8)")
+@kernel(f"void({_KNOWN}, u1[::1], u1[::1], i8, i8)")
 def trace_back(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
-    amounts: Residues,
-    inverses: Residues,
-    notes: Numbers,
-    set_aside: Numbers,
-    multiples: Residues,
-    scales: Residues,
+    sweep: SweepArrays,
+    trail: Trail,
+    division: Division,
     witness: Residues,
     traced: Residues,
     first: int,
     end: int,
 ) -> None:
     """The transpose of `chase`: weigh each light by what it adds to the rows, weighted `traced`."""
+    (starts, lights, slots, steps), (notes, _, _, multiples) = sweep, trail
+    amounts, inverses, set_aside, scales, _ = division
     modulus = len(inverses)
     for step in range(end - 1, first - 1, -1):
         button, light, note = steps[step, 0], steps[step, 1], notes[step]

@@ -1,0 +1,178 @@
+"""Elimination for large boards of any wiring: chase along a sweep, and keep only its front.
+
+The front has a row for each open light and a column for each unknown seed: how far one press of the
+seed, with the presses that it forces, has moved the light. A check gives an equation that settles
+one seed, its pivot, whose column can then serve a new seed. So the front stays about as wide as it
+is long, however many holes the chase has passed.
+
+This is the driver. The kernels and the layout of a row are in `gf2/` and `modular/`.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab.algebra.base import Algebra
+from lightslab.algebra.limits import check_room
+from lightslab.algebra.sweep import Numbers, Sweep, plan_sweep, spans
+from lightslab.board import Board, wires_of
+from lightslab.counts import Pattern, pattern_of
+from lightslab.runtime.deadline import check_deadline
+
+Values = NDArray[Any]  # of the subclass's `item` type
+
+# What the elimination leaves behind, so that each puzzle needs only three passes over the sweep:
+# - notes: for each step, a seed's column, a check's equation, or -1;
+# - equations: each a row of columns, with a 1 at its pivot;
+# - pivots: for each equation, the column that it settles;
+# - multiples: for each equation, how often each row of the front lost it.
+Trail = tuple[Numbers, Values, Numbers, Values]
+
+_BYTES_PER_CALL = 1 << 28  # that a kernel goes through: a few hundredths of a second
+
+
+class FrontAlgebra(Algebra):
+    """Eliminates on construction. A subclass has the arithmetic, and says when the front grows."""
+
+    item: ClassVar[type[np.unsignedinteger[Any]]]  # of a row
+    per_item: ClassVar[int]  # how many numbers an item holds
+    _kernels: Any  # a module with `eliminate`, `chase`, `correct_seeds` and `trace_back`
+
+    def __init__(
+        self, board: Board, sweep: Sweep | None = None, bytes_per_call: int = _BYTES_PER_CALL
+    ) -> None:
+        self._board, self._sweep = board, sweep or plan_sweep(wires_of(board))
+        self._items_per_call = bytes_per_call // np.dtype(self.item).itemsize
+        self._unwired = np.flatnonzero(self._sweep.slots < 0)
+        self._is_free = board.buttons.to_flags(board.button_count)  # until forced or settled
+        self._notes = np.full(len(self._sweep.steps), -1, np.int32)
+        self._front = self._equations = self._multiples = np.zeros((0, 0), self.item)
+        self._seeds = np.zeros(0, np.int32)  # the button in each column
+        self._spare_columns = np.zeros(0, np.int32)  # the last is taken first
+        self._pivot_count = self._spare_count = 0
+        self._begin()
+        self._pivots = np.zeros(self._sweep.most_pivots, np.int32)
+        self._eliminate()
+        self._end()
+        del self._front
+
+    @abstractmethod
+    def _begin(self) -> None:
+        """Load the kernels, and give the front its first size."""
+
+    @abstractmethod
+    def _make_room(self) -> None:
+        """Find spare columns or rows, whichever the kernel has run out of."""
+
+    @abstractmethod
+    def _end(self) -> None:
+        """Find the `orders`, from the free buttons and what is left in the front."""
+
+    @property
+    def _known(self) -> tuple[object, ...]:
+        """The first arguments of each kernel."""
+        return self._sweep.arrays, (self._notes, self._equations, self._pivots, self._multiples)
+
+    def _eliminate(self) -> None:
+        step, lacks_room = 0, True
+        while step < len(self._sweep.steps):
+            check_deadline()
+            if lacks_room:
+                self._make_room()
+            columns = self._front, self._seeds, self._spare_columns, self._is_free
+            place = step, self._pivot_count, self._spare_count
+            step, self._pivot_count, self._spare_count, lacks_room = self._kernels.eliminate(
+                *self._known, *columns, *place, self._items_per_call
+            )
+
+    def _grow(self, height: int, width: int) -> None:
+        """Give the front so many rows, of so many items."""
+        most, row_items = self._sweep.most_pivots, -(-height // self.per_item)
+        items = most * (width + row_items) + 2 * height * width  # the front may be copied
+        check_room(items * self._front.itemsize, "its elimination")
+        self._front = _padded(self._front, height, width)
+        self._equations = _padded(self._equations[: self._pivot_count], most, width)
+        self._multiples = _padded(self._multiples[: self._pivot_count], most, row_items)
+        self._seeds = np.pad(self._seeds, (0, width * self.per_item - len(self._seeds)))
+
+    def _spare(self, columns: NDArray[np.intp]) -> None:
+        """Let these columns take new seeds. The list has room for all, as pivots rejoin it."""
+        self._spare_columns = np.resize(columns.astype(np.int32), len(self._seeds))
+        self._spare_count = len(columns)
+
+    def solution(self, changes: Pattern) -> Pattern | None:
+        wanted, presses = self._wanted(changes), self._no_presses()
+        if wanted[self._unwired].any() or not self._solve(wanted, presses):
+            return None
+        return pattern_of(presses, self._board.states)
+
+    def witness(self, changes: Pattern) -> Pattern | None:
+        wanted, sweep = self._wanted(changes), self._sweep
+        witness = np.zeros_like(wanted)
+        if len(stuck := self._unwired[wanted[self._unwired] != 0]):
+            witness[stuck[-1]] = 1
+            return pattern_of(witness, self._board.states)
+        moved, _, end = self._chase(wanted, self._no_presses())
+        traced = np.zeros_like(moved)
+        if end < len(sweep.steps):
+            light = sweep.steps[end, 1]
+            witness[light] = traced[sweep.slots[light]] = 1
+        elif not self._trace_what_is_left(moved, traced):
+            return None
+        for span in self._spans(end, backwards=True):
+            self._kernels.trace_back(*self._known, witness, traced, *span)
+        return pattern_of(witness, self._board.states)
+
+    def _settle_what_is_left(self, moved: Values) -> Values | None:
+        """By column, the seeds that meet the equations with no pivot; None if none do."""
+        return np.zeros(len(self._seeds), self.item)
+
+    def _trace_what_is_left(self, moved: Values, traced: Values) -> bool:
+        """Whether the equations with no pivot conflict. Then `traced` gets their weights."""
+        return False
+
+    def _wanted(self, changes: Pattern) -> Values:
+        return changes.to_array(self._board.light_count).astype(self.item, copy=False)
+
+    def _no_presses(self) -> Values:
+        return np.zeros(self._board.button_count, self.item)
+
+    def _solve(self, wanted: Values, presses: Values) -> bool:
+        """Fill in all of `presses` but the free buttons, and say whether that was possible."""
+        moved, shortfalls, end = self._chase(wanted, presses)
+        if end < len(self._sweep.steps) or (seeds := self._settle_what_is_left(moved)) is None:
+            return False
+        self._correct(wanted, presses, shortfalls, seeds)
+        return True
+
+    def _correct(self, wanted: Values, presses: Values, shortfalls: Values, seeds: Values) -> None:
+        """Work the settled seeds out from the `seeds` that were left, and chase again."""
+        for span in self._spans(len(self._sweep.steps), backwards=True):
+            self._kernels.correct_seeds(*self._known, shortfalls, presses, seeds, *span)
+        self._chase(wanted, presses)
+
+    def _chase(self, wanted: Values, presses: Values) -> tuple[Values, Values, int]:
+        """How far each row has moved, each equation's shortfall, and how many steps succeeded."""
+        moved = np.zeros(self._multiples.shape[1] * self.per_item, self.item)
+        shortfalls, known = np.zeros(self._pivot_count, self.item), self._known
+        for span in self._spans(len(self._sweep.steps)):
+            failed = self._kernels.chase(*known, wanted, presses, moved, shortfalls, *span)
+            if failed >= 0:
+                return moved, shortfalls, failed
+        return moved, shortfalls, len(self._sweep.steps)
+
+    def _spans(self, end: int, *, backwards: bool = False) -> Iterator[tuple[int, int]]:
+        """The steps before `end`, in pieces. No step touches more than every row or column."""
+        step_items = 256 + self._multiples.shape[1] * self.per_item + len(self._seeds)
+        return spans(end, self._items_per_call // step_items, backwards=backwards)
+
+
+def _padded(matrix: Values, height: int, width: int) -> Values:
+    larger = np.zeros((height, width), matrix.dtype)
+    larger[: len(matrix), : matrix.shape[1]] = matrix
+    return larger
