@@ -13,9 +13,8 @@ import pytest
 from boards.kinds import expander, in_short_calls, some
 from lightslab import Board, Puzzle, solve
 from lightslab.algebra import algebra_of
-from lightslab.algebra.modular.boards import SystemAlgebra
 from lightslab.algebra.modular.front import ModularFront
-from lightslab.algebra.modular.linear_system import COMPILED_FROM, LinearSystem
+from lightslab.algebra.modular.linear_system import COMPILED_FROM, KERNELS, LinearSystem
 from lightslab.board import wires_of
 from lightslab.counts import Counts, pattern_of
 from lightslab.runtime.deadline import running
@@ -117,7 +116,7 @@ def boards_of_every_kind(states, rng):
 def test_the_front_agrees_with_the_whole_matrix(states):
     rng = np.random.default_rng(states)
     for board in boards_of_every_kind(states, rng):
-        whole, algebra = SystemAlgebra(board), along_a_front(board, depth_first=rng.random() < 0.5)
+        whole, algebra = algebra_of(board), along_a_front(board, depth_first=rng.random() < 0.5)
         patterns, orders = algebra.generators()
         assert orders == whole.orders
         # The sums of the patterns that vanish are only those that their orders explain.
@@ -168,14 +167,12 @@ def test_large_boards(board):
 
 @pytest.mark.parametrize("modulus", [3, 128, 255, 256])
 def test_the_compiled_row_operation(modulus):
-    side = math.isqrt(COMPILED_FROM) + 2  # so that its first pivot loads the kernels
+    side = math.isqrt(COMPILED_FROM) + 2  # so that its first pivot is compiled
     assert len(LinearSystem(np.ones((side, side), np.uint8), modulus).orders) == side - 1
-    from lightslab.algebra.modular.kernels import add_multiple
-
     olds, added = np.indices((modulus, modulus), np.uint8).reshape(2, -1)
     for times in range(modulus + 1):
         target = olds.copy()
-        add_multiple(target, times, added, modulus)
+        KERNELS.add_multiple(target, times, added, modulus)
         assert np.array_equal(target, (olds + times * added.astype(np.int32)) % modulus)
 
 

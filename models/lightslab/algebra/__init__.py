@@ -14,18 +14,15 @@ __all__ = ["Algebra", "algebra_of", "wired_algebra"]
 # Below both, Python's own ints finish sooner than Numba loads.
 COMPILED_FROM_CELLS = 3_000
 COMPILED_FROM_WIRES = 300_000
-MODULAR_COMPILED_FROM_CELLS = 2_000  # below this, NumPy alone is about as quick
 
 
 @per_board
 def algebra_of(board: Board) -> Algebra:
     """The algebra of a board, kept so that its puzzles share it."""
     if board.states > 2:
-        from lightslab.algebra.modular.boards import SystemAlgebra  # two states never load these
-        from lightslab.algebra.modular.front import ModularFront
+        from lightslab.algebra.modular.boards import modular_algebra  # two states never load it
 
-        is_small = max(board.button_count, board.light_count) < MODULAR_COMPILED_FROM_CELLS
-        return SystemAlgebra(board) if is_small or plain_grid_of(board) else ModularFront(board)
+        return modular_algebra(board)
     if grid := plain_grid_of(board):
         return GridAlgebra(grid.rows, grid.cols)
     return wired_algebra(board)

@@ -22,6 +22,7 @@ from lightslab.algebra.limits import check_room
 from lightslab.algebra.sweep import Numbers, Sweep, plan_sweep, spans
 from lightslab.board import Board, wires_of
 from lightslab.counts import Pattern, pattern_of
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 
 Values = NDArray[Any]  # of the subclass's `item` type
@@ -41,7 +42,7 @@ class FrontAlgebra(Algebra):
 
     item: ClassVar[type[np.unsignedinteger[Any]]]  # of a row
     per_item: ClassVar[int]  # how many numbers an item holds
-    _kernels: Any  # a module with `eliminate`, `chase`, `correct_seeds` and `trace_back`
+    _kernels: ClassVar[Kernels]  # with `eliminate`, `chase`, `correct_seeds` and `trace_back`
 
     def __init__(
         self, board: Board, sweep: Sweep | None = None, bytes_per_call: int = _BYTES_PER_CALL
@@ -63,7 +64,7 @@ class FrontAlgebra(Algebra):
 
     @abstractmethod
     def _begin(self) -> None:
-        """Load the kernels, and give the front its first size."""
+        """Give the front its first size."""
 
     @abstractmethod
     def _make_room(self) -> None:

@@ -20,11 +20,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.bits import Indices
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 from lightslab.wires import Wires
 
-KERNELS = "lightslab.algebra.sweep_kernels"
+_kernels = Kernels("lightslab.algebra.sweep_kernels")
 Numbers = NDArray[np.int32]
 SweepArrays = tuple[Indices, Indices, Numbers, Numbers]  # starts, lights, slots and steps
 
@@ -56,7 +56,6 @@ class Sweep:
 
 def plan_sweep(wires: Wires) -> Sweep:
     """Breadth first keeps the front of a mesh short, and depth first that of a tree."""
-    prepare(KERNELS)
     planner = SweepPlanner(wires)
     broad = planner.plan(depth_first=False)
     if broad.cost < _WORTH_A_SECOND_PLAN * len(wires.lights):
@@ -75,8 +74,6 @@ def spans(end: int, length: int, *, backwards: bool = False) -> Iterator[tuple[i
 
 class SweepPlanner:
     def __init__(self, wires: Wires, wires_per_call: int = _WIRES_PER_CALL) -> None:
-        from lightslab.algebra.sweep_kernels import list_buttons
-
         self._wires_per_call = wires_per_call
         self._starts, self._lights = wires.starts(), np.ascontiguousarray(wires.lights)
         self._degrees = np.bincount(self._lights, minlength=wires.light_count).astype(np.int32)
@@ -85,21 +82,20 @@ class SweepPlanner:
         self._firsts = np.cumsum(self._degrees, dtype=np.int32)
         owners = np.ascontiguousarray(wires.buttons)
         for first, end in spans(len(owners), wires_per_call, backwards=True):
-            list_buttons(owners[first:end], self._lights[first:end], self._firsts, self._buttons)
+            _kernels.list_buttons(
+                owners[first:end], self._lights[first:end], self._firsts, self._buttons
+            )
 
     def plan(self, *, depth_first: bool) -> Sweep:
-        from lightslab.algebra.sweep_kernels import plan_steps
-
         taken = np.diff(self._starts) == 0
         light_count = len(self._degrees)
         slots = np.full(light_count, -1, np.int32)
         steps = np.empty((len(taken) + light_count, 2), np.int32)
         remaining, cursors = self._degrees.copy(), self._firsts.copy()
         queues, counters = np.empty((3, light_count), np.int32), np.zeros(8, np.int64)
+        sweep = self._starts, self._lights, slots, steps
         state = self._buttons, cursors, remaining, taken, queues, counters
-        while plan_steps(
-            self._starts, self._lights, slots, steps, *state, depth_first, self._wires_per_call
-        ):
+        while _kernels.plan_steps(*sweep, *state, depth_first, self._wires_per_call):
             check_deadline()
         step_count, slot_count = counters[:2].tolist()
         steps = steps[:step_count]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 import numpy as np
 
 from lightslab import bits
@@ -13,10 +11,8 @@ from lightslab.algebra.limits import check_room
 from lightslab.algebra.sweep import spans
 from lightslab.bits import Words
 from lightslab.cells import Cells
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
-
-KERNELS = "lightslab.algebra.gf2.front_kernels"
 
 _LEAST_WIDTH = 2  # words
 _CROWDED = 56  # columns in use, of the 64 in a word, above which the front is widened
@@ -24,10 +20,10 @@ _CROWDED = 56  # columns in use, of the 64 in a word, above which the front is w
 
 class PackedFront(FrontAlgebra, WiredAlgebra):
     item, per_item = np.uint64, 64
+    _kernels = Kernels("lightslab.algebra.gf2.front_kernels")
 
     def _begin(self) -> None:
-        prepare(KERNELS)
-        self._kernels, likely = import_module(KERNELS), self._sweep.likely_width
+        likely = self._sweep.likely_width
         self._grow(self._sweep.slot_count, max(_LEAST_WIDTH, bits.words_for(likely + likely // 16)))
 
     def _make_room(self) -> None:

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from lightslab import bits
+from lightslab.algebra.sweep import spans
 from lightslab.bits import Words
 from lightslab.cells import Cells, from_words, to_words
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 
-KERNELS = "lightslab.algebra.gf2.row_kernels"
+_kernels = Kernels("lightslab.algebra.gf2.row_kernels")
 COMPILED_FROM = 2048**2  # cells
 _CELLS_PER_CALL = 1 << 28  # a few hundredths of a second
 
@@ -51,15 +52,10 @@ def _forced_rows(top: int, changes: Cells, rows: int, cols: int) -> Iterator[int
 
 def _chase_compiled(top: int, changes: Cells, rows: int, cols: int, presses: Words) -> int:
     """Fill `presses`, unless it is empty, and return the row below the board."""
-    prepare(KERNELS)
-    from lightslab.algebra.gf2.row_kernels import chase_rows
-
     wanted = to_words(changes, changes.highest)
     # Rows alternate between two buffers, which have a zero word at each end.
     recent = np.zeros((2, bits.words_for(cols) + 2), np.uint64)
     recent[0, 1:-1] = bits.from_int(top, cols)
-    step = max(1, _CELLS_PER_CALL // cols)
-    for first in range(0, rows, step):
-        check_deadline()
-        chase_rows(recent, wanted, presses, cols, first, min(rows, first + step))
+    for span in spans(rows, _CELLS_PER_CALL // cols):
+        _kernels.chase_rows(recent, wanted, presses, cols, *span)
     return bits.to_int(recent[rows % 2, 1:-1])

@@ -1,4 +1,4 @@
-"""`SystemAlgebra`: the `System` of a plain grid or a small board, as presses and lights."""
+"""The algebra of a board with more than two states: along a front, or from one `System`."""
 
 from __future__ import annotations
 
@@ -6,18 +6,29 @@ import numpy as np
 
 from lightslab.algebra.base import Algebra
 from lightslab.algebra.modular.chasing import GridSystem
+from lightslab.algebra.modular.front import ModularFront
 from lightslab.algebra.modular.linear_system import LinearSystem
 from lightslab.algebra.modular.system import Residues, System
 from lightslab.board import Board, plain_grid_of, wires_of
 from lightslab.counts import Counts, Digits, Pattern
 
+COMPILED_FROM_CELLS = 2_000  # below this, NumPy alone is about as quick as loading Numba
+
+
+def modular_algebra(board: Board) -> Algebra:
+    if grid := plain_grid_of(board):
+        return SystemAlgebra(board, GridSystem(grid.rows, grid.cols, board.states))
+    if max(board.button_count, board.light_count) >= COMPILED_FROM_CELLS:
+        return ModularFront(board)
+    matrix = wires_of(board).matrix()[:, board.buttons.indices()]
+    return SystemAlgebra(board, LinearSystem(matrix, board.states))
+
 
 class SystemAlgebra(Algebra):
     """An equation for each light, and an unknown for each button that may be pressed."""
 
-    def __init__(self, board: Board) -> None:
-        self._board, self._system = board, _system_of(board)
-        self.orders = self._system.orders
+    def __init__(self, board: Board, system: System) -> None:
+        self._board, self._system, self.orders = board, system, system.orders
 
     def solution(self, changes: Pattern) -> Counts | None:
         presses = self._system.solution(changes.to_array(self._board.light_count))
@@ -36,9 +47,3 @@ class SystemAlgebra(Algebra):
         spread = np.zeros((*presses.shape[:-1], self._board.button_count), np.uint8)
         spread[..., self._board.buttons.indices()] = presses
         return spread
-
-
-def _system_of(board: Board) -> System:
-    if grid := plain_grid_of(board):
-        return GridSystem(grid.rows, grid.cols, board.states)
-    return LinearSystem(wires_of(board).matrix()[:, board.buttons.indices()], board.states)

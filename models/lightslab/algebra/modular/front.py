@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from lightslab.algebra.modular.linear_system import KERNELS, LinearSystem, spann
 from lightslab.algebra.modular.system import Residues, negated
 from lightslab.board import wires_of
 from lightslab.counts import Counts, Digits
-from lightslab.runtime.compiled import prepare
 from lightslab.wires import Wires
 
 _GROWTH = 64  # rows or columns, at least, each time that the front grows
@@ -29,11 +27,10 @@ class ModularFront(FrontAlgebra):
     """Its kernels also take a `Division`. The note of a forced step is its step on its light."""
 
     item, per_item = np.uint8, 1
+    _kernels = KERNELS
 
     def _begin(self) -> None:
-        prepare(KERNELS)
-        self._kernels, wires = import_module(KERNELS), wires_of(self._board)
-        self._modulus = modulus = self._board.states
+        wires, modulus = wires_of(self._board), self._board.states
         self._amounts = wires.step_array().astype(np.uint8)
         inverses = [pow(n, -1, modulus) if math.gcd(n, modulus) == 1 else 0 for n in range(modulus)]
         self._inverses = np.array(inverses, np.uint8)
@@ -82,7 +79,7 @@ class ModularFront(FrontAlgebra):
         needed = np.flatnonzero(self._front.any(axis=0))
         rows = self._front[self._front.any(axis=1)]
         if 2 * len(rows) < len(needed):
-            needed = spanning_columns(rows, self._modulus)
+            needed = spanning_columns(rows, self._board.states)
             self._front[:, np.setdiff1d(np.arange(width), needed)] = 0
         if 8 * len(needed) > 7 * width:
             self._grow(height, width + _GROWTH + width // 4)
@@ -93,17 +90,17 @@ class ModularFront(FrontAlgebra):
         self._rows_left = self._set_aside[self._set_aside >= 0]
         self._columns_left = np.flatnonzero(self._front.any(axis=0))
         matrix = self._front[np.ix_(self._rows_left, self._columns_left)]
-        self._left = LinearSystem(matrix, self._modulus)
+        self._left = LinearSystem(matrix, self._board.states)
         self._is_free[self._seeds[self._columns_left]] = False
         self._free = np.flatnonzero(self._is_free)
-        self.orders = [self._modulus] * len(self._free) + self._left.orders
+        self.orders = [self._board.states] * len(self._free) + self._left.orders
 
     def _settle_what_is_left(self, moved: Residues) -> Residues | None:
-        seeds = self._left.solution(negated(moved[self._rows_left], self._modulus))
+        seeds = self._left.solution(negated(moved[self._rows_left], self._board.states))
         return None if seeds is None else self._by_column(seeds)
 
     def _trace_what_is_left(self, moved: Residues, traced: Residues) -> bool:
-        weights = self._left.witness(negated(moved[self._rows_left], self._modulus))
+        weights = self._left.witness(negated(moved[self._rows_left], self._board.states))
         if weights is not None:
             traced[self._rows_left] = weights
         return weights is not None

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from lightslab.algebra.modular.system import ByPrimePowers, Residues, System, prime_powers, reduced
 from lightslab.bits import Indices
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 
-KERNELS = "lightslab.algebra.modular.kernels"
+KERNELS = Kernels("lightslab.algebra.modular.kernels")
 COMPILED_FROM = 1 << 19  # entries that one pivot changes; below this NumPy beats loading Numba
 _ENTRIES_PER_BATCH = 1 << 22  # of generators that are worked out together
 
@@ -99,10 +99,7 @@ class Factored(System):
         self._is_compiled |= len(rows) * len(pivot_row) >= COMPILED_FROM
         opposites = self.modulus - times.astype(np.uint16)
         if self._is_compiled:
-            prepare(KERNELS)
-            from lightslab.algebra.modular.kernels import add_to_rows
-
-            add_to_rows(self._factors, rows, opposites, pivot_row, first, self.modulus)
+            KERNELS.add_to_rows(self._factors, rows, opposites, pivot_row, first, self.modulus)
         else:
             block = rows, slice(first, first + len(pivot_row))
             sums = self._factors[block] + opposites[:, None] * pivot_row

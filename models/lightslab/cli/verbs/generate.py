@@ -17,6 +17,7 @@ from lightslab.cli.input.request import Request
 from lightslab.cli.output.answers import CsvRows, print_line
 from lightslab.errors import InputError
 from lightslab.formats import one_line
+from lightslab.formats.numbering import Numbering
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
 from lightslab.runtime.progress import note, showing_progress
@@ -127,7 +128,7 @@ def _name_unwritten_flags(request: Request, board: Board, as_csv: bool, as_cases
     others = {
         "--states": has_states and not as_csv,
         "--turn": request.options.turn not in (None, "off", 0),
-        "--numbering": as_cases and request.numbering not in (None, "1"),
+        "--numbering": as_cases and request.options.numbering != Numbering(),
     }
     for what, flags in (("the wiring", wiring), ("everything", others)):
         if used := " and ".join(flag for flag, is_used in flags.items() if is_used):
