@@ -23,11 +23,11 @@ class BackendFailed(RuntimeError):
 
 
 class WrongAnswer(RuntimeError):
-    """A backend's claim failed its check."""
+    """A backend's claim failed its check. `result` holds its best valid answer, if it had one."""
 
-    def __init__(self, message: str, claim: Claim) -> None:
+    def __init__(self, message: str, claim: Claim, result: Result | None = None) -> None:
         super().__init__(message, claim)
-        self.claim = claim
+        self.claim, self.result = claim, result
 
     def __str__(self) -> str:
         return str(self.args[0])

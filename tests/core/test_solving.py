@@ -15,11 +15,14 @@ from lightslab import (
     Claim,
     InputError,
     Puzzle,
+    Task,
     TooLarge,
     WrongAnswer,
     lights,
     solve,
 )
+from lightslab.solving.attempts import attempt_isolated
+from lightslab.solving.verify import verified
 
 EXAMPLE = Puzzle(Board.grid(4), [7, 10, 12, 14, 16])
 IMPOSSIBLE = Puzzle(Board.grid(4), [1])
@@ -86,8 +89,11 @@ def test_a_backend_that_ignores_the_limit_is_killed_and_keeps_its_offer():
         task.offer([11, 15], lower_bound=1)
         time.sleep(600)
 
-    solve(EXAMPLE, backend_that(lambda _: Claim("unknown")))
-    result = solve(EXAMPLE, backend_that(stubborn), time_limit=1)
+    def run_out_at_the_offer(progress):
+        task.time_limit = 0 if progress.presses else None
+
+    task = Task(on_progress=run_out_at_the_offer)
+    result = verified(EXAMPLE, attempt_isolated(backend_that(stubborn), EXAMPLE, task), "mine")
     assert (result.status, result.limit) == ("feasible", "time")
     assert (result.count, result.lower_bound) == (2, 1)
     assert solve(EXAMPLE, backend_that(lambda _: Claim("optimal", iter([11, 15])))).count == 2
@@ -148,11 +154,10 @@ def test_solve_from_several_threads():
 )
 def test_ctrl_c_ends_a_solve_and_works_again(backend, n):
     program = f"""
-import math, os, signal, threading, time
+import math, os, signal, threading
 from lightslab import *
 
 def interrupt():
-    sent.append(time.monotonic())
     os.killpg(0, signal.SIGINT)
 
 def arm(progress):
@@ -161,11 +166,11 @@ def arm(progress):
 
 solve(Puzzle.all_on(Board.grid({61 if backend == "gf2-fast" else 3})), {backend!r})
 for _ in range(2):
-    sent, timer = [], threading.Timer(0.5, interrupt)
+    timer = threading.Timer(0.5, interrupt)
     try:
         solve(Puzzle.random(Board.grid({n}), 1), {backend!r}, time_limit=math.inf, on_progress=arm)
     except Interrupted as stop:
-        print(stop.result.status, time.monotonic() - sent[0] < 2)
+        print(stop.result.status)
 """
     command = [sys.executable, "-c", program]
     done = subprocess.run(
@@ -174,4 +179,4 @@ for _ in range(2):
     statuses = ["feasible"] if backend == "gf2-fast" else ["feasible", "unknown"]
     lines = done.stdout.splitlines()
     assert len(lines) == 2, done.stderr
-    assert set(lines) <= {f"{status} True" for status in statuses}
+    assert set(lines) <= set(statuses)

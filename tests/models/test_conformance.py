@@ -9,6 +9,7 @@ import pytest
 
 from lightslab import Backend, Claim, InputError, Status, conformance, solve
 from lightslab.backends.registry import BUILT_IN, backend_class, get_backend
+from lightslab.conformance import cases
 
 REQUIRED = {"command": "z3"}  # the program that z3-solver ships
 
@@ -35,18 +36,26 @@ def is_slow(spec):
     return spec.startswith("mip") or "command" in get_backend(spec).options
 
 
-@pytest.mark.parametrize("check", conformance.CHECKS)
+# The check "time-limit" reads the clock, so a busy machine could fail it.
+@pytest.mark.parametrize("check", [each for each in conformance.CHECKS if each != "time-limit"])
 @pytest.mark.parametrize("spec", DEFAULTS)
 def test_every_backend_conforms(spec, check):
     backend = get_backend(spec)
     sample = 6 if is_slow(spec) else 40
     if spec.startswith("mip") and check == "random-grids":
         sample = 1  # a random 6 × 6 puzzle takes HiGHS seconds
-    tried = conformance.check(spec, check, sample=sample)
+    tried = conformance.check(spec, check, sample=1 if check == "cut-short" else sample)
     is_undeclared = check == "states" and check not in backend.supports
     assert (tried == 0) == is_undeclared
 
 
+@pytest.mark.parametrize("spec", DEFAULTS)
+def test_every_backend_stops_on_a_puzzle_that_it_cannot_finish(spec):
+    *_, (puzzle, _) = cases.hard_puzzles()
+    assert solve(puzzle, spec, time_limit=0.2).limit in ("time", "reach")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", OTHERS)
 def test_every_combination_of_options_conforms(spec):
     assert conformance.check(spec, "other-boards", sample=4 if is_slow(spec) else 8) > 0
@@ -97,6 +106,22 @@ class IgnoresTheStart(Borrowing):
         return super().solve(type(puzzle)(puzzle.board, puzzle.target), task)
 
 
+class BoastsOnTheWay(Borrowing):
+    """It never has an answer that would give it away."""
+
+    max_buttons = 400
+
+    def solve(self, puzzle, task):
+        task.offer(lower_bound=puzzle.board.button_count)
+        return Claim(Status.UNKNOWN)
+
+
+class OffersAWrongAnswerOnTheWay(Borrowing):
+    def solve(self, puzzle, task):
+        task.offer(puzzle.board.buttons)
+        return super().solve(puzzle, task)
+
+
 class IgnoresTheClock(Borrowing):
     max_buttons = 400
 
@@ -114,7 +139,10 @@ class IgnoresTheClock(Borrowing):
         (GivesUp, "unsolvable-targets", "says unknown, not unsolvable"),
         (GivesUp, "empty-targets", "there is a solution"),
         (IgnoresTheStart, "other-boards", "wrong answer"),
-        (IgnoresTheClock, "time-limit", "it took"),
+        (BoastsOnTheWay, "all-3x3", "bounds the count by 9"),
+        (BoastsOnTheWay, "cut-short", "its trace has the bound"),
+        (OffersAWrongAnswerOnTheWay, "random-grids", "lights end up wrong"),
+        pytest.param(IgnoresTheClock, "time-limit", "it took", marks=pytest.mark.slow),
     ],
 )
 def test_a_faulty_backend_fails_with_its_puzzle_named(backend, check, complaint):

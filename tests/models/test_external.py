@@ -3,7 +3,6 @@
 import shlex
 import shutil
 import sys
-import time
 
 import psutil
 import pytest
@@ -12,6 +11,7 @@ from lightslab import BackendFailed, Board, InputError, Puzzle, WrongAnswer, con
 from lightslab.backends import programs
 from lightslab.backends.registry import backend_class, get_backend
 from lightslab.runtime.task import Task
+from lightslab.solving.attempts import attempt_isolated
 
 PUZZLE = Puzzle(Board.grid(4), [7, 10, 12, 14, 16])
 
@@ -147,12 +147,16 @@ def test_a_program_is_killed_at_the_limit_and_its_file_is_removed(scripted, tmp_
     code = (
         "import os, sys, time\n"
         f"print(os.getpid(), sys.argv[1], file=open({str(seen)!r}, 'w'), flush=True)\n"
-        "time.sleep(60)"
+        "time.sleep(6000)"
     )
-    solve(Puzzle(Board.grid(1)), "dimacs:command=z3")  # the imports
-    began = time.monotonic()
-    assert solve(PUZZLE, scripted("dimacs", code), time_limit=1.5).limit == "time"
-    assert time.monotonic() - began < 5
+    backend = scripted("dimacs", code)
+
+    def run_out_once_it_runs():
+        if seen.exists() and seen.read_text().endswith("\n"):
+            task.time_limit = 0
+
+    task = Task(poll=run_out_once_it_runs)
+    assert attempt_isolated(backend, PUZZLE, task).claim.limit == "time"
     process, file = seen.read_text().split()
     assert not psutil.pid_exists(int(process)) or psutil.Process(int(process)).status() == "zombie"
     assert not (tmp_path / file).exists()

@@ -197,6 +197,7 @@ class CpSat(Formulating):
     """OR-Tools CP-SAT, minimising the cost. Other settings are its own parameters."""
 
     name = "cpsat"
+    revision = 2  # runs of revision 1 may or may not have been shuffled by their seed
     options: ClassVar = {
         "encoding": Option(
             "xor",

@@ -10,7 +10,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from tempfile import NamedTemporaryFile
 from threading import Lock
@@ -38,9 +38,10 @@ from lightslab.runtime.task import Task
 
 TOLERANCE = 1e-6  # how far both engines let a variable stray from a whole number or a constraint
 MAX_RULE_WEIGHT = 100_000  # a tenth of 1 / TOLERANCE
-# In a line of HiGHS's progress table, the bound follows the explored share of the tree.
-_HIGHS_BOUND = re.compile(r"% +(-?[0-9.]+(?:e[-+][0-9]+)?) ")
 _HIGHS_SOLUTION = re.compile(r"# Columns -?([0-9]+)\n((?: .*\n)*)")
+# Threads and presolve, to be tried in turn while HiGHS fails. It fixes its threads once in a
+# process, and then takes only that number, or 0. Its presolve can yield a false "solution".
+_HIGHS_TRIES = (1, "choose"), (0, "choose"), (0, "off")
 _one_muting_at_a_time = Lock()
 
 
@@ -125,13 +126,9 @@ class _Encoded(Encoded):
         )
         task.built()
         task.record(solver_calls=1)
-        parameters = mathopt.SolveParameters(
-            random_seed=task.seed % SEEDS, relative_gap_tolerance=0, absolute_gap_tolerance=0
+        result = (
+            self._run_highs() if self.backend.settings["engine"] == "highs" else self._run_scip()
         )
-        if task.seconds_left < 1e9:
-            parameters.time_limit = timedelta(seconds=task.seconds_left)
-        is_highs = self.backend.settings["engine"] == "highs"
-        result = (self._run_highs if is_highs else self._run_scip)(parameters)
         counts, ending = result.solve_stats, result.termination
         task.record(nodes=counts.node_count, simplex_iterations=counts.simplex_iterations)
         reasons = mathopt.TerminationReason
@@ -159,9 +156,39 @@ class _Encoded(Encoded):
         if self.task.verbose:
             print(*lines, sep="\n", flush=True)
 
-    def _run_highs(self, parameters: Any) -> Any:
-        """MathOpt has no callbacks for HiGHS, which logs bounds and writes solutions to a file."""
+    def _run(self, engine: str, highs: Any = None, **callbacks: Any) -> Any:
         from ortools.math_opt.python import mathopt
+
+        task = self.task
+        parameters = mathopt.SolveParameters(
+            random_seed=task.seed % SEEDS, relative_gap_tolerance=0, absolute_gap_tolerance=0
+        )
+        if highs is not None:
+            parameters.highs = highs
+        if task.seconds_left < 1e9:
+            parameters.time_limit = timedelta(seconds=task.seconds_left)
+        try:
+            return mathopt.solve(
+                self.native, mathopt.SolverType[engine], params=parameters, **callbacks
+            )
+        except Exception as error:
+            # OR-Tools translates an engine's error, and some versions stumble as they do.
+            if type(cause := error.__context__).__name__ == "StatusNotOk":
+                raise BackendFailed(f"{engine} ended with an error of its own ({cause})") from None
+            raise
+
+    def _run_highs(self) -> Any:
+        for threads, presolve in _HIGHS_TRIES[:-1]:
+            with suppress(BackendFailed):
+                return self._try_highs(threads, presolve)
+        return self._try_highs(*_HIGHS_TRIES[-1])
+
+    def _try_highs(self, threads: int, presolve: str) -> Any:
+        """MathOpt has no callbacks for HiGHS, so its bound is known only at the end.
+
+        It writes solutions to a file, and each line of its log is a moment to look there.
+        """
+        from ortools.math_opt.solvers.highs_pb2 import HighsOptionsProto
 
         with NamedTemporaryFile("r", prefix="lights-") as solutions:
 
@@ -170,17 +197,15 @@ class _Encoded(Encoded):
                 for count, entries in _HIGHS_SOLUTION.findall(solutions.read()):
                     if entries.count("\n") == int(count):
                         self._offer(self._highs_values(entries))
-                for bound in _HIGHS_BOUND.findall("\n".join(lines)):
-                    self._offer_bound(float(bound))
 
-            options = parameters.highs
+            options = HighsOptionsProto()
             options.string_options["mip_improving_solution_file"] = solutions.name
             options.bool_options["mip_improving_solution_save"] = True
             options.bool_options["mip_improving_solution_report_sparse"] = True
             options.double_options["mip_min_logging_interval"] = 0.5
-            options.int_options["threads"] = 1
-            engine = mathopt.SolverType.HIGHS
-            return mathopt.solve(self.native, engine, params=parameters, msg_cb=on_log)
+            options.int_options["threads"] = threads
+            options.string_options["presolve"] = presolve
+            return self._run("HIGHS", options, msg_cb=on_log)
 
     def _highs_values(self, entries: str) -> Digits:
         """A line for each variable that is not 0, which ends in its value and its index."""
@@ -190,7 +215,7 @@ class _Encoded(Encoded):
                 values[int(index)] = round(float(value))
         return values
 
-    def _run_scip(self, parameters: Any) -> Any:
+    def _run_scip(self) -> Any:
         from ortools.math_opt.python import mathopt
 
         def on_event(event: Any) -> Any:
@@ -201,10 +226,8 @@ class _Encoded(Encoded):
             return mathopt.CallbackResult()
 
         with nullcontext() if self.task.verbose else _muted_errors():
-            return mathopt.solve(
-                self.native,
-                mathopt.SolverType.GSCIP,
-                params=parameters,
+            return self._run(
+                "GSCIP",
                 msg_cb=self._print if self.task.verbose else None,
                 callback_reg=mathopt.CallbackRegistration(events={mathopt.Event.MIP_SOLUTION}),
                 cb=on_event,
@@ -228,6 +251,7 @@ class Mip(Formulating):
     """An integer programming solver that ships inside OR-Tools."""
 
     name = "mip"
+    revision = 2  # runs of revision 1 may hold false bounds
     options: ClassVar = {
         "engine": Option("highs", ("highs", "scip"), "the solver"),
         "encoding": Option(

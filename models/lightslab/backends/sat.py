@@ -196,6 +196,7 @@ class Sat(Formulating):
     """A SAT solver, minimal by a descent on the cost. Other settings are its engine's options."""
 
     name = "sat"
+    revision = 2  # runs of revision 1 may or may not have been shuffled by their seed
     options: ClassVar = {
         "engine": Option("cadical", tuple(_ENGINES), "only cryptominisat has native XOR clauses"),
         "presolve": PRESOLVE,

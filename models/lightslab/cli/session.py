@@ -61,6 +61,13 @@ class Session:
             self._print(interrupted.result, notation, level)
             note(self.adviser.on_interrupt(interrupted.result))
             sys.exit(Exit.INTERRUPTED)
+        except WrongAnswer as fault:
+            if fault.result is None:
+                raise
+            self._print(fault.result, notation, level)
+            place = "" if among_many is None else f"{among_many.place}: "
+            note(f"error: {place}{fault}. The presses given are valid, but may not be the best")
+            return Exit.FAULT
         self._print(result, notation, level)
         if remark := self._remark(result, notation):
             note(remark if among_many is None else f"{among_many.place}: {remark}")

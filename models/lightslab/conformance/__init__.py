@@ -9,6 +9,7 @@ sets `proves_minimum = False` is not asked to prove one.
 
 from __future__ import annotations
 
+import math
 import random
 import time
 from collections.abc import Callable, Iterable
@@ -17,11 +18,11 @@ from lightslab.backends.base import Backend
 from lightslab.backends.registry import get_backend
 from lightslab.conformance import cases
 from lightslab.conformance.cases import Answer, Case
-from lightslab.errors import InputError
+from lightslab.errors import InputError, Interrupted
 from lightslab.puzzle import Puzzle
 from lightslab.result import Limit, Result, Status
-from lightslab.runtime.task import Task
-from lightslab.solving.attempts import attempt_here
+from lightslab.runtime.task import Progress, Task
+from lightslab.solving.attempts import Attempt, attempt_here
 from lightslab.solving.reductions import Reduction, check_accepts
 from lightslab.solving.solve import solve
 from lightslab.solving.verify import verified
@@ -84,7 +85,12 @@ def _described(puzzle: Puzzle) -> str:
 
 
 def _is_right(backend: Backend, puzzle: Puzzle, answer: Answer, minimal: bool = True) -> None:
-    attempt = attempt_here(backend, puzzle, Task(minimal, _PATIENCE_SECONDS))
+    news: list[Progress] = []
+    task = Task(minimal, _PATIENCE_SECONDS, on_progress=news.append)
+    attempt = attempt_here(backend, puzzle, task)
+    for moment in {(each.presses, each.lower_bound): each for each in news}.values():
+        cut_short = Attempt(moment.claim(Limit.TIME), 0.0, 0.0)  # as a limit or Ctrl-C would
+        _is_true(verified(puzzle, cut_short, backend.spec), answer)
     _compare(verified(puzzle, attempt, backend.spec), answer, minimal and backend.proves_minimum)
 
 
@@ -99,13 +105,42 @@ def _is_right_through_solve(backend: Backend, puzzle: Puzzle, answer: Answer) ->
     _compare(result, answer, backend.proves_minimum)
 
 
+def _is_true_when_cut_short(backend: Backend, puzzle: Puzzle, answer: Answer) -> None:
+    def interrupt(progress: Progress) -> None:
+        if progress.presses is not None or progress.lower_bound:
+            raise KeyboardInterrupt
+
+    for seconds in (_SHORT_SECONDS, _SHORT_SECONDS / 10, 0):
+        _is_true(solve(puzzle, backend, time_limit=seconds), answer)
+    try:
+        result = solve(puzzle, backend, time_limit=_SHORT_SECONDS, on_progress=interrupt)
+    except Interrupted as stop:
+        result = stop.result
+    _is_true(result, answer)
+
+
+def _is_true(result: Result, answer: Answer) -> None:
+    """A result may fall short of the answer, but nothing in it or in its trace may deny it."""
+    if isinstance(answer, Status):
+        _demand(result.status in (answer, Status.UNKNOWN), f"it says {result.status}, not {answer}")
+        least = math.inf
+    else:
+        denies = result.status in (Status.UNSOLVABLE, Status.INFEASIBLE)
+        _demand(not denies, f"it says {result.status}, and there is a solution")
+        least = answer
+    claim = "calls optimal" if result.status is Status.OPTIMAL else "bounds the count by"
+    _demand(result.lower_bound <= least, f"it {claim} {result.lower_bound}, and {least} will do")
+    for _, cost, bound in result.trace:
+        _demand(bound <= least, f"its trace has the bound {bound}, and {least} will do")
+        _demand(cost is None or cost >= least, f"its trace has the cost {cost}, which none has")
+
+
 def _compare(result: Result, answer: Answer, must_prove: bool) -> None:
+    _is_true(result, answer)
     if isinstance(answer, Status):
         _demand(result.status is answer, f"it says {result.status}, not {answer}")
         return
     _demand(result.presses is not None, f"it says {result.status}, and there is a solution")
-    claim = "calls optimal" if result.status is Status.OPTIMAL else "bounds the count by"
-    _demand(result.lower_bound <= answer, f"it {claim} {result.lower_bound}, and {answer} will do")
     _demand(
         result.status is Status.OPTIMAL or not must_prove,
         "it proves no minimum (if it is not meant to, set proves_minimum = False)",
@@ -143,6 +178,7 @@ _CHECKS: dict[
     "rules": (cases.with_rules, _is_right_both_ways),
     "weights": (cases.with_weights, _is_right_both_ways),
     "states": (cases.with_states, _is_right_both_ways),
+    "cut-short": (cases.slow_puzzles, _is_true_when_cut_short),
     "through-solve": (cases.usual_puzzles, _is_right_through_solve),
     "time-limit": (cases.hard_puzzles, _stops_in_time),
 }

@@ -108,6 +108,13 @@ def hard_puzzles() -> Iterator[Case]:
     return ((Puzzle.random(board, 1), Status.UNKNOWN) for board in (Board.grid(123), wired))
 
 
+def slow_puzzles() -> Iterator[Case]:
+    """A general solver takes a while over these, but the reference backend knows their minima."""
+    for side, ignored in (7, 8), (9, 0), (12, 10):
+        puzzle = Puzzle.random(Board.grid(side), 1, ignore=range(1, ignored + 1))
+        yield puzzle, solve(puzzle, "gf2").lower_bound
+
+
 def usual_puzzles() -> Iterator[Case]:
     return _known([Puzzle(Board.grid(4), [7, 10, 12, 14, 16]), Puzzle(Board.grid(4), [1])])
 
@@ -214,6 +221,7 @@ def with_states() -> Iterator[Case]:
             Puzzle(Board.from_matrix([[1], [1]], states=4), {1: 2}),  # solvable modulo 2 only
             Puzzle(Board.from_matrix([[2, 3]], states=6), [1]),  # no step has an inverse
             Puzzle(Board.from_matrix([[255]], states=256), [1]),
+            Puzzle(Board.from_matrix([[5, 106]], states=134), {1: 26}),  # a bound far from its LP's
             Puzzle.all_same(Board.wired(3, [[1, 2], [2, 3]], states=4), {1: 3, 3: 1}),
         ]
     )

@@ -6,8 +6,9 @@ import math
 import numbers
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from immutabledict import immutabledict
 
 from lightslab.cells import MAX_CELLS
 from lightslab.counts import Given, Pattern, gather_presses
-from lightslab.errors import InputError
+from lightslab.errors import InputError, WrongAnswer
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Improvement, Limit, Status
 
@@ -37,11 +38,16 @@ class Progress:
     seconds: float = 0.0  # when the presses or the bound were last offered
     statistics: Mapping[str, float] = field(default=immutabledict())
     compiling: str | None = None  # the last module of kernels that had to be compiled for it
+    fault: str | None = None  # how a bound was shown to be false; none counts after that
 
     def claim(self, limit: Limit | None) -> Claim:
         """The claim of a backend that is stopped here."""
         status = Status.UNKNOWN if self.presses is None else Status.FEASIBLE
         return Claim(status, self.presses, self.lower_bound, limit=limit)
+
+
+def _anything(puzzle: Puzzle, presses: Pattern) -> bool:
+    return True
 
 
 @dataclass
@@ -60,6 +66,7 @@ class Task:
     checkpoint: Path | None = None  # where a long proof keeps its progress
     scheduler: Any = None  # the address of a Dask scheduler to spread a long proof over
     poll: Callable[[], object] | None = None  # called at each `check`, to hold or stop the work
+    allows: Callable[[Puzzle, Pattern], bool] = field(default=_anything)  # a backend's constraint
     trace: list[Improvement] = field(default_factory=list, init=False)
 
     @property
@@ -90,7 +97,8 @@ class Task:
     def offer(self, presses: Given | None = None, *, lower_bound: int = 0) -> None:
         """Report a solution, a proven bound, or both. The best of each survive a time-out.
 
-        Presses that break a rule are passed over.
+        Presses that break a rule are passed over. A bound above a valid answer raises
+        `WrongAnswer`, whichever of the two comes first.
         """
         best, least = self.progress.presses, self.progress.cost
         if presses is not None:
@@ -126,11 +134,39 @@ class Task:
         self.publish(replace(self.progress, done=done, seconds_left=seconds_left))
 
     def publish(self, progress: Progress) -> None:
-        if (progress.cost, progress.lower_bound) != (self.progress.cost, self.progress.lower_bound):
+        """Make this the state of the solve. No caller is shown a bound above a valid answer."""
+        if progress.fault is not None:
+            progress = replace(progress, lower_bound=0)
+        if progress.cost is not None and progress.lower_bound > progress.cost:
+            self._settle_conflict(progress, excess=progress.lower_bound - progress.cost)
+            return
+        if progress.lower_bound < self.progress.lower_bound:
+            self.trace[:] = with_bounds_up_to(progress.lower_bound, self.trace)
+        if (progress.cost, progress.lower_bound) != (
+            self.trace[-1][1:] if self.trace else (None, 0)
+        ):
             self.trace.append(Improvement(progress.seconds, progress.cost, progress.lower_bound))
         self.progress = progress
         if self.on_progress is not None:
             self.on_progress(progress)
+
+    def _settle_conflict(self, progress: Progress, excess: int) -> None:
+        """Offers are not replayed as they come, so it may be the presses that are wrong."""
+        puzzle, presses = self.puzzle, progress.presses
+        assert presses is not None
+        if puzzle is None or (puzzle.is_solved_by(presses) and self.allows(puzzle, presses)):
+            fault = f"its bound exceeds the cost of a valid answer by {excess}"
+            self.publish(replace(progress, fault=fault))
+            raise WrongAnswer(fault, progress.claim(None))
+        earlier = Progress() if presses is self.progress.presses else self.progress
+        self.publish(replace(progress, presses=earlier.presses, cost=earlier.cost))
+
+
+def with_bounds_up_to(bound: int, trace: Iterable[Improvement]) -> list[Improvement]:
+    """A trace once its higher bounds are withdrawn, less the entries that then gain nothing."""
+    lowered = (entry._replace(lower_bound=min(entry.lower_bound, bound)) for entry in trace)
+    alike = groupby(lowered, key=lambda entry: (entry.cost, entry.lower_bound))
+    return [next(entries) for state, entries in alike if state != (None, 0)]
 
 
 def available_cores() -> int:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from lightslab.backends.base import Backend
 from lightslab.counts import Given
-from lightslab.errors import BackendFailed, InputError
+from lightslab.errors import BackendFailed, InputError, WrongAnswer
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Improvement, Limit, Status
 from lightslab.runtime.deadline import running
@@ -36,6 +36,7 @@ class Attempt:
     usage: Usage | None = None  # only from a process of its own
     statistics: Mapping[str, float] = field(default_factory=dict)
     trace: tuple[Improvement, ...] = ()
+    offered: Progress = field(default_factory=Progress)  # the last news before the claim
 
 
 def attempt_here(backend: Backend, puzzle: Puzzle, task: Task) -> Attempt:
@@ -47,6 +48,10 @@ def attempt_here(backend: Backend, puzzle: Puzzle, task: Task) -> Attempt:
         return stopped(task, Limit.TIME)
     except MemoryError:
         return stopped(task, Limit.MEMORY)
+    except WrongAnswer:
+        if task.progress.fault is None:
+            raise
+        return stopped(task, None)  # its check reports the fault, and saves the answer
     return _timed(claim, task, task.elapsed)
 
 
@@ -70,7 +75,7 @@ def _reduced_claim(backend: Backend, reduction: Reduction, task: Task) -> Claim:
 
 
 def _claim(backend: Backend, puzzle: Puzzle, task: Task) -> Claim:
-    task.puzzle = puzzle
+    task.puzzle, task.allows = puzzle, backend.allows
     claim = backend.solve(puzzle, task)
     if not isinstance(claim, Claim):
         raise BackendFailed(f"{backend.name}.solve must return a Claim, not {claim!r}")
@@ -118,12 +123,12 @@ def _isolated(
     from lightslab.runtime.isolation import Ending, run_isolated
     from lightslab.solving.logs import keeping_log
 
-    seconds = GRACE_SECONDS + (math.inf if task.time_limit is None else task.time_limit)
-
     def watch() -> None:
         poll()
         copy_news()
-        if not restart_clock and task.elapsed > seconds:
+        if task.poll is not None:
+            task.poll()
+        if not restart_clock and task.elapsed > _kill_seconds(task):
             raise OutOfTime
 
     try:
@@ -132,7 +137,7 @@ def _isolated(
             outcome = run_isolated(
                 partial(_work, backend, puzzle, sent_task, restart_clock),
                 preload=preload,
-                seconds=seconds,
+                seconds=_kill_seconds(task),
                 memory_mb=memory_mb,
                 on_message=task.publish,
                 poll=watch,
@@ -145,7 +150,13 @@ def _isolated(
     limit = {Ending.TIME: Limit.TIME, Ending.MEMORY: Limit.MEMORY}.get(outcome.ending)
     elapsed = outcome.usage.wall_seconds if restart_clock else task.elapsed
     cut_short = _timed(task.progress.claim(limit), task, elapsed)
-    return replace(cut_short, error=outcome.error, usage=outcome.usage)
+    # Some solvers die of the error that a false bound raises in their callback.
+    error = outcome.error if task.progress.fault is None else ""
+    return replace(cut_short, error=error, usage=outcome.usage)
+
+
+def _kill_seconds(task: Task) -> float:
+    return GRACE_SECONDS + (math.inf if task.time_limit is None else task.time_limit)
 
 
 def stopped(task: Task, limit: Limit | None) -> Attempt:
@@ -178,8 +189,14 @@ def _timed(claim: Claim, task: Task, elapsed: float) -> Attempt:
     if build_seconds is None:  # stopped while building, or a backend that has no model
         build_seconds = elapsed if claim.limit and claim.presses is None else 0.0
     solve_seconds = max(0.0, elapsed - build_seconds)
-    statistics, trace = task.progress.statistics, tuple(task.trace)
-    return Attempt(claim, build_seconds, solve_seconds, statistics=statistics, trace=trace)
+    return Attempt(
+        claim,
+        build_seconds,
+        solve_seconds,
+        statistics=task.progress.statistics,
+        trace=tuple(task.trace),
+        offered=task.progress,
+    )
 
 
 def _as_list(cells: Given | None) -> Given | None:

@@ -11,10 +11,11 @@ from lightslab.algebra import algebra_of
 from lightslab.backends.base import Backend
 from lightslab.board import plain_grid_of, wires_of
 from lightslab.cells import Cells
-from lightslab.counts import Pattern, gather_lights, gather_presses
+from lightslab.counts import Given, Pattern, gather_lights, gather_presses
 from lightslab.errors import WrongAnswer, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import SOLVED, Claim, Improvement, Limit, Result, Status
+from lightslab.runtime.task import Progress, with_bounds_up_to
 from lightslab.solving.attempts import Attempt
 from lightslab.solving.reductions import Reduction
 
@@ -53,38 +54,86 @@ def verified(puzzle: Puzzle, attempt: Attempt, backend: Backend | str) -> Result
     """The result of an attempt by a backend, or by one with this spec; or `WrongAnswer`."""
     spec = backend if isinstance(backend, str) else backend.spec
     constrained = backend if isinstance(backend, Backend) and backend.has_side_constraint else None
-    claim = attempt.claim
-    presses = witness = cost = None
     try:
-        status = _status(claim)
-        limit = None if claim.limit is None else Limit(claim.limit)
-        lower_bound = whole_number(claim.lower_bound, "its lower bound", 0)
-        if status in (Status.UNSOLVABLE, Status.INFEASIBLE):
-            witness, limit, lower_bound = _witness(puzzle, claim, constrained is not None), None, 0
-            status = Status.INFEASIBLE if witness is None else Status.UNSOLVABLE
-        elif status in SOLVED:
-            presses = _presses(puzzle, claim)
-            if constrained and not constrained.allows(puzzle, presses):
-                raise _Refuted("its presses break its own constraint")
-            cost = puzzle.cost_of(presses)
-            if lower_bound > cost:
-                answer = f"cost of {cost}" if puzzle.costs else f"{cost} presses"
-                raise _Refuted(f"its bound {lower_bound} exceeds its {answer}")
-            if status is Status.OPTIMAL or lower_bound == cost:
-                status, limit, lower_bound = Status.OPTIMAL, None, cost
+        claim = _checked(puzzle, attempt.claim, constrained)
+        _hold_against_offers(puzzle, claim, attempt.offered, constrained)
     except (_Refuted, ValueError) as reason:
-        raise WrongAnswer(f"{spec} gave a wrong answer: {reason}", claim) from None
-    checked = replace(
-        claim, status=status, presses=presses, lower_bound=lower_bound, witness=witness, limit=limit
+        saved = _saved(puzzle, attempt, spec, constrained)
+        raise WrongAnswer(f"{spec} gave a wrong answer: {reason}", attempt.claim, saved) from None
+    return _result(puzzle, replace(attempt, claim=claim), spec)
+
+
+def _checked(puzzle: Puzzle, claim: Claim, constrained: Backend | None) -> Claim:
+    """The claim in the form of a result, with the status that its presses and bound deserve."""
+    status = _status(claim)
+    limit = None if claim.limit is None else Limit(claim.limit)
+    bound = whole_number(claim.lower_bound, "its lower bound", 0)
+    presses = witness = None
+    if status in (Status.UNSOLVABLE, Status.INFEASIBLE):
+        witness, limit, bound = _witness(puzzle, claim, constrained is not None), None, 0
+        status = Status.INFEASIBLE if witness is None else Status.UNSOLVABLE
+    elif status in SOLVED:
+        if claim.presses is None:
+            raise _Refuted(f"it says {status} and gives no presses")
+        presses = _replayed(puzzle, claim.presses, constrained)
+        cost = puzzle.cost_of(presses)
+        _check_bound(puzzle, bound, cost)
+        if status is Status.OPTIMAL or bound == cost:
+            status, limit, bound = Status.OPTIMAL, None, cost
+    return replace(
+        claim, status=status, presses=presses, lower_bound=bound, witness=witness, limit=limit
     )
+
+
+def _hold_against_offers(
+    puzzle: Puzzle, claim: Claim, offered: Progress, constrained: Backend | None
+) -> None:
+    """What was offered on the way must not refute the claim, nor the claim refute that."""
+    if offered.fault is not None:
+        raise _Refuted(offered.fault)
+    if claim.presses is not None:
+        _check_bound(puzzle, offered.lower_bound, puzzle.cost_of(claim.presses))
+    if offered.cost is None:
+        return
+    is_at_odds = claim.status is Status.INFEASIBLE or claim.lower_bound > offered.cost
+    if is_at_odds and _valid_or_none(puzzle, offered.presses, constrained) is not None:
+        _check_bound(puzzle, claim.lower_bound, offered.cost)
+        raise _Refuted("it says infeasible, but it has offered a valid answer")
+
+
+def _check_bound(puzzle: Puzzle, bound: int, cost: int) -> None:
+    if bound > cost:
+        answer = f"cost of {cost}" if puzzle.costs else f"{cost} presses"
+        raise _Refuted(f"its bound {bound} exceeds its {answer}")
+
+
+def _saved(
+    puzzle: Puzzle, attempt: Attempt, spec: str, constrained: Backend | None
+) -> Result | None:
+    """The best valid answer of a faulty backend. None of its bounds is believed."""
+    given = attempt.claim.presses, attempt.offered.presses
+    replayed = (_valid_or_none(puzzle, presses, constrained) for presses in given)
+    best = min((each for each in replayed if each is not None), key=puzzle.cost_of, default=None)
+    if best is None:
+        return None
+    cost = puzzle.cost_of(best)
+    claim = Claim(Status.FEASIBLE if cost else Status.OPTIMAL, best)
+    trace = (entry for entry in attempt.trace if entry.cost is not None and entry.cost >= cost)
+    rest = replace(attempt, claim=claim, trace=tuple(with_bounds_up_to(0, trace)))
+    return _result(puzzle, rest, spec)
+
+
+def _result(puzzle: Puzzle, attempt: Attempt, spec: str) -> Result:
+    claim = attempt.claim
+    cost = None if claim.presses is None else puzzle.cost_of(claim.presses)
     return Result(
-        **{each.name: getattr(checked, each.name) for each in fields(Claim)},
+        **{each.name: getattr(claim, each.name) for each in fields(Claim)},
         puzzle=puzzle,
         backend=spec,
         build_seconds=attempt.build_seconds,
         solve_seconds=attempt.solve_seconds,
         statistics=immutabledict(attempt.statistics),
-        trace=_trace(attempt, cost, lower_bound),
+        trace=_trace(attempt, cost, claim.lower_bound),
     )
 
 
@@ -95,18 +144,27 @@ def _status(claim: Claim) -> Status:
     return status
 
 
-def _presses(puzzle: Puzzle, claim: Claim) -> Pattern:
+def _replayed(puzzle: Puzzle, given: Given, constrained: Backend | None) -> Pattern:
     board = puzzle.board
-    if claim.presses is None:
-        raise _Refuted(f"it says {claim.status} and gives no presses")
-    presses = gather_presses(claim.presses, board.button_count, board.states)
+    presses = gather_presses(given, board.button_count, board.states)
     if (absent := board.missing | board.broken) and (dead := presses.cells & absent):
         raise _Refuted(f"it presses button {dead.highest}, which is missing or broken")
     if wrong := puzzle.wrong_lights(presses):
         raise _Refuted(f"{len(wrong)} of the lights end up wrong, the first {next(iter(wrong))}")
     if broken := puzzle.broken_rules(presses):
         raise _Refuted(f"its presses break {broken[0]}")
+    if constrained and not constrained.allows(puzzle, presses):
+        raise _Refuted("its presses break its own constraint")
     return presses
+
+
+def _valid_or_none(
+    puzzle: Puzzle, given: Given | None, constrained: Backend | None
+) -> Pattern | None:
+    try:
+        return None if given is None else _replayed(puzzle, given, constrained)
+    except (_Refuted, ValueError):
+        return None
 
 
 def _witness(puzzle: Puzzle, claim: Claim, side_constraint: bool) -> Pattern | None:

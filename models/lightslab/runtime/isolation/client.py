@@ -22,7 +22,7 @@ from lightslab.runtime.isolation.packing import packed
 from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, Send, Usage
 
 AVAILABLE = hasattr(os, "fork")
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _START = (
     "import sys; sys.path[:] = {path!r}; "
     "from lightslab.runtime.isolation.supervisor import serve; serve({fd})"
@@ -35,21 +35,23 @@ def run_isolated(
     preload: Sequence[str] = (),
     seconds: float = math.inf,
     memory_mb: float = math.inf,
+    on_start: Callable[[int], object] = lambda _: None,
     on_message: Callable[[Any], object] = lambda _: None,
     poll: Callable[[], object] = lambda: None,
 ) -> Outcome:
     """Call `work(send)` in a fresh process, where the modules `preload` are already imported.
 
     It is killed, with all it started, `seconds` after it begins or once it holds `memory_mb`.
-    Whatever it sends reaches `on_message`. `poll` is called many times a second, and may raise to
-    cancel the work. The work's standard output goes to standard error.
+    `on_start` is told its process group, and whatever it sends reaches `on_message`. `poll` is
+    called many times a second, and may raise to cancel the work. The work's standard output goes
+    to standard error.
     """
     if not AVAILABLE:
         raise InputError("this system cannot fork a process: use Linux, macOS or WSL")
     surroundings = list(sys.path), str(Path.cwd()), dict(os.environ)
     order = Order(next(_tickets), packed(work), tuple(preload), seconds, memory_mb, *surroundings)
     with _borrow(frozenset(preload)) as supervisor:
-        return supervisor.carry_out(order, on_message, poll)
+        return supervisor.carry_out(order, on_start, on_message, poll)
 
 
 class _Supervisor:
@@ -69,15 +71,24 @@ class _Supervisor:
         self.busy = True
 
     def carry_out(
-        self, order: Order, on_message: Callable[[Any], object], poll: Callable[[], object]
+        self,
+        order: Order,
+        on_start: Callable[[int], object],
+        on_message: Callable[[Any], object],
+        poll: Callable[[], object],
     ) -> Outcome:
         self.busy = True
         self._send(order)
+        reply, has_started = None, False
         try:
             while True:
                 poll()
                 reply = self._receive(order.ticket)
                 if reply is None:
+                    continue
+                if reply.child is not None:
+                    has_started = True
+                    on_start(reply.child)
                     continue
                 value = None if reply.payload is None else pickle.loads(reply.payload)
                 if reply.outcome is not None:
@@ -87,6 +98,8 @@ class _Supervisor:
         except Exception:
             # Not Ctrl-C, so no message was cut short: the imports are worth keeping.
             self._send(None)
+            while has_started and not (reply and reply.outcome):  # so that none is left running
+                reply = self._receive(order.ticket)
             self.busy = False
             raise
 

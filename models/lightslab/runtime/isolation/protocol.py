@@ -57,3 +57,4 @@ class Reply:
     ticket: int
     payload: bytes | None
     outcome: Outcome | None = None
+    child: int | None = None  # in the first reply alone: the process, which leads a group

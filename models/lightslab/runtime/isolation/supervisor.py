@@ -50,6 +50,8 @@ def _answer_order(caller: Connection, imported: set[str]) -> None:
             imported.update(new)
             gc.freeze()  # or each child's collector would touch, and so copy, every imported object
             signal.signal(signal.SIGTERM, lambda *_: _hang_up(caller))
+        if caller.poll():  # it was cancelled during the imports
+            return
         _release_freed_memory()
         # A killed child cannot remove its temporary files, so they go in here.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -101,6 +103,7 @@ def _supervise(order: Order, scratch: str, caller: Connection) -> Reply:
         with suppress(OSError):  # both sides do this, since either may run first
             os.setpgid(child, child)
         to_supervisor.close()
+        caller.send(Reply(order.ticket, None, child=child))
         reply = watch.relay(from_child, caller)
     finally:
         status, usage = watch.kill()
