@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     )
     from lightslab.certificates.making import certify
     from lightslab.draw import plot
-    from lightslab.encodings.exports import export
+    from lightslab.encodings.files.exports import export
     from lightslab.encodings.model import Model
     from lightslab.encodings.presolves import model_of
     from lightslab.formats import read
@@ -91,7 +91,7 @@ _HOMES = {
     **dict.fromkeys(["Formulation", "formulate"], "solving.formulating"),
     "Model": "encodings.model",
     "model_of": "encodings.presolves",
-    "export": "encodings.exports",
+    "export": "encodings.files.exports",
     "certify": "certificates.making",
     "plot": "draw",
     "read": "formats",

@@ -10,7 +10,6 @@ from pysat.solvers import Cadical195
 
 from boards.seeded_puzzles import drawn
 from lightslab import Board, InputError, Puzzle, Rule, TooLarge, solve
-from lightslab.encodings import substituting
 from lightslab.encodings.cnf import Cnf
 from lightslab.encodings.counters import COUNTERS
 from lightslab.encodings.equations import Equations
@@ -43,11 +42,6 @@ def test_equal_signatures_merge():
     model = model_of(Puzzle.random(Board.grid(49), 1), "kernel")
     assert model.variable_count < 2**8
     assert min(model.objective.weights.values()) < 0
-
-
-def test_an_objective_that_would_explode_is_left_out(monkeypatch):
-    monkeypatch.setattr(substituting, "MAX_COUNTED_TERMS", 10)
-    assert model_of(Puzzle.all_on(Board.grid(5)), "chase").objective is None
 
 
 def test_a_large_chase_leaves_the_minimum_out_of_reach():
@@ -157,7 +151,6 @@ def test_the_presolves_shrink_a_grid_with_more_states(states):
     assert puzzle.is_solved_by(model.presses([1] * model.variable_count))
 
 
-def test_rules_are_never_left_out_for_their_size(monkeypatch):
-    monkeypatch.setattr(substituting, "MAX_COUNTED_TERMS", 10)
+def test_rules_are_never_left_out_for_their_size():
     with pytest.raises(TooLarge, match="use presolve none"):
-        model_of(Puzzle.all_on(Board.grid(5), rules=[Rule(at_most=20)]), "chase", minimal=False)
+        model_of(Puzzle.all_on(Board.grid(200), rules=[Rule(at_most=20)]), "chase", minimal=False)

@@ -20,8 +20,8 @@ from lightslab import Board, Puzzle, Rule, TooLarge, solve
 from lightslab.backends.programs import split
 from lightslab.cli import main
 from lightslab.conformance.cases import brute_force
-from lightslab.encodings import exports, substituting
-from lightslab.encodings.exports import export
+from lightslab.encodings.files import exports
+from lightslab.encodings.files.exports import export
 from lightslab.encodings.presolves import PRESOLVES
 
 # A reader returns None for "unsatisfiable", or else the optimum and the true variables, or,
@@ -206,17 +206,15 @@ def test_a_script_runs_as_it_is(program, minimal, tmp_path):
     assert ("(presses #b00010)" in done.stdout) == minimal
 
 
-def test_a_map_that_is_too_long_keeps_the_variables(monkeypatch):
-    monkeypatch.setattr(exports, "MAX_MAP_TERMS", 5)
-    text = export(PUZZLES[0], "xcnf", presolve="chase")
+def test_a_map_that_is_too_long_keeps_the_variables():
+    text = export(Puzzle(Board.grid(200)), "xcnf", presolve="chase")
     assert "variable 4 is button 4" in text
     assert "too long to list" in text
 
 
-def test_an_objective_is_never_dropped_in_silence(monkeypatch):
-    monkeypatch.setattr(substituting, "MAX_COUNTED_TERMS", 5)
+def test_an_objective_is_never_dropped_in_silence():
     with pytest.raises(TooLarge, match="--any"):
-        export(PUZZLES[0], "opb", presolve="chase")
+        export(Puzzle(Board.grid(200)), "opb", presolve="chase")
 
 
 def lights(*words):

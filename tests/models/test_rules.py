@@ -27,7 +27,7 @@ from lightslab import (
     solve,
 )
 from lightslab.backends.registry import get_backend
-from lightslab.encodings.exports import FORMATS
+from lightslab.encodings.files.exports import FORMATS
 from lightslab.encodings.presolves import PRESOLVES
 from lightslab.runtime.deadline import running
 from lightslab.runtime.isolation.packing import packed

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lightslab.analysis.sampling import has_unsolvable_puzzles, unsolvable_puzzle
 from lightslab.board import Board
-from lightslab.encodings.exports import export, format_named
+from lightslab.encodings.files.exports import export, format_named
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
 from lightslab.solving.solve import solve

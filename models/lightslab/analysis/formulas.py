@@ -16,7 +16,7 @@ from lightslab.analysis.structure import all_solutions
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
 from lightslab.encodings.clauses import Clause
-from lightslab.encodings.dimacs import check_one_variable_each
+from lightslab.encodings.files.dimacs import check_one_variable_each
 from lightslab.errors import BackendFailed
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.isolation import Ending, Send, run_isolated

@@ -21,10 +21,11 @@ from lightslab.backends import programs
 from lightslab.backends.base import Option
 from lightslab.backends.modelled import PRESOLVE, SEEDS, GaveUp, Modelled, descend
 from lightslab.counts import Digits
-from lightslab.encodings import dimacs, writers
 from lightslab.encodings.cnf import values_of
+from lightslab.encodings.files import clause_files, dimacs
+from lightslab.encodings.files.smtlib import smtlib
+from lightslab.encodings.files.text import Lines
 from lightslab.encodings.model import Model
-from lightslab.encodings.smtlib import smtlib
 from lightslab.errors import BackendFailed, InputError
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
@@ -60,7 +61,7 @@ class External(Modelled):
         self.uses_seed = "{seed}" in self.settings["command"]
 
     @abstractmethod
-    def write(self, model: Model, most: int | None) -> writers.Lines:
+    def write(self, model: Model, most: int | None) -> Lines:
         """The problem: a solution, that costs at most `most` if that is given."""
 
     @abstractmethod
@@ -124,8 +125,8 @@ class Dimacs(External):
     name = "dimacs"
     suffix = ".cnf"
 
-    def write(self, model: Model, most: int | None) -> writers.Lines:
-        return writers.dimacs(model, most=most)
+    def write(self, model: Model, most: int | None) -> Lines:
+        return clause_files.dimacs(model, most=most)
 
     def size(self, lines: list[str]) -> dict[str, int]:
         *_, variables, clauses = lines[0].split()
@@ -148,7 +149,7 @@ class SmtLib(External):
     name = "smtlib"
     suffix = ".smt2"
 
-    def write(self, model: Model, most: int | None) -> writers.Lines:
+    def write(self, model: Model, most: int | None) -> Lines:
         # With no bound, an objective would be written as `minimize`, which is not standard.
         return smtlib(replace(model, objective=None) if most is None else model, most=most)
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from lightslab.counts import Digits
 from lightslab.encodings.clauses import Clause, contradict, cut_xor, forbid_above
-from lightslab.encodings.counters import COUNTERS, Adder, Counter
+from lightslab.encodings.counters import COUNTERS, Adder, CounterCircuit
 from lightslab.encodings.equations import Equation, Equations
 from lightslab.encodings.forms import Formula
 from lightslab.encodings.model import Model, Total, check_terms
@@ -47,7 +47,7 @@ class Cnf:
         self._new_digits: dict[int, list[int]] = {}  # of the variables that `define` adds
         self._value_literals: dict[int, list[int]] = {}
         self._has_definitions = False
-        self._cost_counter: Counter | None = None
+        self._cost_counter: CounterCircuit | None = None
         self._check_size(model.equations)
         if model.states.bit_count() > 1:
             for variable in range(1, model.variable_count + 1):
@@ -199,7 +199,7 @@ class Cnf:
         """The sum, minus the number of states times a new binary number, is the remainder."""
         weights = {
             digit: weight
-            for variable, step in zip(equation.variables, equation.steps, strict=True)
+            for variable, step in equation.weights.items()
             for power, digit in enumerate(self.digits(variable))
             if (weight := (step << power) % self._states)
         }

@@ -19,7 +19,7 @@ from lightslab.errors import TooLarge
 from lightslab.runtime.deadline import check_deadline
 
 
-class Counter(Protocol):
+class CounterCircuit(Protocol):
     def at_most(self, most: int) -> None:
         """Bound the total by `most`, which is at least its floor."""
 
@@ -107,7 +107,7 @@ class Cardinality:
             self._clauses.add_clause([ours[each] if each > 0 else -ours[-each] for each in clause])
 
 
-COUNTERS: dict[str, Callable[[Clauses, Total], Counter]] = {
+COUNTERS: dict[str, Callable[[Clauses, Total], CounterCircuit]] = {
     "adder": Adder,
     "totalizer": partial(Cardinality, "totalizer", 1_500),  # these two grow with the square
     "sequential": partial(Cardinality, "seqcounter", 1_500),

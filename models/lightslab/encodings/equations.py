@@ -24,6 +24,11 @@ class Equation(NamedTuple):
     steps: list[int]
     remainder: int
 
+    @property
+    def weights(self) -> dict[int, int]:
+        """Each variable's step."""
+        return dict(zip(self.variables, self.steps, strict=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Equations:

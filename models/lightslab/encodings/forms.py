@@ -125,6 +125,16 @@ def arithmetic_for(states: int) -> Arithmetic:
     return PackedArithmetic(states) if states == 2 else Arithmetic(states)
 
 
+def form_key(form: Forms, states: int) -> tuple[int, int]:
+    """A form's digits as one int, and 1 if the form is the opposite of that int's form.
+
+    With two states, 1 ⊕ y is 1 − y, so a form and its opposite can share a variable.
+    """
+    key = int.from_bytes(form.tobytes(), "little")
+    negated = key & 1 if states == 2 else 0
+    return key - negated, negated
+
+
 def check_form_bytes(size: int) -> None:
     if size > MAX_FORM_BYTES:
         raise TooLarge(

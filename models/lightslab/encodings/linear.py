@@ -69,5 +69,5 @@ class Linear(ABC):
         # The sum is the number of states times a new whole number, plus the remainder.
         largest_sum = sum(equation.steps) * (self._states - 1)
         quotient = self.new_variable(largest_sum // self._states)
-        row = dict(zip(equation.variables, equation.steps, strict=True))
-        self.add_row(row | {quotient: -self._states}, equation.remainder, equation.remainder)
+        row = equation.weights | {quotient: -self._states}
+        self.add_row(row, equation.remainder, equation.remainder)

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import gcd
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lightslab.bits import Indices
-from lightslab.board import Board, wires_of
+from lightslab.board import Board
 from lightslab.counts import Digits, Pattern, pattern_of
 from lightslab.encodings.equations import Equations
-from lightslab.encodings.forms import Forms, Formula, arithmetic_for
+from lightslab.encodings.forms import Forms, Formula, arithmetic_for, form_key
 from lightslab.errors import InputError, TooLarge, whole_number
-from lightslab.puzzle import Puzzle
-from lightslab.rules import LinearRow
 from lightslab.runtime.deadline import check_deadline
 
 MAX_BUTTONS = 1500**2
@@ -175,72 +171,6 @@ class Model:
             f"<Model of {self.variable_count:,} variables, {len(self.all_equations):,} equations "
             f"modulo {self.states} and {len(self.bounds):,} bounds>"
         )
-
-
-def form_key(form: Forms, states: int) -> tuple[int, int]:
-    """A form's digits as one int, and 1 if the form is the opposite of that int's form.
-
-    With two states, 1 ⊕ y is 1 − y, so a form and its opposite can share a variable.
-    """
-    key = int.from_bytes(form.tobytes(), "little")
-    negated = key & 1 if states == 2 else 0
-    return key - negated, negated
-
-
-def plain_model(puzzle: Puzzle, minimal: bool) -> Model:
-    """An equation for each light, one that rules out each missing or broken button, and rules."""
-    board = puzzle.board
-    check_board(board)
-    highest = board.states - 1
-    dead = (board.missing | board.broken).indices() + 1
-    equations = _light_equations(puzzle) + Equations.fixing(dead, 0)
-    objective = None
-    if minimal:
-        costs = dict.fromkeys(board.buttons, 1)
-        costs.update((button, cost) for button, cost in puzzle.costs.items() if button in costs)
-        objective = Objective({each: cost for each, cost in costs.items() if cost}, 0, highest)
-    check_terms(len(puzzle.rule_table.buttons), advice="use fewer rules")
-    bounds = (_bound(row, highest) for _, row in puzzle.rule_table.binding(highest))
-    variable_count = board.button_count + puzzle.same
-    model = Model(
-        board.states,
-        board.button_count,
-        variable_count,
-        equations,
-        objective,
-        light_count=board.light_count,
-    )
-    return model.bounded(bounds)
-
-
-def _bound(row: LinearRow, highest: int) -> Bound:
-    """In its lowest terms, which more solvers can hold exactly."""
-    weights = row.weights.tolist()
-    unit = gcd(*weights) or 1
-    variables = (row.buttons + 1).tolist()
-    total = Total({each: w // unit for each, w in zip(variables, weights, strict=True)}, 0, highest)
-    at_least = None if row.at_least is None else -(-row.at_least // unit)
-    return Bound(total, at_least, None if row.at_most is None else row.at_most // unit)
-
-
-def _light_equations(puzzle: Puzzle) -> Equations:
-    """An ignored light's equation is empty. With `same`, one more variable is the final state."""
-    board = puzzle.board
-    wires = wires_of(board)
-    check_terms(len(wires.buttons))
-    terms: list[Any] = [wires.lights, wires.buttons + 1, wires.step_array()]
-    changes = puzzle.changes.to_array(board.light_count)
-    if puzzle.same:
-        lights = board.lights.indices()
-        final_state = np.full_like(lights, board.button_count + 1)
-        minus_one = np.full_like(lights, board.states - 1)
-        terms = list(np.concatenate([terms, [lights, final_state, minus_one]], axis=1))
-    if puzzle.ignore:
-        matters = ~puzzle.ignore.to_flags(board.light_count)
-        terms = [column[matters[terms[0]]] for column in terms]
-        changes = changes * matters
-    lights, variables, steps = terms
-    return Equations.from_terms(lights, variables, steps, changes)
 
 
 def check_button(button: int, button_count: int) -> None:

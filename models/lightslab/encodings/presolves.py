@@ -14,9 +14,10 @@ from lightslab import bits
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.algebra.modular.linear_system import LinearSystem
 from lightslab.bits import Indices
+from lightslab.encodings.building import plain_model
 from lightslab.encodings.equations import Equations
 from lightslab.encodings.forms import Forms, arithmetic_for, check_form_bytes
-from lightslab.encodings.model import Bound, Model, Substitution, Total, check_terms, plain_model
+from lightslab.encodings.model import Bound, Model, Substitution, Total, check_terms
 from lightslab.encodings.substituting import substituted
 from lightslab.errors import InputError
 from lightslab.puzzle import Puzzle
@@ -27,21 +28,21 @@ _BATCH_WORDS = 1 << 20
 
 def chase(model: Model) -> Model:
     """Keep the buttons that no earlier equation forces: on a plain grid, the top row."""
-    sweep, arithmetic = _Sweep(model), arithmetic_for(model.states)
-    forms, left_over = sweep.run(arithmetic.variables(len(sweep.seeds)))
+    chaser, arithmetic = _Chaser(model), arithmetic_for(model.states)
+    forms, left_over = chaser.run(arithmetic.variables(len(chaser.seeds)))
     check_terms(arithmetic.term_count(left_over))
-    substitution = Substitution(len(sweep.seeds), forms, sweep.seeds)
+    substitution = Substitution(len(chaser.seeds), forms, chaser.seeds)
     return substituted(model, substitution, arithmetic.equations(left_over))
 
 
 def kernel(model: Model) -> Model:
     """Solve the equations outright, and keep one variable for each quiet pattern."""
-    sweep, arithmetic = _Sweep(model), arithmetic_for(model.states)
-    left_over = sweep.run(arithmetic.variables(len(sweep.seeds)))[1]
+    chaser, arithmetic = _Chaser(model), arithmetic_for(model.states)
+    left_over = chaser.run(arithmetic.variables(len(chaser.seeds)))[1]
     eliminate = _eliminate_xors if model.states == 2 else _eliminate_modulo
-    if (solved := eliminate(model, sweep, left_over)) is not None:
+    if (solved := eliminate(model, chaser, left_over)) is not None:
         return solved
-    nothing = Substitution(0, arithmetic.zeros(model.variable_count, 0), sweep.seeds[:0])
+    nothing = Substitution(0, arithmetic.zeros(model.variable_count, 0), chaser.seeds[:0])
     return substituted(model, nothing, Equations.contradiction())
 
 
@@ -64,7 +65,7 @@ def model_of(puzzle: Puzzle, presolve: str = "none", minimal: bool = True) -> Mo
     return PRESOLVES[presolve](plain_model(puzzle, minimal))
 
 
-class _Sweep:
+class _Chaser:
     """Light chasing on any wiring: take the equations in order.
 
     Of the variables that an equation is the first to name, it forces the highest one whose step
@@ -140,34 +141,34 @@ class _Sweep:
         return sums
 
 
-def _eliminate_xors(model: Model, sweep: _Sweep, left_over: Forms) -> Model | None:
+def _eliminate_xors(model: Model, chaser: _Chaser, left_over: Forms) -> Model | None:
     """With two states, the seeds that elimination leaves free are the variables."""
     echelon, arithmetic = Echelon(), arithmetic_for(2)
     for form in left_over:
         echelon.add(bits.to_int(form))
     if 0 in echelon.pivots:  # the constant 1 would have to be 0
         return None
-    free = [seed for seed in range(1, len(sweep.seeds) + 1) if seed not in echelon.pivots]
-    seed_forms = arithmetic.zeros(len(sweep.seeds) + 1, len(free))
+    free = [seed for seed in range(1, len(chaser.seeds) + 1) if seed not in echelon.pivots]
+    seed_forms = arithmetic.zeros(len(chaser.seeds) + 1, len(free))
     seed_forms[0, 0] = 1
     seed_forms[free] = arithmetic.variables(len(free))
     for seed, (equation, _) in sorted(echelon.pivots.items()):
         check_deadline()
         earlier = np.flatnonzero(bits.unpack(bits.from_int(equation, seed + 1), seed))
         seed_forms[seed] = np.bitwise_xor.reduce(seed_forms[earlier], axis=0)
-    kept = sweep.seeds[np.array(free, np.int64) - 1]
-    substitution = Substitution(len(free), sweep.run(seed_forms[1:])[0], kept)
+    kept = chaser.seeds[np.array(free, np.int64) - 1]
+    substitution = Substitution(len(free), chaser.run(seed_forms[1:])[0], kept)
     return substituted(model, substitution, Equations.none())
 
 
-def _eliminate_modulo(model: Model, sweep: _Sweep, left_over: Forms) -> Model | None:
+def _eliminate_modulo(model: Model, chaser: _Chaser, left_over: Forms) -> Model | None:
     """With more states, a variable says how often its quiet pattern is added to one solution."""
     system = LinearSystem(left_over[:, 1:], model.states)
     solution = system.solution((-left_over[:, 0].astype(np.int64) % model.states).astype(np.uint8))
     if solution is None:
         return None
     seed_forms = np.column_stack([solution, system.generators().T]).astype(np.uint8)
-    substitution = Substitution(len(system.orders), sweep.run(seed_forms)[0], sweep.seeds[:0])
+    substitution = Substitution(len(system.orders), chaser.run(seed_forms)[0], chaser.seeds[:0])
     # With a composite modulus, a pattern may come round to 0 sooner than a button does.
     repeats_excluded = (
         Bound(Total({variable: 1}, 0, model.states - 1), None, order - 1)

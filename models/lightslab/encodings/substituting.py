@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from lightslab.encodings.equations import Equations
-from lightslab.encodings.forms import arithmetic_for
-from lightslab.encodings.model import Model, Objective, Substitution, Total, form_key
+from lightslab.encodings.forms import arithmetic_for, form_key
+from lightslab.encodings.model import Model, Objective, Substitution, Total
 from lightslab.errors import TooLarge
 from lightslab.runtime.deadline import check_deadline
 

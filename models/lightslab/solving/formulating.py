@@ -49,9 +49,7 @@ class Formulation:
     def __init__(self, puzzle: Puzzle, backend: Formulating, task: Task) -> None:
         self._puzzle, self._task = puzzle, task
         self._reduction = Reduction(puzzle)
-        # Rules that conflict leave no plainer puzzle. The model then holds them as they are.
-        self._is_renumbered = self._reduction.renumbers and not self._reduction.rules_conflict
-        plainer = puzzle if self._reduction.rules_conflict else self._reduction.puzzle
+        plainer = self._reduction.puzzle
         self._inner_task = replace(
             task, puzzle=plainer, progress=Progress(), on_progress=self._tell
         )
@@ -59,7 +57,7 @@ class Formulation:
             self._encoded = backend.encode(plainer, self._inner_task)
         self.native, self.model = self._encoded.native, self._encoded.model
         self._expressions: dict[int, Any] = {}
-        may_lack_variables = self._is_renumbered or self.model.substitution
+        may_lack_variables = self._reduction.renumbers or self.model.substitution
         # With no objective, a presolve's formulas may be far too long to write them all.
         if self._encoded.misreads_late_variables and may_lack_variables and self.model.objective:
             for button in range(1, puzzle.board.button_count + 1):
@@ -76,7 +74,7 @@ class Formulation:
         return self._expressions[button]
 
     def _formula(self, button: int) -> Formula:
-        if not self._is_renumbered:
+        if not self._reduction.renumbers:
             return self.model.formula(button)
         kept = self._reduction.buttons
         place = int(np.searchsorted(kept, button - 1))
@@ -97,8 +95,7 @@ class Formulation:
 
     def presses(self, solver: Any) -> Pattern:
         """The presses, from the solver once it has found a solution."""
-        presses = self.model.presses(self._encoded.values(solver))
-        return self._reduction.lift_presses(presses) if self._is_renumbered else presses
+        return self._reduction.lift_presses(self.model.presses(self._encoded.values(solver)))
 
     def solve(self) -> Claim:
         """Solve `native`, with all that was added to it, as the backend itself does. Call it once.
@@ -118,7 +115,7 @@ class Formulation:
             )
         if claim.status is Status.OPTIMAL:
             claim = replace(claim, lower_bound=self._encoded.puzzle.cost_of(claim.presses or ()))
-        return self._reduction.lift_claim(claim) if self._is_renumbered else claim
+        return self._reduction.lift_claim(claim)
 
     def _tell(self, news: Progress) -> None:
-        self._task.publish(self._reduction.lift_progress(news) if self._is_renumbered else news)
+        self._task.publish(self._reduction.lift_progress(news))

@@ -119,6 +119,8 @@ class Reduction:
         return replace(claim, status=status, presses=presses, lower_bound=bound, witness=None)
 
     def lift_progress(self, progress: Progress) -> Progress:
+        if not self.renumbers:
+            return progress
         lifted = replace(progress, lower_bound=progress.lower_bound + self.fixed_cost)
         if progress.presses is None:
             return lifted

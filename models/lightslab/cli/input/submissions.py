@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lightslab.board import Board
 from lightslab.cli.input.files import naming_in_notes, reading
 from lightslab.cli.input.notation import Notation
-from lightslab.encodings import dimacs
+from lightslab.encodings.files import dimacs
 from lightslab.errors import InputError
 from lightslab.formats.cell_lists import split_words
 

@@ -17,7 +17,7 @@ from lightslab.cli.marking import Case, mark_class
 from lightslab.cli.output.answers import json_line, print_line
 from lightslab.cli.output.pictures import Pictures, picture_options
 from lightslab.cli.output.verdicts import comparison_lines, verdict_fields, verdict_lines
-from lightslab.encodings import dimacs
+from lightslab.encodings.files import dimacs
 from lightslab.errors import InputError, seconds_or_none
 from lightslab.runtime.progress import showing_progress
 from lightslab.solving.judging import best_known, judge

@@ -15,7 +15,7 @@ from lightslab.board import Board
 from lightslab.cli.input.files import check_output
 from lightslab.cli.input.options import export_options
 from lightslab.cli.input.request import Request
-from lightslab.encodings.exports import FORMATS, export
+from lightslab.encodings.files.exports import FORMATS, export
 from lightslab.encodings.model import check_board
 from lightslab.encodings.presolves import PRESOLVES
 from lightslab.errors import InputError

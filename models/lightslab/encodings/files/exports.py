@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from lightslab.board import grid_of
-from lightslab.encodings import writers
 from lightslab.encodings.cnf import digit_count
+from lightslab.encodings.files import clause_files, programmes
+from lightslab.encodings.files.smtlib import smtlib
+from lightslab.encodings.files.text import Lines, text
 from lightslab.encodings.forms import Formula, arithmetic_for
 from lightslab.encodings.model import Model, Substitution
 from lightslab.encodings.presolves import model_of
-from lightslab.encodings.smtlib import smtlib
 from lightslab.encodings.substituting import MAX_COUNTED_TERMS
-from lightslab.encodings.text import text
-from lightslab.encodings.writers import Lines
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
 
@@ -23,7 +22,7 @@ MAX_MAP_TERMS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
     write: Callable[[Model, Lines], Lines]
     suffix: str
     has_objective: bool = True
@@ -31,14 +30,16 @@ class Format:
 
 
 FORMATS = {
-    "dimacs": Format(writers.dimacs, ".cnf", has_objective=False),
-    "xcnf": Format(partial(writers.dimacs, native_xor=True), ".xcnf", has_objective=False),
-    "wcnf": Format(writers.wcnf, ".wcnf"),
-    "opb": Format(writers.opb, ".opb"),
-    "opb24": Format(partial(writers.opb, strict_header=True), ".opb"),
-    "smtlib": Format(smtlib, ".smt2", has_integers=True),
-    "mps": Format(writers.mps, ".mps", has_integers=True),
-    "text": Format(text, ".txt", has_integers=True),
+    "dimacs": ExportFormat(clause_files.dimacs, ".cnf", has_objective=False),
+    "xcnf": ExportFormat(
+        partial(clause_files.dimacs, native_xor=True), ".xcnf", has_objective=False
+    ),
+    "wcnf": ExportFormat(clause_files.wcnf, ".wcnf"),
+    "opb": ExportFormat(programmes.opb, ".opb"),
+    "opb24": ExportFormat(partial(programmes.opb, strict_header=True), ".opb"),
+    "smtlib": ExportFormat(smtlib, ".smt2", has_integers=True),
+    "mps": ExportFormat(programmes.mps, ".mps", has_integers=True),
+    "text": ExportFormat(text, ".txt", has_integers=True),
 }
 
 
@@ -61,13 +62,13 @@ def export(puzzle: Puzzle, format: str, *, presolve: str = "none", minimal: bool
     return "\n".join(chosen.write(model, _notes(puzzle, model, presolve, chosen))) + "\n"
 
 
-def format_named(name: str) -> Format:
+def format_named(name: str) -> ExportFormat:
     if name not in FORMATS:
         raise InputError(f"unknown format {name!r}: use {', '.join(FORMATS)}")
     return FORMATS[name]
 
 
-def _notes(puzzle: Puzzle, model: Model, presolve: str, format: Format) -> Iterator[str]:
+def _notes(puzzle: Puzzle, model: Model, presolve: str, format: ExportFormat) -> Iterator[str]:
     board = puzzle.board
     if grid := grid_of(board):
         kind = "torus" if grid.wrap else "grid"

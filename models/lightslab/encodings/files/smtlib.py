@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from lightslab.encodings.cnf import digit_count
 from lightslab.encodings.equations import Equation
+from lightslab.encodings.files.text import Lines, comments
 from lightslab.encodings.model import Model, Total
-from lightslab.encodings.writers import Lines, comments
 
 
 def smtlib(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
@@ -47,8 +47,7 @@ def _equation(equation: Equation, states: int) -> str:
     if states == 2:
         parity = _applied("xor", [f"x{each}" for each in equation.variables] or ["false"])
         return parity if equation.remainder else f"(not {parity})"
-    weights = dict(zip(equation.variables, equation.steps, strict=True))
-    total, width = _sum(Total(weights, 0, states - 1), also_holding=states)
+    total, width = _sum(Total(equation.weights, 0, states - 1), also_holding=states)
     return f"(= (bvurem {total} {_number(states, width)}) {_number(equation.remainder, width)})"
 
 

@@ -1,63 +1,23 @@
-"""A model in each file format, as lines of text. `notes` become its comments."""
+"""A model as an integer programme, in the formats OPB and MPS. `notes` become its comments."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
-from lightslab.encodings.clauses import Clause
-from lightslab.encodings.cnf import Cnf
-from lightslab.encodings.equations import Equation, Equations
+from lightslab.encodings.equations import Equations
+from lightslab.encodings.files.text import Lines, comments
 from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Model, Total
-from lightslab.encodings.text import equation_text
 from lightslab.errors import TooLarge
-
-Lines = Iterable[str]
 
 _MPS_DIGITS = 12
 
 
-def dimacs(
-    model: Model, notes: Lines = (), most: int | None = None, native_xor: bool = False
-) -> Lines:
-    """Clauses. With `most`, they also say that the presses cost at most so much.
-
-    `native_xor` gives CryptoMiniSat's dialect, in which `x1 -2 3 0` says that this XOR is true.
-    """
-    heading = list(comments("c", notes))
-    lines: list[str] = []
-
-    def add_xor(variables: list[int], odd: bool) -> None:
-        first, *others = variables
-        lines.append("x" + _clause([first if odd else -first, *others]))
-
-    def announce(number: int, equation: Equation) -> None:
-        if heading:  # a file with no notes is for a program alone
-            lines.append(f"c {equation_text(model, number, equation, ascii_only=True)}")
-
-    cnf = Cnf(
-        model,
-        lambda clause: lines.append(_clause(clause)),
-        add_xor if native_xor else None,
-        announce=announce,
-    )
-    if most is not None:
-        cnf.limit_cost(most)
-    return [*heading, f"p cnf {cnf.variable_count} {cnf.clause_count}", *lines]
-
-
-def wcnf(model: Model, notes: Lines) -> Lines:
-    """The MaxSAT Evaluation's format since 2022: `h` marks a hard clause, a weight a soft one."""
-    lines = list(comments("c", notes))
-    soft = Cnf(model, lambda clause: lines.append(f"h {_clause(clause)}")).soft_clauses()
-    return [*lines, *(f"{weight} {literal} 0" for literal, weight in soft.items())]
-
-
-class _Programme(Linear):
+class _ListedRows(Linear):
     """An integer programme, kept as lists. Each row is an equation, or has a lower bound only."""
 
     def __init__(self, model: Model) -> None:
@@ -93,7 +53,7 @@ def opb(model: Model, notes: Lines, strict_header: bool = False) -> Lines:
     The competition of 2024 added two fields to the header, and clasp 3.3 rejects them. So they
     follow a second comment mark, unless `strict_header` is set.
     """
-    programme = _Programme(model)
+    programme = _ListedRows(model)
     if model.states.bit_count() > 1:  # the digits could spell more than the highest state
         for variable in range(1, programme.model_variables + 1):
             programme.add_row({variable: 1}, None, model.states - 1)
@@ -122,7 +82,7 @@ def opb(model: Model, notes: Lines, strict_header: bool = False) -> Lines:
 
 def mps(model: Model, notes: Lines) -> Lines:
     """The integer programme, with its fields in the fixed columns."""
-    programme = _Programme(model)
+    programme = _ListedRows(model)
     count, rows = programme.model_variables, dict(enumerate(programme.rows, 1))
     columns: dict[int, Row] = {each: {} for each in range(1, len(programme.highest) + 1)}
     for number, (row, _, _) in rows.items():
@@ -144,14 +104,6 @@ def mps(model: Model, notes: Lines) -> Lines:
     for each, highest in enumerate(programme.highest, 1):
         yield _card("UP", "bound", names[each], highest)
     yield "ENDATA"
-
-
-def comments(mark: str, notes: Lines) -> Iterator[str]:
-    return (f"{mark} {note}" for note in notes)
-
-
-def _clause(literals: Clause) -> str:
-    return f"{' '.join(map(str, literals))} 0"
 
 
 def _weighted(row: Mapping[int, int]) -> str:

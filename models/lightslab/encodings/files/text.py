@@ -8,9 +8,15 @@ from lightslab.encodings.equations import Equation
 from lightslab.encodings.model import Model
 from lightslab.rules import bounded_text, sum_text
 
+Lines = Iterable[str]
 
-def text(model: Model, notes: Iterable[str]) -> Iterator[str]:
-    yield from (f"# {note}" for note in notes)
+
+def comments(mark: str, notes: Lines) -> Iterator[str]:
+    return (f"{mark} {note}" for note in notes)
+
+
+def text(model: Model, notes: Lines) -> Lines:
+    yield from comments("#", notes)
     for number, equation in model.all_equations.numbered():
         yield equation_text(model, number, equation)
     for number, bound in enumerate(model.bounds, 1):
@@ -23,7 +29,7 @@ def text(model: Model, notes: Iterable[str]) -> Iterator[str]:
 def equation_text(model: Model, number: int, equation: Equation, ascii_only: bool = False) -> str:
     """Such as `light 1: x1 ⊕ x2 ⊕ x5 = 0`, or `light 1: x1 + 2 x5 = 2 (mod 3)`."""
     is_light = model.substitution is None and number <= model.light_count
-    left = sum_text(zip(equation.variables, equation.steps, strict=True))
+    left = sum_text(equation.weights.items())
     modulus = f" (mod {model.states})"
     if model.states == 2:
         left, modulus = left.replace("+", "^" if ascii_only else "⊕"), ""

@@ -1,0 +1,1 @@
+"""A model as a file for other programs, and what those programs give back."""

@@ -1,0 +1,49 @@
+"""A model as clauses, in the formats of SAT and MaxSAT solvers. `notes` become its comments."""
+
+from __future__ import annotations
+
+from lightslab.encodings.clauses import Clause
+from lightslab.encodings.cnf import Cnf
+from lightslab.encodings.equations import Equation
+from lightslab.encodings.files.text import Lines, comments, equation_text
+from lightslab.encodings.model import Model
+
+
+def dimacs(
+    model: Model, notes: Lines = (), most: int | None = None, native_xor: bool = False
+) -> Lines:
+    """Clauses. With `most`, they also say that the presses cost at most so much.
+
+    `native_xor` gives CryptoMiniSat's dialect, in which `x1 -2 3 0` says that this XOR is true.
+    """
+    heading = list(comments("c", notes))
+    lines: list[str] = []
+
+    def add_xor(variables: list[int], odd: bool) -> None:
+        first, *others = variables
+        lines.append("x" + _clause([first if odd else -first, *others]))
+
+    def announce(number: int, equation: Equation) -> None:
+        if heading:  # a file with no notes is for a program alone
+            lines.append(f"c {equation_text(model, number, equation, ascii_only=True)}")
+
+    cnf = Cnf(
+        model,
+        lambda clause: lines.append(_clause(clause)),
+        add_xor if native_xor else None,
+        announce=announce,
+    )
+    if most is not None:
+        cnf.limit_cost(most)
+    return [*heading, f"p cnf {cnf.variable_count} {cnf.clause_count}", *lines]
+
+
+def wcnf(model: Model, notes: Lines) -> Lines:
+    """The MaxSAT Evaluation's format since 2022: `h` marks a hard clause, a weight a soft one."""
+    lines = list(comments("c", notes))
+    soft = Cnf(model, lambda clause: lines.append(f"h {_clause(clause)}")).soft_clauses()
+    return [*lines, *(f"{weight} {literal} 0" for literal, weight in soft.items())]
+
+
+def _clause(literals: Clause) -> str:
+    return f"{' '.join(map(str, literals))} 0"
