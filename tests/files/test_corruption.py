@@ -6,7 +6,7 @@ import random
 import pytest
 
 from lightslab import InputError, read
-from lightslab.formats.graphs.networks import read_graph, read_matrix, read_wiring
+from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 
 TRIALS = 40
 # No marks, for which another puzzle would be right, and nothing that begins a comment.

@@ -10,7 +10,7 @@ from scipy.io import mmwrite
 from scipy.sparse import coo_array
 
 from lightslab import Board, InputError, Puzzle, TooLarge, solve
-from lightslab.formats.graphs.networks import read_graph, read_matrix, read_wiring
+from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 from lightslab.formats.numbering import Numbering
 from lightslab.formats.options import ReadOptions
 

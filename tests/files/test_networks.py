@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 from lightslab import Board, InputError
-from lightslab.formats.graphs.networks import read_graph, read_wiring
+from lightslab.formats.graphs.boards import read_graph, read_wiring
 from lightslab.formats.options import ReadOptions
 
 EDGES = [(1, 2), (2, 3), (2, 4), (4, 5)]

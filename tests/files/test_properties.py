@@ -11,7 +11,7 @@ from PIL import Image
 
 from lightslab import Board, Cells, InputError, Puzzle, TooLarge
 from lightslab.formats import one_line, read, source, spreadsheet_safe
-from lightslab.formats.graphs.networks import read_graph, read_matrix, read_wiring
+from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 from lightslab.formats.options import ReadOptions
 
 PIECES = [

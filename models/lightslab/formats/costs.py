@@ -7,15 +7,13 @@ import numpy as np
 from lightslab.board import Board
 from lightslab.errors import InputError
 from lightslab.formats.options import DEFAULTS, ReadOptions
-from lightslab.formats.recognising import recognised
+from lightslab.formats.recognising import read_file
 from lightslab.formats.source import Source
-from lightslab.formats.text.number_grids import numbers_in
 
 
 def read_costs(source: Source, board: Board, options: ReadOptions = DEFAULTS) -> dict[int, int]:
     """Each button's cost. One row or column lists them in order, on any board."""
-    with recognised(source, options, ("npy",)) as file:
-        costs = np.atleast_2d(numbers_in(file, options, board.button_count))
+    costs = np.atleast_2d(read_file(source, options, "costs", board.button_count))
     is_shaped = board.shape in (None, costs.shape) or min(costs.shape) == 1
     if costs.size != board.button_count or not is_shaped:
         found = " × ".join(map(str, costs.shape))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from lightslab.bits import Flags
@@ -47,3 +48,8 @@ class Pack(NamedTuple):
     is_table: bool = False
     delimiter: str = ","
     needs_byte_order_mark: bool = False
+
+
+def pack_of_drawings(drawings: list[Drawing], legend: Legend) -> Pack:
+    numbered = enumerate(drawings, 1)
+    return Pack([Level(at, (str(at),), legend, partial(Drawing, *each)) for at, each in numbered])

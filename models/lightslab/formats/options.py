@@ -14,11 +14,8 @@ from lightslab.cells import Cells
 from lightslab.counts import Pattern, checked_states, pattern_of
 from lightslab.errors import InputError, whole_number
 from lightslab.formats.numbering import NUMBERINGS, Numbering
+from lightslab.formats.registry import FILE_FORMATS
 from lightslab.grid import NEIGHBOURHOODS, Offset, offsets_of
-
-TEXT_LAYOUTS = ("drawing", "lines", "lists", "table")  # "text" and "csv" stand for any of these
-FORMATS = ("text", "csv", *TEXT_LAYOUTS, "json", "jsonl", "xlsx", "plist", "npy", "png")
-GRAPH_FORMATS = ("edges", "adjlist", "graphml", "gml", "mtx")  # for --graph and --matrix
 
 # The ways to name a board, or a file.
 SIZE, FILE, WIRINGS = ("a size",), ("--file",), ("--graph", "--wiring", "--matrix")
@@ -89,9 +86,9 @@ class LevelOptions:
     format: str | None = flag(
         None,
         "NAME",
-        f"What the file is, if that is not recognised: {', '.join(FORMATS + GRAPH_FORMATS)}.",
+        f"What the file is, if that is not recognised: {', '.join(FILE_FORMATS)}.",
         FILE + WIRINGS,
-        FORMATS + GRAPH_FORMATS,
+        FILE_FORMATS,
     )
     many: bool = flag(False, "", "Empty lines separate a file's boards.", FILE, of_puzzle=True)
     turn: str | int | None = flag(
@@ -117,9 +114,8 @@ class ReadOptions(LevelOptions):
     transpose: bool = flag(False, "", "The matrix is buttons × lights.", ["--matrix"])
 
     def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS, *GRAPH_FORMATS):
-            names = ", ".join(FORMATS + GRAPH_FORMATS)
-            raise InputError(f"unknown format {self.format!r}: use {names}")
+        if self.format not in (None, *FILE_FORMATS):
+            raise InputError(f"unknown format {self.format!r}: use {', '.join(FILE_FORMATS)}")
         if self.turn not in (None, "off", "on", "same") and type(self.turn) is not int:
             raise InputError(f"a board is turned 'off', 'on', 'same' or a state, not {self.turn!r}")
         if self.states is not None:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import gc
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -17,17 +15,12 @@ from lightslab.board import Board
 from lightslab.cells import MAX_CELLS, Cells, gather
 from lightslab.counts import Pattern
 from lightslab.errors import InputError, whole_number
-from lightslab.formats.binary import arrays
-from lightslab.formats.levels import Drawing, Level, Pack
+from lightslab.formats.levels import Pack
 from lightslab.formats.numbering import Numbering
-from lightslab.formats.options import FORMATS, LevelOptions, ReadOptions
+from lightslab.formats.options import LevelOptions, ReadOptions
 from lightslab.formats.puzzles import puzzle_of
-from lightslab.formats.recognising import File, recognised
+from lightslab.formats.recognising import read_file
 from lightslab.formats.source import Source
-from lightslab.formats.tables import structured
-from lightslab.formats.text.layouts import read_text
-from lightslab.formats.text.marks import Legend
-from lightslab.formats.text.splitting import normalised
 from lightslab.puzzle import Puzzle
 
 
@@ -63,14 +56,9 @@ def _numbers(cells: Iterable[Any], numbering: Numbering, what: str) -> list[int]
 
 
 def read_pack(source: Source, options: ReadOptions) -> Pack:
-    on, hole = options.on and normalised(options.on), normalised(options.hole)
-    states = options.states or 2
-    legend = Legend(on, hole, options.size, states, options.lit_cells, options.numbering)
-    with recognised(source, options, FORMATS) as file, _collector_paused():
-        pack = _read(file, legend, options)
-    # Without the mark, Excel misreads whatever is not ASCII.
-    is_marked = pack.is_table and file.encoding != "utf-8" and not file.text.isascii()
-    return pack._replace(needs_byte_order_mark=is_marked)
+    with _collector_paused():
+        pack: Pack = read_file(source, options, "file")
+    return pack
 
 
 @contextmanager
@@ -83,24 +71,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def _read(file: File, legend: Legend, options: ReadOptions) -> Pack:
-    lists_cells = legend.lit_cells and re.match(r"\s*\[\s*[\[\d]", file.text)
-    if file.format in ("json", "jsonl") or (lists_cells and not options.format):
-        return structured.read_json(file.text, legend, options.column)
-    if file.format == "plist":
-        return structured.read_plist(file.stream, legend, options.column)
-    if file.format == "npy":
-        return _pack_of_drawings(arrays.read_npy(file.stream, legend), legend)
-    if file.format == "png":
-        return _pack_of_drawings([arrays.read_png(file.stream, legend)], legend)
-    return read_text(file.text, legend, options)
-
-
-def _pack_of_drawings(drawings: list[Drawing], legend: Legend) -> Pack:
-    numbered = enumerate(drawings, 1)
-    return Pack([Level(at, (str(at),), legend, partial(Drawing, *each)) for at, each in numbered])
 
 
 def read_pattern(source: Source, board: Board, options: ReadOptions) -> tuple[Pattern, Cells]:

@@ -12,13 +12,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from lightslab.errors import InputError, TooLarge
+from lightslab.formats.options import ReadOptions
 
 MAX_TEXT_BYTES = 256_000_000
 MAX_NPY_BYTES = 8 * 30_000**2
 MAX_LINES = 2_000_000
 MAX_PARTS = 10_000_000
-NPY = b"\x93NUMPY"
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
@@ -26,6 +28,7 @@ Source = str | os.PathLike[str] | bytes | IO[Any]
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 # It takes some UTF-16 without a byte-order mark for binary data, such as rows of # and dots.
 _GIVE_ENCODING = "give its --encoding, such as utf-16-le or cp1251"
+REMARK_LINE = re.compile(r"^[ \t]*+(?://|# |```).*", re.MULTILINE)  # as people put around JSON
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f]")
 
 note = logging.getLogger("lightslab").warning
@@ -34,6 +37,15 @@ note = logging.getLogger("lightslab").warning
 class Line(NamedTuple):
     number: int
     text: str
+
+
+class File(NamedTuple):
+    """What a reader is given. A binary format has no text."""
+
+    stream: IO[bytes]
+    options: ReadOptions
+    text: str = ""
+    encoding: str = "utf-8"
 
 
 def problem(line: int, cause: str) -> InputError:
@@ -84,7 +96,9 @@ def all_bytes(stream: IO[bytes]) -> bytearray:
     data = bytearray()
     while chunk := stream.read(1 << 20):
         data += chunk
-        if len(data) > (MAX_NPY_BYTES if data.startswith(NPY) else MAX_TEXT_BYTES):
+        if len(data) > (
+            MAX_NPY_BYTES if data.startswith(np.lib.format.MAGIC_PREFIX) else MAX_TEXT_BYTES
+        ):
             raise TooLarge(
                 f"a file may hold {MAX_TEXT_BYTES // 10**6} MB: split it, or save a huge board as "
                 ".npy or a PNG in two colours"

@@ -16,7 +16,6 @@ from lightslab.errors import InputError
 from lightslab.formats.cell_lists import parse_size
 from lightslab.formats.numbering import Numbering
 from lightslab.formats.options import (
-    GRAPH_FORMATS,
     SIZE,
     WIRINGS,
     ReadOptions,
@@ -24,6 +23,7 @@ from lightslab.formats.options import (
     flag,
     flags_of,
 )
+from lightslab.formats.registry import FILE_FORMATS
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.progress import note
 
@@ -153,12 +153,12 @@ class Request(ReadOptions):
         """The board of --graph, --wiring or --matrix."""
         if self.graph is None and self.wiring is None and self.matrix is None:
             return None
-        from lightslab.formats.graphs.networks import read_graph, read_matrix, read_wiring
+        from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 
         options = self.options
         if self.file is not None:  # the header and the format are then shared out by kind
-            graph_format = self.format if self._format_is_the_graphs else None
-            options = replace(options, format=graph_format, header=self.header and bool(self.graph))
+            own_format = self.format if self._format_is_the_wirings else None
+            options = replace(options, format=own_format, header=self.header and bool(self.graph))
         if self.graph is not None:
             with reading(self.graph) as source:
                 return read_graph(source, options)
@@ -276,15 +276,14 @@ class Request(ReadOptions):
 
     @cached_property
     def level_options(self) -> ReadOptions:
-        """Beside --graph, --header and a graph's format are not for --file."""
-        if self.graph is None:
-            return self.options
-        own_format = None if self._format_is_the_graphs else self.format
-        return replace(self.options, format=own_format, header=False)
+        """Beside other wiring, a format of wiring is not for --file, nor is a graph's --header."""
+        own_format = None if self._format_is_the_wirings else self.format
+        return replace(self.options, format=own_format, header=self.header and not self.graph)
 
     @property
-    def _format_is_the_graphs(self) -> bool:
-        return self.graph is not None and self.format in GRAPH_FORMATS
+    def _format_is_the_wirings(self) -> bool:
+        is_for_levels = FILE_FORMATS[self.options.format or "text"].file is not None
+        return not is_for_levels and any(map(self._given, ("graph", "wiring", "matrix")))
 
     @cached_property
     def extras(self) -> Extras:

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import io
 import math
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.bits import Flags
 from lightslab.errors import InputError, TooLarge
-from lightslab.formats.levels import Drawing
-from lightslab.formats.source import MAX_LINES, all_bytes, note, refusing_damage
+from lightslab.formats.levels import Drawing, Pack, pack_of_drawings
+from lightslab.formats.source import MAX_LINES, File, all_bytes, note, refusing_damage
 from lightslab.formats.text.marks import Legend
+from lightslab.formats.text.splitting import legend_of
 
 MAX_SIDE = 30_000  # of a square; a rectangle may have as many cells
 _CHUNK_CELLS = 1 << 22
 _WHITE = 0xFFFFFF
 
 
-def load_array(stream: IO[bytes]) -> NDArray[Any]:
+def load_array(file: File, _count: int | None = None) -> NDArray[Any]:
     """The one array of a .npy file, whose header is checked before any memory is taken."""
+    stream, npy = file.stream, np.lib.format
     with refusing_damage(".npy"):
-        npy = np.lib.format
         is_old = npy.read_magic(stream) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(
             stream
@@ -40,8 +41,8 @@ def load_array(stream: IO[bytes]) -> NDArray[Any]:
         return np.asarray(np.load(path, mmap_mode="r") if path else np.load(stream))
 
 
-def read_npy(stream: IO[bytes], legend: Legend) -> list[Drawing]:
-    array = load_array(stream)
+def read_npy(file: File) -> Pack:
+    array, legend = load_array(file), legend_of(file)
     if array.ndim not in (2, 3) or not array.size or math.prod(array.shape[:-2]) > MAX_LINES:
         raise InputError(
             f"the array's shape is {array.shape}: save (rows, cols), or (boards, rows, cols) for "
@@ -64,7 +65,8 @@ def read_npy(stream: IO[bytes], legend: Legend) -> list[Drawing]:
             raise InputError(f"{cause}, or name the value of a missing cell with --hole")
         states[part][odd] = values[odd]
     boards = (each.reshape(-1, *array.shape[-2:]) for each in (states, holes))
-    return [Drawing(lit, gone if gone.any() else None) for lit, gone in zip(*boards, strict=True)]
+    drawn = [Drawing(lit, gone if gone.any() else None) for lit, gone in zip(*boards, strict=True)]
+    return pack_of_drawings(drawn, legend)
 
 
 def _number(text: str, flag: str) -> float:
@@ -74,14 +76,15 @@ def _number(text: str, flag: str) -> float:
         raise InputError(f"for an array, {flag} takes a number, not {text!r}") from None
 
 
-def read_png(stream: IO[bytes], legend: Legend) -> Drawing:
+def read_png(file: File) -> Pack:
     """The brighter of two colours is lit, and a transparent pixel is a missing cell."""
     # Directly, because `Image.open` takes 10,000 × 10,000 for an attack.
     from PIL.PngImagePlugin import PngImageFile
 
+    legend = legend_of(file)
     if legend.on not in (None, "white", "black"):
         raise InputError(f"for a picture, --on takes white or black, not {legend.on!r}")
-    data = bytes(all_bytes(stream))
+    data = bytes(all_bytes(file.stream))
     with refusing_damage("PNG"):
         image = PngImageFile(io.BytesIO(data))
         _checked_count(image.width * image.height)
@@ -108,9 +111,8 @@ def read_png(stream: IO[bytes], legend: Legend) -> Drawing:
     has_holes = bool(holes.any())
     first_is_lit = _is_brighter(colours, is_grey, has_holes, legend) == (legend.on != "black")
     lit = first if first_is_lit else np.logical_not(first, out=first)
-    return (
-        Drawing((lit & ~holes).view(np.uint8), holes) if has_holes else Drawing(lit.view(np.uint8))
-    )
+    states = (lit & ~holes if has_holes else lit).view(np.uint8)
+    return pack_of_drawings([Drawing(states, holes if has_holes else None)], legend)
 
 
 def _pixels(image: Any, rows: slice) -> tuple[NDArray[np.uint32], Flags]:

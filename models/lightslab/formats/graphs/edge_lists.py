@@ -1,17 +1,18 @@
-"""A graph as text, an edge a line."""
+"""A graph as text, an edge a line, or a node and its neighbours a line."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import Any
 from unicodedata import normalize
 
 from lightslab.errors import quoted
-from lightslab.formats.source import Line, note, problem
+from lightslab.formats.source import File, Line, lines_of, note, problem
 from lightslab.formats.tables.delimited import records_of
 from lightslab.formats.tables.packs import Record
 from lightslab.formats.text.marks import Legend
-from lightslab.formats.text.splitting import is_words, note_skipped
+from lightslab.formats.text.splitting import FILLER, is_words, note_skipped, without_remark
 
 INTEGER = re.compile(r"-?[0-9]{1,18}(\.0+)?")
 ARROW = re.compile(r"->|→")
@@ -21,10 +22,53 @@ _LINK = re.compile(r"->|→|--|[–—]|\s-\s")
 _ATTRIBUTES = re.compile(r""" \{(?:['"].*)?\}\s*$""")  # as NetworkX writes them
 _DASHED_NUMBERS = re.compile(r"\s*+(\d++)-(\d++)\s*+")
 _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
+_COMMENT = re.compile(r'[\s"]*+(#(?!N/A|[A-Z/0]++[!?])|//|%|```|sep=.$)')  # not Excel's #REF!
+_NEIGHBOURS = re.compile(r"\s*+(?:[^\s:,;]++\s*+:(?:[\s\[({]|$)|\d++:[\d, ]++$)")  # 1: 2 3
+_ARROW_TO_LIST = re.compile(r"(?:->|→)\s*+[\[({]")
 _COLUMN_NAMES = (
     re.compile(r"source|src|from|(node|vertex|id)[ _]?[1au]", re.IGNORECASE),
     re.compile(r"target|dst|dest|destination|to|(node|vertex|id)[ _]?[2bv]", re.IGNORECASE),
 )
+
+
+def read_edges(file: File) -> Any:
+    options = file.options
+    if options.format in (None, "text") and re.match(r"\s*\[\s*\[", file.text):
+        from lightslab.formats.graphs.documents import read_json
+
+        return read_json(file)
+    lines = content_of(page_of(file.text))
+    for number, _ in (line for line in lines if not options.directed and ARROW.search(line.text)):
+        raise problem(number, "an arrow is one-way: give --directed, or write A B")
+    has_colons = 2 * sum(bool(_NEIGHBOURS.match(line.text)) for line in lines) > len(lines)
+    is_marked = has_colons or bool(_ARROW_TO_LIST.search(file.text))
+    if options.format == "adjlist" or (options.format in (None, "text", "xlsx") and is_marked):
+        return _adjacent(lines[options.header :], is_marked), False
+    return edges_in(lines, options.header), False
+
+
+def _adjacent(lines: list[Line], is_marked: bool) -> list[list[str]]:
+    """From `a: b c`, or without such a mark from `a b c`."""
+    rows = []
+    for number, text in lines:
+        # Spaces separate neighbours only where commas don't, or "New York" would be two.
+        node, *neighbours = re.split(r":|->|→|,", text)
+        names = [node, *neighbours] if len(neighbours) > 1 else [node]
+        if is_marked and any(len(name.strip(" \t;()[]{}").split()) > 1 for name in names):
+            fix = "write one node before its neighbours, and no space in a name: a: b c"
+            raise problem(number, f"in an adjacency list, {fix}")
+        ends = re.sub(r"->|[→:,;()\[\]{}\"']", " ", text).split()
+        rows += [ends[:1], *([ends[0], other] for other in ends[1:])]
+    return list(filter(None, rows))
+
+
+def page_of(text: str) -> list[Line]:
+    legend = Legend()
+    return [Line(number, without_remark(each, legend)) for number, each in lines_of(text)]
+
+
+def content_of(page: list[Line]) -> list[Line]:
+    return [each for each in page if each.text.strip(FILLER) and not _COMMENT.match(each.text)]
 
 
 def edges_in(lines: list[Line], has_header: bool) -> list[list[str]]:

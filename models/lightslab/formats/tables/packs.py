@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.levels import Level, Pack
-from lightslab.formats.source import note
+from lightslab.formats.source import File, note
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import shows_board
 from lightslab.formats.text.splitting import tidied
@@ -98,10 +98,10 @@ def _numbered_column(wanted: str, header: list[str], sample: Sequence[Record]) -
     raise InputError(f"there is no column {wanted!r}: use {names}or a number from 1 to {width}")
 
 
-def pack_of(table: Table, legend: Legend, wanted: str | None) -> Pack:
+def pack_of(table: Table, legend: Legend, file: File) -> Pack:
     """Columns named target, size and states mean that. All others are the user's own."""
     names, records = list(map(name_of, table.header)), table.records
-    column = _only_column(table, names)
+    column, wanted = _only_column(table, names), file.options.column
     width = max(column + 1, len(names), *(len(record.fields) for record in records))
     check_table_size(width, len(records))
     header = table.header + [f"column {at + 1}" for at in range(len(names), width)]
@@ -142,7 +142,11 @@ def pack_of(table: Table, legend: Legend, wanted: str | None) -> Pack:
         Level(line, fields, legend, *each, table.unit)
         for (line, fields), each in zip(records, facts, strict=True)
     ]
-    return Pack(levels, header, True, table.delimiter if table.delimiter in ";\t" else ",")
+    # Without the mark, Excel misreads whatever is not ASCII.
+    is_marked = file.encoding != "utf-8" and not file.text.isascii()
+    return Pack(
+        levels, header, True, table.delimiter if table.delimiter in ";\t" else ",", is_marked
+    )
 
 
 def _note_passed_over(table: Table, column: int, legend: Legend, wanted: str | None) -> None:

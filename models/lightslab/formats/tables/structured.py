@@ -7,12 +7,19 @@ import plistlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import Any
 
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.levels import Pack
-from lightslab.formats.recognising import REMARK_LINE
-from lightslab.formats.source import MAX_TEXT_BYTES, all_bytes, note, problem, refusing_damage
+from lightslab.formats.source import (
+    MAX_TEXT_BYTES,
+    REMARK_LINE,
+    File,
+    all_bytes,
+    note,
+    problem,
+    refusing_damage,
+)
 from lightslab.formats.tables.packs import (
     BOARD_NAMES,
     SAMPLE,
@@ -26,6 +33,7 @@ from lightslab.formats.tables.packs import (
 )
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
+from lightslab.formats.text.splitting import legend_of
 
 MAX_NESTING = 20
 _SPACE = re.compile(r"\s*")
@@ -69,18 +77,18 @@ def parse_json(text: str) -> dict[int, Any]:
     return values
 
 
-def read_json(text: str, legend: Legend, column: str | None) -> Pack:
-    return _pack(parse_json(text), len(text), legend, column)
+def read_json(file: File) -> Pack:
+    return _pack(parse_json(file.text), len(file.text), file)
 
 
-def read_plist(stream: IO[bytes], legend: Legend, column: str | None) -> Pack:
-    data = bytes(all_bytes(stream))
+def read_plist(file: File) -> Pack:
+    data = bytes(all_bytes(file.stream))
     if not data.startswith(b"bplist") and (stray := _BETWEEN_VALUES.search(data)):
         line = data.count(b"\n", 0, stray.end()) + 1
         raise problem(line, "this text is in no value: put it in <string>…</string>, or remove it")
     with refusing_damage("plist"):
         value = plistlib.loads(data.lstrip(), dict_type=_Fields)
-    return _pack({1: value}, MAX_TEXT_BYTES // 64, legend, column)
+    return _pack({1: value}, MAX_TEXT_BYTES // 64, file)
 
 
 def _check_nesting(layer: list[Any], most_parts: int) -> None:
@@ -100,7 +108,8 @@ def _parts(value: Any) -> Any:
     return value.values() if isinstance(value, dict) else value
 
 
-def _pack(values: dict[int, Any], most_parts: int, legend: Legend, column: str | None) -> Pack:
+def _pack(values: dict[int, Any], most_parts: int, file: File) -> Pack:
+    legend, column = legend_of(file), file.options.column
     _check_nesting(list(values.values()), most_parts)
     search, is_lines = _Search(legend, column), len(values) > 1
     found = [
@@ -129,7 +138,7 @@ def _pack(values: dict[int, Any], most_parts: int, legend: Legend, column: str |
             f"These keys are not used: {_listed(unused)}. Ours are start, target, size and states."
         )
     table = Table(header, records, columns, unit="line" if is_lines else "level")
-    return pack_of(table, legend, column)._replace(is_table=len(found) > 1)
+    return pack_of(table, legend, file)._replace(is_table=len(found) > 1)
 
 
 @dataclass

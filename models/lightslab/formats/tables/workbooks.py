@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import csv
 import io
-from typing import IO, Any
+from typing import Any
 
 from lightslab.errors import InputError, TooLarge, quoted
-from lightslab.formats.source import MAX_LINES, note, refusing_damage
+from lightslab.formats.source import MAX_LINES, File, note, refusing_damage
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_SHEET_CELLS = 32_000_000
 
 
-def csv_of_workbook(stream: IO[bytes]) -> str:
+def csv_of_workbook(file: File) -> str:
     """The first visible sheet that holds anything."""
     import zipfile
 
     import openpyxl
 
+    stream = file.stream
     parts = zipfile.ZipFile(stream).infolist() if zipfile.is_zipfile(stream) else []
     if not any(part.filename.startswith("xl/") for part in parts):
         raise InputError("the file is an archive, but no whole .xlsx: save it as CSV, or unpack it")

@@ -10,10 +10,11 @@ from itertools import islice
 from lightslab.algebra.limits import MAX_SIDE
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.levels import Level, Pack
-from lightslab.formats.options import TEXT_LAYOUTS, ReadOptions
-from lightslab.formats.source import Line, lines_of, note, problem
+from lightslab.formats.registry import TEXT_LAYOUTS
+from lightslab.formats.source import File, Line, lines_of, note, problem
 from lightslab.formats.tables.delimited import find_table
 from lightslab.formats.tables.packs import SAMPLE, pack_of
+from lightslab.formats.tables.structured import read_json
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.marks import UNREADABLE, Legend, amended
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
@@ -22,6 +23,7 @@ from lightslab.formats.text.splitting import (
     bare,
     is_comment,
     is_words,
+    legend_of,
     note_skipped,
     rows_of,
     tidied,
@@ -32,12 +34,15 @@ _MOST_TITLE_LINES = 10_000
 _TARGET_LABEL = re.compile(r"(?im)^[#/ \t]*+(target|goal)[ \t:,;]*+(?:=|\r|$)")
 
 
-def read_text(text: str, legend: Legend, options: ReadOptions) -> Pack:
+def read_text(file: File) -> Pack:
+    text, options, legend = file.text, file.options, legend_of(file)
+    if options.lit_cells and not options.format and re.match(r"\s*\[\s*[\[\d]", text):
+        return read_json(file)
     lines = lines_of(text)
     legend = _with_word_for_dark(legend, text)
     layout = options.format if options.format in TEXT_LAYOUTS else None
     if layout in (None, "table") and (table := find_table(lines, _sample(lines), legend, options)):
-        return pack_of(table, legend, options.column)
+        return pack_of(table, legend, file)
     if options.column is not None:
         raise InputError(f"there is no table with a column {options.column!r}: leave out --column")
     if layout == "table":

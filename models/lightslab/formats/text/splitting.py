@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lightslab.errors import quoted
-from lightslab.formats.source import Line, note
+from lightslab.formats.source import File, Line, note
 from lightslab.formats.text.marks import EMPTY, UNREADABLE, Legend
 
 SEPARATORS = "|;,:\t"
@@ -69,6 +69,13 @@ def _shared(kinds: frozenset[str]) -> frozenset[str]:
 def normalised(text: str) -> str:
     """Text without what word processors and emoji keyboards add to it."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TIDIED)
+
+
+def legend_of(file: File) -> Legend:
+    """What the user has said about a file's drawings."""
+    told = file.options
+    on, hole = told.on and normalised(told.on), normalised(told.hole)
+    return Legend(on, hole, told.size, told.states or 2, told.lit_cells, told.numbering)
 
 
 def tidied(text: str, legend: Legend) -> str:

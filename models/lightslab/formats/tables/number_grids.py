@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.errors import InputError, quoted
-from lightslab.formats.binary.arrays import load_array
 from lightslab.formats.options import ReadOptions
-from lightslab.formats.recognising import File
-from lightslab.formats.source import Line, lines_of, note, problem
+from lightslab.formats.source import File, Line, lines_of, note, problem
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.layouts import without_header
 from lightslab.formats.text.marks import Legend
@@ -34,13 +32,12 @@ _NUMBER = re.compile(
 _LIKE_A_ROW = re.compile(r"^\W*+\d|[,;]\s*+\d++\W*+$")
 
 
-def numbers_in(file: File, options: ReadOptions, count: int | None = None) -> NDArray[Any]:
+def read_numbers(file: File, count: int | None = None) -> NDArray[Any]:
     """A file's numbers, with NaN for a missing cell.
 
     A row without separators has a digit for each cell, unless the rows already are `count`.
     """
-    if file.format == "npy":
-        return load_array(file.stream)
+    options = file.options
     lines = _rows_in(file.text, options)
     if not lines:
         raise InputError("the file has no numbers: write a row a line, such as 1 0 2")

@@ -1,0 +1,72 @@
+"""The boards of --graph, --wiring and --matrix, from what the reader of any format gives."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from unicodedata import normalize
+
+from lightslab.board import Board
+from lightslab.errors import InputError
+from lightslab.formats.graphs.edge_lists import INTEGER
+from lightslab.formats.options import DEFAULTS, ReadOptions
+from lightslab.formats.recognising import read_file
+from lightslab.formats.source import Source, note
+from lightslab.formats.text.game_ids import wired_board
+from lightslab.wires import check_wire_count
+
+
+def read_wiring(source: Source, options: ReadOptions = DEFAULTS) -> Board:
+    buttons = read_file(source, options, "wiring")
+    highest = max((light for each in buttons for light in each), default=1)
+    lights = highest if options.lights is None else options.lights
+    return wired_board(lights, buttons, options.states or 2)
+
+
+def read_matrix(source: Source, options: ReadOptions = DEFAULTS) -> Board:
+    """A matrix of lights × buttons, or with `transpose` of buttons × lights."""
+    matrix = read_file(source, options, "matrix")
+    return Board.from_matrix(matrix.T if options.transpose else matrix, states=options.states or 2)
+
+
+def read_graph(source: Source, options: ReadOptions = DEFAULTS) -> Board:
+    """A node with no edge stands alone on its line, or is counted in `lights`."""
+    rows, is_directed = read_file(source, options, "graph")
+    if not rows:
+        raise InputError("the file has no edges: write one a line, such as 1 2")
+    is_numbered = all(INTEGER.fullmatch(end) for ends in rows for end in ends)
+    ends, labels = (_numbered if is_numbered else _named)(rows, options.lights)
+    return Board.graph(
+        [pair for pair in ends if len(pair) == 2],
+        nodes=labels,
+        directed=options.directed or is_directed,
+        toggles_self=not options.neighbours_only,
+        states=options.states or 2,
+    )
+
+
+_Ends = tuple[Sequence[Sequence[Hashable]], Sequence[Hashable]]  # the rows, and all the nodes
+
+
+def _numbered(rows: list[list[str]], count: int | None) -> _Ends:
+    numbers = [[int(end.partition(".")[0]) for end in ends] for ends in rows]
+    found = sorted({end for ends in numbers for end in ends})
+    if count is None:
+        return numbers, found
+    first = min(found[0], 1)
+    if found[-1] >= first + count:
+        raise InputError(f"node {found[-1]} lies past --lights {count}: raise that number")
+    check_wire_count(count)
+    return numbers, range(first, first + count)
+
+
+def _named(rows: list[list[str]], count: int | None) -> _Ends:
+    if count is not None:
+        raise InputError("--lights counts numbered nodes: give each named node a line instead")
+    names = list(dict.fromkeys(name for ends in rows for name in ends))
+    spellings: dict[str, str] = {}
+    for name in names:
+        other = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            note(f"{name!r} and {other!r} are read as two nodes.")
+            break
+    return rows, names
