@@ -51,7 +51,7 @@ def test_the_minima_agree_with_the_published_ones(published):
 
 @pytest.mark.parametrize("study", sorted(each.parent.name for each in RESULTS.glob("*/runs.jsonl")))
 def test_a_published_record_opens_and_has_no_wrong_answer(study):
-    assert problems(load(RESULTS / study)).empty
+    assert set(problems(load(RESULTS / study))["verdict"]) <= {"false trace"}
 
 
 def test_the_results_stay_small():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lightsbench.plan.design import Design, each
 from lightsbench.plan.entrants import BackendLike, matching_spec
 from lightsbench.plan.runs import plan
+from lightsbench.plan.significance import warning_of_too_few_instances
 from lightsbench.record.store import Folder, writing
 from lightsbench.run.cluster import connected
 from lightsbench.run.executors import Executor, ThisMachine
@@ -91,7 +92,7 @@ def run_studies(
         write_report(out, labels=labels)
     runs = load(out)
     if failed := len(problems(runs)):
-        _log.warning("Runs that gave a wrong answer or crashed: %d.", failed)
+        _log.warning("Runs with a wrong answer, a false trace or a crash: %d.", failed)
     return runs
 
 
@@ -114,7 +115,10 @@ def record_runs(
     with _executor(jobs, scheduler, logs) as executor, writing(out) as writer:
         history = History()
         writer.catch_up(history.add)
-        carry_out(runs, history.due(runs, afresh), history, executor, writer.append)
+        due = history.due(runs, afresh)
+        if due and (warning := warning_of_too_few_instances(runs)):
+            _log.warning(warning)
+        carry_out(runs, due, history, executor, writer.append)
 
 
 def _executor(jobs: int, scheduler: str | None, logs: bool) -> AbstractContextManager[Executor]:

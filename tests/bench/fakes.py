@@ -23,8 +23,8 @@ class Fake(Backend):
     def _solve(self, puzzle, task):
         return Gf2().solve(puzzle, task)
 
-    def _dawdle(self, puzzle, task):
-        time.sleep(0.15)
+    def _wait_for_a_sign(self, puzzle, task):
+        wait_for(Path(self.settings["folder"], "go").exists)
         return self._solve(puzzle, task)
 
     def _sleep(self, puzzle, task):
@@ -35,14 +35,9 @@ class Fake(Backend):
             raise OutOfTime
         return self._solve(puzzle, task)
 
-    def _offer_and_sleep(self, puzzle, task):
+    def _offer_and_allocate(self, puzzle, task):
         task.offer(algebra_of(puzzle.board).solution(puzzle.changes))
-        time.sleep(600)
-
-    def _answer_late(self, puzzle, task):
-        claim = self._solve(puzzle, task)
-        time.sleep(task.seconds_left + 0.02)
-        return claim
+        return self._allocate(puzzle, task)
 
     def _allocate(self, puzzle, task):
         held = [b"x" * 2**24 for _ in range(40)]

@@ -58,14 +58,13 @@ def test_the_same_rows_arrive_once_each_though_a_worker_is_killed(cluster, tmp_p
     class Local(Fake):  # no worker can import it
         pass
 
-    study = Study([Local(does="dawdle"), Fake(does="die")], [4, 5], instances=5)
+    waiting = Local(does="wait_for_a_sign", folder=str(tmp_path))
+    study = Study([waiting, Fake(does="die")], [4, 5], instances=3, time_limit=None)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(study.run, tmp_path / "there", scheduler=address, report=False)
-        wait_for(lambda: lines_in(tmp_path / "there") >= 2)
-        victim = psutil.Process(workers[0].pid)
-        wait_for(lambda: any(each.children() for each in victim.children()))  # in mid-run
-        victim.kill()
-        assert lines_in(tmp_path / "there") < 20
+        wait_for(lambda: len(list(tmp_path.glob("*.pid"))) == 2)  # both workers are in mid-run
+        workers[0].kill()
+        (tmp_path / "go").touch()
         there = running.result(90)
     here = study.run(tmp_path / "here", jobs=2, report=False)
     same = ["run_id", "backend", "puzzle_id", "status", "verdict", "count", "minimum"]

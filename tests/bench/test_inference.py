@@ -7,9 +7,11 @@ import pytest
 from scipy import optimize, stats
 
 from bench.records import MACHINE, line
-from lightsbench import compare, growth, summary
+from lightsbench import Study, compare, growth
+from lightsbench.plan.runs import plan
+from lightsbench.plan.significance import holm, warning_of_too_few_instances
 from lightsbench.record.anytime import primal_integral
-from lightsbench.report.statistics.comparing import holm, leads
+from lightsbench.report.statistics.comparing import leads
 from lightslab import InputError
 
 # Hollander and Wolfe's paired example, as in R's wilcox.test: V = 40, and p = 0.03906.
@@ -21,19 +23,6 @@ def timed(backend, times, n=5, **changes):
     return [line(backend, n, place, time, **changes) for place, time in enumerate(times)]
 
 
-def test_a_resample_keeps_the_sizes_that_the_study_fixed(loaded):
-    # Within sizes, the mean is (20 + 20 + two of {1, 3}) / 4. Across them it could be 1, or 20.
-    (row,) = summary(loaded(timed("a", [1, 3]) + timed("a", [None, None], n=9))).itertuples()
-    assert (row.par2_low, row.par2, row.par2_high) == (10.5, 11, 11.5)
-
-
-def test_one_instance_a_size_gives_no_interval_unless_they_are_the_users_set(loaded):
-    drawn = loaded([line("a", n, 0, n) for n in (3, 4)])
-    assert summary(drawn)["par2_low"].isna().all()
-    own = loaded([line("a", n, 0, n, targets="given") for n in (3, 4)])
-    assert summary(own)[["par2_low", "par2_high"]].values.tolist() == [[3, 4]]
-
-
 def test_the_signed_rank_test_gives_the_textbook_value(loaded):
     runs = loaded(timed("a", np.exp(FIRST) / 10) + timed("b", np.exp(SECOND) / 10))
     (row,) = compare(runs, "a", "b").itertuples()
@@ -41,6 +30,7 @@ def test_the_signed_rank_test_gives_the_textbook_value(loaded):
     assert row.p_value == row.p_adjusted == pytest.approx(0.03906, abs=1e-5)
     assert row.ratio == pytest.approx(math.exp(np.mean(FIRST) - np.mean(SECOND)))
     assert 1 < row.ratio_low < row.ratio < row.ratio_high
+    assert row.faster == "b"
     assert compare(runs, "b", "a")["ratio"].item() == pytest.approx(1 / row.ratio)
 
 
@@ -101,6 +91,50 @@ def test_a_lead_is_only_as_sure_as_against_the_closest_rival(loaded):
     assert row.p_adjusted == compare(runs, "a", "b")["p_value"].item() > 0.05
 
 
+def test_the_direction_and_the_p_value_come_from_one_test(loaded):
+    usual = 1 + np.arange(18) / 10
+    runs = loaded(timed("a", [*usual * 1.05, 0.01, 0.02]) + timed("b", [*usual, 9, 9]))
+    (test,) = compare(runs).itertuples()
+    assert (test.faster, test.ratio < 1, test.p_value < 0.05) == ("b", True, True)
+    (lead,) = leads(runs).itertuples()
+    assert (lead.leader, lead.p_value) == ("b", test.p_value)
+    level = compare(loaded(timed("a", [1, 2]) + timed("b", [2, 1])))
+    assert level["faster"].isna().all()
+
+
+def test_the_pooled_test_counts_a_recurring_puzzle_once(loaded):
+    def both(**setting):
+        return timed("a", [1, 2, 3], **setting) + timed("b", [4, 4, 4], **setting)
+
+    again = both(minimal=True) + both(threads=2) + timed("b", [9] * 9, threads=3)
+    runs = loaded(both() + again + both(n=6, minimal=True))
+    assert compare(runs)["instances"].tolist() == [3, 3, 6]
+    (row,) = compare(runs, pooled=True).itertuples()
+    assert (row.instances, row.faster, row.p_value) == (6, "a", 2 / 2**6)
+    assert compare(runs, pooled=True, by="n")["instances"].tolist() == [3, 3]
+
+
+def test_puzzles_made_of_one_draw_are_pooled_as_one(tmp_path):
+    factors = {"targets": ["planted:0.2", "planted:0.4"], "ignore": [0, 0.5], "instances": 2}
+    runs = Study(["gf2", "gfm"], [3], **factors).run(tmp_path, report=False)
+    assert runs["puzzle_id"].nunique() == 8
+    assert compare(runs, pooled=True)["instances"].item() == 2
+
+
+def test_a_design_that_cannot_reach_significance_is_told_so(tmp_path, caplog):
+    def warning(backends, **design):
+        return warning_of_too_few_instances(plan([Study(backends, [3], **design)]))
+
+    two = ["gf2", "gfm"]
+    assert "at least 6 puzzles, not 5" in warning(two, instances=5, repetitions=9)
+    assert warning(two, instances=6) is warning(["gf2"], instances=1) is None
+    assert "2 of its 2 paired tests" in warning(two, instances=6, ignore=[0, 0.5])
+    assert warning(two, instances=7, ignore=[0, 0.5]) is None
+    for _ in range(2):  # the second time, there is nothing to run
+        Study(two, [3], instances=1).run(tmp_path, report=False)
+    assert caplog.text.count("cannot reach significance") == 1
+
+
 def noisy(law, sizes, instances=6):
     noise = np.random.default_rng(1).normal(0, 0.8, (len(sizes), instances))
     return {n: law(n) * np.exp(row) for n, row in zip(sizes, noise, strict=True)}
@@ -121,12 +155,14 @@ def test_exact_laws_are_recovered(loaded):
     assert growth(cubic, "power")["log_likelihood"].item() > growth(cubic)["log_likelihood"].item()
 
 
-def test_with_no_time_out_the_fit_is_least_squares(loaded):
+def test_with_no_time_out_the_fit_is_least_squares_and_its_interval_no_narrower(loaded):
     runs = loaded(limited(noisy(lambda n: 0.001 * 1.5**n, range(3, 9))))
     line_fit = stats.linregress(runs["n"], np.log(runs["seconds"]))
     margin = stats.t.ppf(0.975, len(runs) - 2) * line_fit.stderr
-    wanted = np.exp(line_fit.slope + np.array([-margin, 0, margin]))
-    assert growth(runs)[["rate_low", "rate", "rate_high"]].values[0] == pytest.approx(wanted, 1e-4)
+    low, slope, high = np.log(growth(runs)[["rate_low", "rate", "rate_high"]].values[0])
+    assert slope == pytest.approx(line_fit.slope, 1e-4)
+    assert 0.999 * margin < slope - low == pytest.approx(high - slope)
+    assert slope - low < 1.3 * margin
 
 
 def test_time_outs_are_censored_not_dropped(loaded):

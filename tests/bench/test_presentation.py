@@ -124,12 +124,12 @@ def test_boards_with_other_states_are_not_pooled(loaded):
 
 
 def test_a_band_ends_where_its_line_does_and_every_reference_is_explained(loaded):
-    times = {3: [1, 2, 3], 4: [2, 3, None], 5: [4, None, None]}
+    times = {3: [1, 2, 3, 4, 5], 4: [2, 3, 4, 5, None], 5: [4, 5, None, None, None]}
     runs = loaded([line("a", n, i, time) for n in times for i, time in enumerate(times[n])])
     ax = drawn("runtime", runs)
     (band,) = ax.collections
     assert {x for path in band.get_paths() for x, _ in path.vertices} == {3, 4}
-    assert legend_of(ax) == ["a", "fastest to slowest", "time limit", "time-out"]
+    assert legend_of(ax) == ["a", "95% interval", "time limit", "time-out"]
     assert legend_of(drawn("scatter", loaded(race())))[1:] == ["equal times", "unsolved"]
 
 
@@ -153,6 +153,14 @@ def test_anytime_draws_a_backend_that_has_only_a_bound(loaded):
     ax = drawn("anytime", loaded([line("a", 5, 0, None, trace=[[1, None, 2]])]))
     ax.figure.draw_without_rendering()
     assert lines_of(ax) == [[[1, 2], [10, 2]]]
+
+
+def test_anytime_draws_no_bound_of_a_backend_with_a_false_trace(loaded):
+    traces = [[[1, 20, 894], [2, 10, 894]], [[1, 20, 3]]]
+    runs = loaded(line("a", 5, i, None, count=10, trace=trace) for i, trace in enumerate(traces))
+    ax = drawn("anytime", runs)
+    assert lines_of(ax) == [[[1, 2], [2, 1.5], [10, 1.5]]]
+    assert "no bound for a: false traces" in legend_of(ax)
 
 
 def test_solution_size_is_the_cost_and_passes_over_infeasible_puzzles(loaded):

@@ -111,7 +111,7 @@ def test_a_full_disk_loses_no_line(tmp_path):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_harness_leaves_no_process_and_resumes(tmp_path, blow):
     body = (
-        "backends = [Fake(does='dawdle'), Fake(does='sleep', folder='.')]\n"
+        "backends = [Fake(), Fake(does='sleep', folder='.')]\n"
         "Study(backends, [3], instances=4).run('.', jobs=5)"
     )
     with start(tmp_path, body) as harness:
@@ -125,7 +125,7 @@ def test_a_killed_harness_leaves_no_process_and_resumes(tmp_path, blow):
     assert len(family) >= 2
     wait_for(lambda: all(map(has_ended, family)), 20)
     kept = run_ids(tmp_path)
-    Study([Fake(does="dawdle")], [3], instances=6).run(tmp_path, report=False)
+    Study([Fake()], [3], instances=6).run(tmp_path, report=False)
     assert run_ids(tmp_path)[: len(kept)] == kept
     assert len(set(run_ids(tmp_path))) == lines_in(tmp_path) == 6
 

@@ -2,12 +2,10 @@
 
 import math
 
-import numpy as np
 import pytest
 
 from bench.records import MACHINE, line, race
 from lightsbench import medians, problems, solution_sizes, summary
-from lightsbench.report.statistics.resampling import bootstrap
 from lightsbench.report.tables.layout import summary_table
 from lightsbench.report.text import number
 
@@ -83,8 +81,6 @@ def test_medians_count_time_outs(loaded):
         ["tortoise", 4, 7, 7, 7],
     ]
     assert table["timeouts"].tolist() == [1, 1, 0, 0]
-    # Of three instances, a resample's median is the fastest 7 times in 27, and so is the slowest.
-    assert table.loc[2, ["low", "high"]].tolist() == [1, 7]
 
 
 def test_repetitions_make_one_instance(loaded):
@@ -92,16 +88,7 @@ def test_repetitions_make_one_instance(loaded):
     runs = loaded([*lines, line("a", 3, 1, 8)])
     (row,) = summary(runs).itertuples()
     assert (row.instances, row.runs, row.par2) == (2, 4, (4 + 8) / 2)
-    assert (row.par2_low, row.par2_high) == (4, 8)
     assert medians(runs)["median"].item() == (2 + 8) / 2
-
-
-def test_the_bootstrap_interval_is_the_textbook_one_for_a_large_sample():
-    # The mean of 2,500 fair coins has a standard error of 0.01.
-    coins = np.arange(2500) % 2
-    assert bootstrap([coins], np.mean) == pytest.approx((0.5 - 0.0196, 0.5 + 0.0196), abs=0.002)
-    assert bootstrap([coins[::-1]], np.mean) == bootstrap([coins], np.mean)
-    assert all(map(math.isnan, bootstrap([coins[:1]], np.mean)))
 
 
 def test_solution_size_and_excess(loaded):
@@ -124,6 +111,28 @@ def test_a_shorter_answer_refutes_a_claimed_optimum_and_our_own(loaded):
     assert runs["verdict"].tolist() == ["correct", "wrong", "correct"]
     assert "9 presses are needed, but 7 are enough" in runs["error"][1]
     assert runs["minimum"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("trace", "others", "error"),
+    [
+        ([[1, 12, 894], [2, 9, 3]], [], "a lower bound of 894, but a valid answer costs 9"),
+        ([[1, None, 8]], [line("b", 5, 0, 1, count=7)], "8, but a valid answer costs 7"),
+        ([[1, 4, 0]], [line("b", 5, 0, 1, count=7, minimum=7)], "cost 4, but the minimum is 7"),
+        ([[1, 12, 3], [2, 9, 9]], [], None),
+    ],
+)
+def test_a_trace_is_judged_by_all_that_the_record_knows(loaded, trace, others, error):
+    runs = loaded([line("a", 5, 0, None, count=9, trace=trace), *others])
+    assert (runs["verdict"][0], runs["trace"][0]) == ("unfinished", tuple(map(tuple, trace)))
+    found = problems(runs)
+    assert found["verdict"].tolist() == ["false trace"] * bool(error)
+    assert all(error in each for each in found["error"])
+
+
+def test_a_false_offer_earns_nothing_in_the_primal_integral(loaded):
+    run = line("a", 5, 0, 6, count=7, minimum=7, trace=[[1, 4, 0], [6, 7, 7]])
+    assert loaded([run])["primal_integral"].item() == 6
 
 
 def test_numbers_keep_three_digits():

@@ -6,8 +6,11 @@ import pytest
 
 from bench.fakes import Fake
 from lightsbench import Study, load, puzzle_of, summary
+from lightsbench.plan.runs import plan
 from lightsbench.run import truth
-from lightslab import Board, Puzzle, solve
+from lightsbench.run.verdicts import judged
+from lightslab import Board, Claim, Puzzle, Status, solve
+from lightslab.solving.attempts import Attempt
 
 TWO_PRESSES = Puzzle(Board.grid(4), [7, 10, 12, 14, 16])
 
@@ -36,16 +39,23 @@ def test_a_failure_is_a_row(tmp_path, does, status, verdict, cause):
     assert cause in row.error
 
 
-def test_a_sleeper_is_killed_and_keeps_what_it_offered(tmp_path):
-    row = run_once(tmp_path, "offer_and_sleep", time_limit=0.3)
-    assert (row.status, row.limit, row.verdict) == ("feasible", "time", "unfinished")
-    assert 0.3 < row.wall_seconds < 10
+def test_a_sleeper_is_killed(tmp_path):
+    row = run_once(tmp_path, "sleep", time_limit=0.01)
+    assert (row.status, row.limit, row.verdict) == ("unknown", "time", "unfinished")
+
+
+def test_a_killed_run_keeps_what_it_offered(tmp_path):
+    row = run_once(tmp_path, "offer_and_allocate", memory_limit=150, time_limit=None)
+    assert (row.status, row.limit, row.verdict) == ("feasible", "memory", "unfinished")
     assert row.excess == row.count - 2
 
 
-def test_an_answer_after_the_limit_is_a_time_out(tmp_path):
-    row = run_once(tmp_path, "answer_late", time_limit=0.2)
-    assert (row.limit, row.verdict) == ("time", "unfinished")
+@pytest.mark.parametrize(("seconds", "limit"), [(0.4, None), (0.6, "time")])
+def test_an_answer_after_the_limit_is_a_time_out(seconds, limit):
+    (run,) = plan([Study(["gf2"], puzzles=[TWO_PRESSES], time_limit=1)])
+    attempt = Attempt(Claim(Status.OPTIMAL, [11, 15]), build_seconds=0.5, solve_seconds=seconds)
+    outcome, _ = judged(run, TWO_PRESSES, attempt, cheapest=2)
+    assert (outcome["limit"], outcome["verdict"]) == (limit, "unfinished" if limit else "correct")
 
 
 def test_the_memory_limit_holds(tmp_path):
@@ -94,9 +104,8 @@ def test_a_minimum_out_of_reach_stays_unknown(tmp_path):
     assert math.isnan(row.minimum)
 
 
-def test_judging_gives_up_at_its_deadline(monkeypatch):
-    monkeypatch.setattr(truth, "PATIENCE_SECONDS", -1)
-    known = truth.truth_of(Puzzle.random(Board.grid(9), 1), poll=lambda: None)
+def test_judging_gives_up_at_its_deadline():
+    known = truth.truth_of(Puzzle.random(Board.grid(9), 1), poll=lambda: None, patience=-1)
     assert "gf2" not in known.provers
 
 

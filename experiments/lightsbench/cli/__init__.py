@@ -44,8 +44,8 @@ def main() -> None:
       lights-bench show DIR RUN_ID
       lights-bench merge DIR DIR --out DIR
 
-    Exit status: 0 done, 1 a wrong answer or a crash is among the runs, 2 bad input,
-    4 internal fault, 130 interrupted.
+    Exit status: 0 done, 1 a wrong answer, a false trace or a crash is among the runs,
+    2 bad input, 4 internal fault, 130 interrupted.
     """
 
 

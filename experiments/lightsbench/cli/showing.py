@@ -22,8 +22,8 @@ from lightslab.harness import draw
 _FACTS = (
     *("run_id", "study", "backend", "code", "versions", "level", "size", "nullity", "instance"),
     *("repetition", "solver_seed", "status", "limit", "verdict", "count", "cost", "lower_bound"),
-    *("minimum", "minimum_by", "build_seconds", "solve_seconds", "cpu_seconds", "peak_mb"),
-    "finished",
+    *("method", "minimum", "minimum_by", "trace_error", "build_seconds", "solve_seconds"),
+    *("cpu_seconds", "peak_mb", "finished"),
 )
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
 from lightsbench.plan.design import Design, each, instances_of
 from lightsbench.plan.entrants import Entrant, backend_of, enter
-from lightsbench.plan.instances import Instance
+from lightsbench.plan.instances import GIVEN, Instance
 from lightsbench.plan.recipes import Json, short_hash
 from lightslab import InputError
 
@@ -42,6 +42,15 @@ class Run:
     def id(self) -> str:
         entrant, puzzle_id = self.entrant, self.instance.puzzle["id"]
         return run_id(puzzle_id, entrant.spec, entrant.code, entrant.versions, self.terms)
+
+    @property
+    def setting(self) -> Hashable:
+        """What it shares with the runs that a report pools it with, whatever their size."""
+        board, puzzle = self.instance.board, self.instance.puzzle
+        kind = GIVEN if puzzle["targets"] == GIVEN else board["kind"]
+        extras = tuple(item for item in puzzle.get("extras", {}).items() if item[0] != "seed")
+        puzzles = kind, board.get("states"), puzzle["targets"], extras
+        return puzzles, self.entrant.constraint, replace(self.terms, seed=0, repetition=0)
 
 
 def run_id(puzzle_id: str, spec: str, code: str, versions: Json, terms: Terms) -> str:

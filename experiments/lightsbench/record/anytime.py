@@ -44,10 +44,13 @@ def best_costs(runs: pd.DataFrame) -> pd.Series[float]:
 
 
 def primal_integral(trace: Trace, best: float, horizon: float) -> float:
-    """The gap is 1 until the first answer, and then the share of its cost that is above `best`."""
+    """The gap is 1 until the first answer, and then the share of its cost that is above `best`.
+
+    An offer below the best that was ever replayed is not taken for an answer.
+    """
     integral, since, gap = 0.0, 0.0, 1.0
     for seconds, cost, _ in trace:
-        if cost is not None and seconds <= horizon:
+        if cost is not None and not cost < best and seconds <= horizon:
             integral += gap * (seconds - since)
             since, gap = seconds, (cost - best) / cost if cost > best else 0.0
     return integral + gap * (horizon - since)

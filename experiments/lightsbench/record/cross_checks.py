@@ -1,23 +1,19 @@
-"""What the runs of a record show about each other: false claims, and minima."""
+"""What the runs of a record show about each other: false claims, false traces, and minima."""
 
 from __future__ import annotations
 
+import math
+
 import pandas as pd
 
+from lightsbench.record.anytime import Trace, has_no_answer
 from lightsbench.run.verdicts import Verdict, refutation
 from lightslab import Status
 
 
 def refute_false_claims(runs: pd.DataFrame) -> None:
-    """Every `cost` was replayed, so it refutes a higher bound and an "infeasible", ours included.
-
-    An answer under a side constraint answers the plain puzzle too, but not the other way round.
-    """
-    known = runs[["cost", "minimum"]].min(axis=1)
-    of_puzzle = known.groupby(runs["puzzle_id"]).transform("min")
-    of_problem = known.groupby(runs["problem"]).transform("min")
-    cheapest = of_puzzle.where(runs["constraint"] == "", of_problem)
-
+    """Every `cost` was replayed, so it refutes a higher bound and an "infeasible", ours too."""
+    cheapest = _cheapest_known(runs)
     denied = (runs["status"] == Status.INFEASIBLE) & cheapest.notna()
     refuted = (denied | (runs["lower_bound"] > cheapest)) & (runs["verdict"] != Verdict.WRONG)
     if refuted.any():
@@ -49,3 +45,33 @@ def share_minima(runs: pd.DataFrame) -> None:
     runs["minimum_by"] = runs["minimum_by"].astype(object).mask(stands_in, "claim")
     runs["minimum"] = runs["minimum"].fillna(claimed)
     runs["excess"] = runs["cost"] - runs["minimum"]
+
+
+def trace_errors(runs: pd.DataFrame) -> pd.Series[str]:
+    """For each run, why its trace is false, if it is. A user saw each entry while it ran."""
+    # An offer is not replayed, so it cannot refute a claim; only a proof of ours refutes it.
+    least = runs["minimum"].where(runs["minimum_by"] != "claim")
+    least = least.mask(has_no_answer(runs), math.inf)
+    errors = map(_trace_error, runs["trace"], _cheapest_known(runs), least)
+    return pd.Series(errors, runs.index, dtype=object)
+
+
+def _trace_error(trace: Trace | None, cheapest: float, least: float) -> str | None:
+    for seconds, cost, bound in trace or ():
+        if bound > cheapest:
+            claim = f"a lower bound of {bound}, but a valid answer costs {cheapest:.0f}"
+        elif cost is not None and cost < least:
+            truth = "there is none" if math.isinf(least) else f"the minimum is {least:.0f}"
+            claim = f"an answer of cost {cost}, but {truth}"
+        else:
+            continue
+        return f"after {seconds:.3g} s it offered {claim}"
+    return None
+
+
+def _cheapest_known(runs: pd.DataFrame) -> pd.Series[float]:
+    """An answer under a side constraint answers the plain puzzle too, but not the reverse."""
+    known = runs[["cost", "minimum"]].min(axis=1)
+    of_puzzle = known.groupby(runs["puzzle_id"]).transform("min")
+    of_problem = known.groupby(runs["problem"]).transform("min")
+    return of_puzzle.where(runs["constraint"] == "", of_problem)

@@ -13,7 +13,7 @@ from lightsbench.plan.entrants import matching_spec
 from lightsbench.plan.instances import GIVEN
 from lightsbench.plan.recipes import Json
 from lightsbench.record.anytime import primal_integrals
-from lightsbench.record.cross_checks import refute_false_claims, share_minima
+from lightsbench.record.cross_checks import refute_false_claims, share_minima, trace_errors
 from lightsbench.record.labels import read_labels
 from lightsbench.record.rows import COLUMNS, name_and_options, row_of
 from lightsbench.record.store import Folder, read_lines, record_path, reporting_damage
@@ -53,7 +53,8 @@ def load(folder: Folder, *, superseded: bool = False) -> pd.DataFrame:
     runs = _read(folder)
     refute_false_claims(runs)
     share_minima(runs)
-    for name in ("nullity", "level"):  # a line that is skipped, or older, may lack them
+    runs["trace_error"] = trace_errors(runs)
+    for name in ("nullity", "level", "target_id"):  # a skipped, brief or older line may lack them
         runs[name] = runs[name].fillna(runs[name].groupby(runs["puzzle_id"]).transform("last"))
     replaced = ~runs["current"] & runs["wall_seconds"].notna()
     runs["superseded"] = replaced.groupby(runs["backend"]).transform("sum")
@@ -80,11 +81,15 @@ def by_setting(
     runs: pd.DataFrame, across: str | None = None
 ) -> Iterator[tuple[Json, pd.DataFrame]]:
     """The groups of runs that may be pooled, each with the values that its runs share."""
-    if runs.empty:
-        raise InputError("there are no runs: check how the DataFrame was filtered")
+    check_not_empty(runs)
     columns = setting_columns(across)
     for values, group in runs.groupby(columns, dropna=False, sort=True):
         yield dict(zip(columns, values, strict=True)), group
+
+
+def check_not_empty(runs: pd.DataFrame) -> None:
+    if runs.empty:
+        raise InputError("there are no runs: check how the DataFrame was filtered")
 
 
 def describe(setting: Json, runs: pd.DataFrame | None = None) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 
 from lightsbench.plan.factors import UNIT_COSTS, planted_share
 from lightsbench.plan.instances import GIVEN
-from lightsbench.plan.recipes import Json
+from lightsbench.plan.recipes import Json, short_hash
 from lightsbench.record.store import log_of
 from lightsbench.run.machines import machine_name
 from lightslab import InputError
@@ -31,6 +31,7 @@ COLUMNS = {
     "current": bool, "level": str, "solver": str, "solver_seed": int, "uses_seed": object,
     "states": int, "planted": float, "ignored": float, "costs": str, "row_limit": float,
     "constraint": str, "cost": float, "trace": object, "log": str,
+    "method": str, "target_id": str,
     # What a run's answer is compared within: its puzzle and its side constraint. `load` drops it.
     "problem": str,
 }  # fmt: skip
@@ -57,6 +58,8 @@ def row_of(line: Json) -> tuple[object, ...]:
         "cost": line.get("cost", line["count"]),
         "trace": None if trace is None else tuple(map(tuple, trace)),
         "log": log_of(line),
+        "method": line.get("method"),
+        "target_id": _target_id(board, puzzle),
     }
     values = (flat[name] for name in COLUMNS)
     return tuple(sys.intern(each) if isinstance(each, str) else each for each in values)
@@ -91,6 +94,15 @@ def _factor_columns(puzzle: Json) -> Json:
         "costs": f"{lowest}" if lowest == highest else f"{lowest}-{highest}",
         "row_limit": extras.get("row_limit"),
     }
+
+
+def _target_id(board: Json, puzzle: Json) -> str | None:
+    """The same for the puzzles that a study makes of one draw, or of one puzzle of the user's."""
+    if "recipe" not in puzzle:
+        return None
+    # All-on has nothing to draw, so its instances differ only in what is drawn on top.
+    recipe = puzzle["recipe"] or {"seed": puzzle.get("extras", {}).get("seed")}
+    return short_hash(board["id"], puzzle["targets"].partition(":")[0], recipe)
 
 
 def _listed(versions: Json) -> str:

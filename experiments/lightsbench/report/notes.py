@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from lightsbench.record.frames import SETTING
 from lightsbench.report.columns import STATISTIC
 from lightsbench.report.labels import labels_of
-from lightsbench.report.statistics.summaries import is_solved, problems
+from lightsbench.report.statistics.summaries import FALSE_TRACE, is_solved, problems
 from lightsbench.report.text import exact, span
 from lightsbench.run.verdicts import SKIPPED, Verdict
 
@@ -19,12 +20,15 @@ _EFFORT_THAT_SEEDS_CHANGE = 100  # conflicts or nodes; a shorter search may well
 
 
 def alarms_of(runs: pd.DataFrame) -> list[str]:
-    """The count of wrong answers and crashes, if there are any, and then the first few."""
+    """The count of wrong answers, crashes and false traces, if any, and then the first few."""
     failed, labels = problems(runs), labels_of(runs)
     if failed.empty:
         return []
-    wrong = int((failed["verdict"] == Verdict.WRONG).sum())
-    lines = [f"Wrong answers: {wrong:,}. Crashes: {len(failed) - wrong:,}. runs.csv has them all."]
+    counts = Counter(failed["verdict"])
+    count = f"Wrong answers: {counts[Verdict.WRONG]:,}. Crashes: {counts[Verdict.CRASHED]:,}."
+    if counts[FALSE_TRACE]:
+        count += f" False traces, whose bounds no figure or score uses: {counts[FALSE_TRACE]:,}."
+    lines = [f"{count} runs.csv has them all."]
     for run in failed.groupby(["verdict", "backend"]).head(_EXAMPLES).to_dict("records"):
         cause = run["error"].strip().rpartition("\n")[2]
         puzzle = run["level"] if pd.notna(run.get("level")) else run["size"]

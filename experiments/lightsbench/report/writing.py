@@ -191,7 +191,7 @@ def _own_names(runs: pd.DataFrame) -> pd.Series[str]:
 def _shortened(frame: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     """A table of statistics, with labels in place of the specs."""
     labels = labels_of(runs)
-    columns = frame.columns.intersection(["backend", "a", "b"])
+    columns = frame.columns.intersection(["backend", "a", "b", "faster"])
     return frame.assign(
         **{name: [labels.get(spec, spec) for spec in frame[name]] for name in columns}
     )

@@ -7,7 +7,6 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from lightsbench.plan.recipes import Json
@@ -102,7 +101,4 @@ def _size(run: Run) -> int:
 
 def _series(run: Run) -> Hashable:
     """What a run shares with those on other sizes that foretell its fate."""
-    board, puzzle = run.instance.board, run.instance.puzzle
-    extras = tuple(item for item in puzzle.get("extras", {}).items() if item[0] != "seed")
-    puzzles = board["kind"], board.get("states"), puzzle["targets"], extras
-    return run.entrant.spec, puzzles, replace(run.terms, repetition=0)
+    return run.entrant.spec, run.setting, run.instance.board["kind"]

@@ -55,9 +55,10 @@ def truth_of(
     poll: Callable[[], object],
     planted: Pattern | None = None,
     allows: Allows | None = None,
+    patience: float = PATIENCE_SECONDS,
 ) -> Truth:
     """As much as can be found in bounded time. With `allows`, only what it allows is an answer."""
-    task = Watched(poll=poll, deadline=time.monotonic() + PATIENCE_SECONDS)
+    task = Watched(poll=poll, deadline=time.monotonic() + patience)
     nullity = None
     found: list[tuple[int, str | None]] = []  # costs, each with who proved it the minimum
 

@@ -50,7 +50,7 @@ def judged(
         return outcome | {"status": status, "verdict": Verdict.WRONG, "error": error}, None
 
     outcome |= {"status": result.status, "count": result.count, "cost": result.cost}
-    outcome["lower_bound"] = result.lower_bound
+    outcome |= {"lower_bound": result.lower_bound, "method": result.method}
     if complaint := refutation(result.status, result.lower_bound, cheapest, bool(puzzle.costs)):
         return outcome | {"verdict": Verdict.WRONG, "error": complaint}, result
     limit = _limit_met(result, usage, run.terms)

@@ -14,10 +14,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from lightsbench import Study
+from lightsbench.plan.significance import SIGNIFICANCE
 from lightsbench.record.frames import SETTING
 from lightsbench.report.plots import figure_files
 from lightsbench.report.plots.styles import GREY, all_series
-from lightsbench.report.statistics.comparing import SIGNIFICANCE, leads
+from lightsbench.report.statistics.comparing import leads
 from lightsbench.report.text import number, probability
 from lightsbench.report.writing import write_csv
 
@@ -68,7 +69,7 @@ def winners_map(cells: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     ax.set_yticks(range(len(ROWS)), ROWS)
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     explanation = (
-        "The backend with the best PAR-2, against its closest rival, "
+        "The backend that the tests favour, against its closest rival, "
         "with time-outs at the limit.\np is from a paired signed-rank test, corrected for the "
         f"{len(cells)} cells. A cell is pale unless p < {SIGNIFICANCE}."
     )

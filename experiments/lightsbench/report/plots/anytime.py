@@ -42,9 +42,11 @@ def plot_anytime(
 
     Lines are medians over runs, so an answer's line begins once more than half have one. With
     several puzzles, costs are divided by each one's minimum, or by the best that any run found.
+    A backend with a false trace gets no line of bounds, since its other traces may only seem true.
     """
     ax = axes_or_new(ax)
     runs = with_looks(runs, colour, marker).assign(_best=best_costs(runs))
+    distrusted = set(runs["backend"][runs["trace_error"].notna()])
     traced = runs[runs["trace"].notna() & (runs["verdict"] != Verdict.WRONG)]
     one_puzzle = traced["puzzle_id"].nunique() == 1
     if not one_puzzle:
@@ -54,7 +56,8 @@ def plot_anytime(
         return finish_axes(ax, all_series(runs), "seconds", "cost", legend)
     series, moments = all_series(traced), _moments(traced)
     for each in series:
-        states = np.array([_state_at(moments, trace) for trace in each.runs["trace"]])
+        pairs = zip(each.runs["trace"], each.runs["_best"], strict=True)
+        states = np.array([_state_at(moments, trace, best) for trace, best in pairs])
         if not one_puzzle:
             states /= each.runs["_best"].to_numpy()[:, None, None]
         states[..., moments > each.runs["time_limit"].fillna(math.inf).max()] = math.inf
@@ -63,12 +66,16 @@ def plot_anytime(
         style: Style = {**each.look.line, "where": "post", "markevery": _MARKERS_APART}
         if not np.isnan(answers).all():  # Matplotlib cannot space markers along no line
             ax.step(moments, answers, **style)
-        ax.step(moments, bounds, **style, markerfacecolor="white", alpha=0.6, linewidth=0.9)
+        if each.backend not in distrusted:
+            ax.step(moments, bounds, **style, markerfacecolor="white", alpha=0.6, linewidth=0.9)
     best = "minimum" if traced["minimum"].notna().all() else "best known"
     keys: dict[str, Style] = {
         "best answer": grey_marker("o") | {"markerfacecolor": GREY},
         "lower bound": grey_marker("o"),
     }
+    for each in series:
+        if each.backend in distrusted:
+            keys[f"no bound for {each.look.label}: false traces"] = grey_marker("none")
     if traced["_best"].notna().any():
         ax.axhline(traced["_best"].min() if one_puzzle else 1, zorder=1, **THIN)
         keys[best] = THIN
@@ -91,9 +98,9 @@ def _moments(runs: pd.DataFrame) -> NDArray[np.float64]:
     return moments
 
 
-def _state_at(moments: NDArray[np.float64], trace: Trace) -> NDArray[np.float64]:
+def _state_at(moments: NDArray[np.float64], trace: Trace, best: float) -> NDArray[np.float64]:
     """A run's costs and bounds at those moments. The cost is infinite until it has an answer."""
-    costs = [math.inf, *(math.inf if cost is None else cost for _, cost, _ in trace)]
+    costs = [math.inf, *(math.inf if cost is None or cost < best else cost for _, cost, _ in trace)]
     bounds = [0, *(bound for _, _, bound in trace)]
     latest = np.searchsorted([seconds for seconds, _, _ in trace], moments, side="right")
     return np.array([costs, bounds], float)[:, latest]

@@ -23,6 +23,7 @@ from lightsbench.report.plots.axes import (
     remark,
 )
 from lightsbench.report.plots.styles import GREY, MANY_BACKENDS, Series, all_series, with_looks
+from lightsbench.report.statistics.intervals import FEWEST_INSTANCES, median_interval
 from lightsbench.report.statistics.summaries import is_solved, solved_seconds
 from lightsbench.report.text import span
 from lightsbench.run.verdicts import SKIPPED, Verdict
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LOG_SPAN = 12  # values that differ by more than this factor go on a log axis
+_INTERVAL = "95% interval"
 _FAILURE_MARKERS = {"other failure": "x", "skipped": "_"}
 
 
@@ -43,7 +45,7 @@ def plot_runtime(
     colour: str | None = None,
     marker: str | None = None,
 ) -> Axes:
-    """Median time against `x`, in a band from the fastest instance to the slowest.
+    """Median time against `x`, in the band of its 95% interval.
 
     Above the dotted limit, a hollow marker shows a size with a time-out, a cross another failure,
     and a dash a skipped size. The nullity stands along the top wherever it is not 0.
@@ -60,8 +62,9 @@ def plot_runtime(
         median = times.median().replace(math.inf, math.nan)
         ax.plot(median.index, median, **each.look.line)
         limits = own["time_limit"].fillna(ceiling).groupby(own[x]).max()
-        if _band(ax, each, len(series), median, times.min(), times.max().clip(upper=limits)):
-            keys["fastest to slowest"] = BAND
+        low, high = _median_intervals(times)
+        if _band(ax, each, len(series), median, low, high.clip(upper=limits)):
+            keys[_INTERVAL] = BAND
     floor = runs["seconds"][is_solved(runs) & (runs["seconds"] > 0)].min()
     floor = (ceiling / 100 if math.isnan(floor) else floor) / 1.6
     if failing := [each for each in series if not is_solved(each.runs).all()]:
@@ -110,8 +113,8 @@ def plot_measure(
             values = instances.median()
             complete = pd.Series(complete, own[x]).groupby(level=0).all().to_numpy()
             ax.plot(values.index, values, color=each.look.colour, linestyle=each.look.dashes)
-            if _band(ax, each, len(series), values, instances.min(), instances.max()):
-                keys["least to most"] = BAND
+            if _band(ax, each, len(series), values, *_median_intervals(instances)):
+                keys[_INTERVAL] = BAND
         ax.plot(values.index[complete], values[complete], **each.look.points())
         if len(stopped := values[~complete].dropna()):
             ax.plot(stopped.index, stopped, **each.look.points(filled=False))
@@ -150,8 +153,9 @@ def plot_solution_size(
         if len(partial := mean[~complete].dropna()):  # of other puzzles than the other means
             ax.plot(partial.index, partial, **each.look.points(filled=False))
             keys["some instances only"] = grey_marker("o")
-        if _band(ax, each, len(series), mean.where(complete), costs.min(), costs.max()):
-            keys["least to most"] = BAND
+        enough = own["puzzle_id"].groupby(own[x]).nunique() >= FEWEST_INSTANCES
+        if _band(ax, each, len(series), mean.where(complete & enough), costs.min(), costs.max()):
+            keys["range of the answers"] = BAND
     setting = setting_columns(across=x)
     puzzles = runs[runs["_answerable"]].drop_duplicates([*setting, x, "puzzle_id"])
     if not excess and puzzles["minimum"].notna().any():
@@ -169,10 +173,17 @@ def plot_solution_size(
     return finish_axes(ax, series, axis_title(x), ylabel, legend, keys)
 
 
+def _median_intervals(instances: Any) -> tuple[pd.Series[float], pd.Series[float]]:
+    """The two edges of a band, from the instances grouped by their place on the x axis."""
+    intervals = {place: median_interval(values.dropna()) for place, values in instances}
+    edges = pd.DataFrame(intervals, ["low", "high"]).T
+    return edges["low"], edges["high"]
+
+
 def _band(ax: Axes, series: Series, among: int, line: pd.Series[float], *edges: Any) -> bool:
     """Shade between the edges wherever the line is drawn, and say whether any shade shows."""
     low, high = (edge.where(line.notna()) for edge in edges)
-    joined = line.notna() & (line.shift().notna() | line.shift(-1).notna())
+    joined = low.notna() & (low.shift().notna() | low.shift(-1).notna())
     if among >= MANY_BACKENDS or not (joined & (low < high)).any():
         return False
     ax.fill_between(line.index, low, high, color=series.look.colour, alpha=0.15, linewidth=0)

@@ -10,80 +10,81 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lightsbench.plan.recipes import Json
-from lightsbench.record.frames import SETTING, TRIAL, by_setting, named_backend
+from lightsbench.plan.significance import holm
+from lightsbench.record.frames import SETTING, TRIAL, by_setting, check_not_empty, named_backend
 from lightsbench.report.columns import check_column
-from lightsbench.report.statistics.resampling import bootstrap, by_stratum, strata_of
+from lightsbench.report.statistics.intervals import mean_difference_interval
 from lightsbench.report.statistics.summaries import SHORTEST, is_solved, summary
 from lightslab import InputError
 
-SIGNIFICANCE = 0.05
 _SCORES = ["solved", "runs", "par2"]
-_RESULTS = ["instances", "wins", "losses", "ties", "ratio", "ratio_low", "ratio_high", "p_value"]
+_RESULTS = [
+    *("instances", "wins", "losses", "ties", "ratio", "ratio_low", "ratio_high"),
+    *("faster", "p_value"),
+]
 
 
 def compare(
-    runs: pd.DataFrame, a: str | None = None, b: str | None = None, *, by: str | None = None
+    runs: pd.DataFrame,
+    a: str | None = None,
+    b: str | None = None,
+    *,
+    by: str | None = None,
+    pooled: bool = False,
 ) -> pd.DataFrame:
     """Test backend `a` against `b` on the instances that both were given: a row for each setting.
 
     Without `b`, `a` meets every other backend; without either, every pair is tested. `by` names a
-    column, such as "n", for each of whose values to test apart.
+    column, such as "n", for each of whose values to test apart. `pooled` tests all settings
+    together, and counts a puzzle that recurs in several of them once.
 
-    `ratio` is the geometric mean of a's time over b's, with an unsolved run at the time limit:
-    below 1, `a` is the faster. `p_value` is from Wilcoxon's signed-rank test, two-sided, and
-    `p_adjusted` is corrected by Holm's method for all the tests of this call.
+    `faster` is the backend that Wilcoxon's signed-rank test favours, and `p_value` is that test's,
+    two-sided. `p_adjusted` is corrected by Holm's method for all the tests of this call. `ratio` is
+    the geometric mean of a's time over b's, with an unsolved run at the time limit.
     """
-    groups = list(by_setting(runs))
-    pairs = _pairs(runs, a, b)
-    keys = list(SETTING)
+    keys = [] if pooled else list(SETTING)
     if by is not None and by not in keys:
         check_column(runs, by)
         keys.append(by)
-        groups = [
-            (setting | {by: value}, part)
-            for setting, group in groups
-            for value, part in group.groupby(by)
-        ]
+    pairs, logs = _pairs(runs, a, b), _log_seconds(runs, by)
+    groups = logs.groupby(keys, dropna=False) if keys else [((), logs)]
     rows = []
-    for setting, group in groups:
-        logs = _log_seconds(group)
+    for values, group in groups:
+        shared = dict(zip(keys, values, strict=True))
+        by_backend = group.pivot_table("log", "trial", "backend")
+        unit = group.groupby("trial")["target_id" if pooled else "puzzle_id"].first()
         for first, second in pairs:
-            if first in logs and second in logs:
-                rows.append({"a": first, "b": second} | setting | _test(logs[first], logs[second]))
-    table = pd.DataFrame(rows, columns=["a", "b", *keys, *_RESULTS])
-    table = table[table["instances"] > 0].reset_index(drop=True)
-    if table.empty and None not in (a, b):
+            if first in by_backend and second in by_backend:
+                differences = _differences(by_backend[first], by_backend[second], unit)
+                if len(differences):
+                    test = _signed_rank_test(differences, first, second)
+                    rows.append({"a": first, "b": second} | shared | test)
+    if not rows and None not in (a, b):
         raise InputError(f"{a} and {b} were given no puzzle in common, in one setting")
+    table = pd.DataFrame(rows, columns=["a", "b", *keys, *_RESULTS])
     return table.assign(p_adjusted=holm(table["p_value"].to_numpy(float)))
 
 
 def leads(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each setting: the backend with the best PAR-2, tested against its closest rival.
+    """For each setting: the backend that most of the tests favour, against its closest rival.
 
-    The leader must beat every rival, so the test with the weakest evidence speaks for the lead.
-    `p_adjusted` is corrected for the number of settings.
+    Among equals, the best PAR-2 leads. The leader must beat every rival, so the test with the
+    weakest evidence speaks for the lead. `p_adjusted` is corrected for the number of settings.
     """
     rows = []
     for _, group in by_setting(runs):
         scores = summary(group).set_index("backend").loc[group["backend"].unique()]
         if len(scores) < 2 or scores["par2"].isna().any():
             continue
-        leader = str(scores["par2"].idxmin())
+        scores["favoured"] = compare(group)["faster"].value_counts()
+        leader = scores.sort_values(["favoured", "par2"], ascending=[False, True]).index[0]
         tests = compare(group, leader)
-        tests["p_value"] = tests["p_value"].where(tests["ratio"] < 1, 1.0)
+        tests["p_value"] = tests["p_value"].where(tests["faster"] == leader, 1.0)
         closest = tests.sort_values(["p_value", "ratio"]).iloc[-1]
         rows.append(closest.to_dict() | {name: scores[name][leader] for name in _SCORES})
     table = pd.DataFrame(rows, columns=["a", "b", *SETTING, *_SCORES, *_RESULTS])
     table["p_adjusted"] = holm(table["p_value"].to_numpy(float))
     return table.rename(columns={"a": "leader", "b": "rival"})
-
-
-def holm(p_values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The least of k p-values times k, the next times k − 1, and so on, never falling."""
-    order = np.argsort(p_values)
-    adjusted = np.empty_like(p_values)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
 
 
 def _pairs(runs: pd.DataFrame, a: str | None, b: str | None) -> list[tuple[str, str]]:
@@ -96,27 +97,37 @@ def _pairs(runs: pd.DataFrame, a: str | None, b: str | None) -> list[tuple[str, 
     return [(first, second) for first in firsts for second in seconds if first != second]
 
 
-def _log_seconds(runs: pd.DataFrame) -> dict[str, pd.Series[float]]:
-    """Each backend's runs, by trial. The limit is all that is known of an unsolved run's time."""
+def _log_seconds(runs: pd.DataFrame, by: str | None) -> pd.DataFrame:
+    """The runs with their `log` of the time, and a number for the `trial` that pairs them."""
+    check_not_empty(runs)
+    if by is not None and by not in SETTING:
+        runs = runs[runs[by].notna()]
+    # The limit is all that is known of an unsolved run's time.
     limit = runs["time_limit"].fillna(math.inf)
     seconds = runs["seconds"].where(is_solved(runs), limit).clip(lower=SHORTEST)
-    trials = runs.assign(log=np.log(seconds), stratum=strata_of(runs))
-    logs = trials.groupby(["backend", "stratum", *TRIAL])["log"].mean()
-    return {str(name): own.droplevel("backend") for name, own in logs.groupby("backend")}
+    trials = runs.groupby([*SETTING, *TRIAL], dropna=False).ngroup()
+    return runs.assign(log=np.log(seconds), trial=trials)
 
 
-def _test(first: pd.Series[float], second: pd.Series[float]) -> Json:
+def _differences(
+    first: pd.Series[float], second: pd.Series[float], unit: pd.Series[str]
+) -> NDArray[np.float64]:
+    """The mean difference in each unit, over the trials that both have."""
+    # With no time limit, two unsolved runs are both infinite. They tie.
+    by_trial = (first - second).mask(first == second, 0.0).dropna()
+    return by_trial.groupby(unit).mean().fillna(0.0).to_numpy()
+
+
+def _signed_rank_test(differences: NDArray[np.float64], first: str, second: str) -> Json:
     from scipy import stats
 
-    first, second = first.align(second, join="inner")
-    # With no time limit, two unsolved runs are both infinite. They tie.
-    by_trial = (first - second).mask(first == second, 0.0)
-    by_instance = by_trial.groupby(["stratum", "puzzle_id"]).mean().fillna(0.0)
-    differences = by_instance.to_numpy()
-    unequal = differences[differences != 0]
-    strata = by_stratum(by_instance, by_instance.index.get_level_values("stratum"))
+    untied = np.nan_to_num(differences[differences != 0])
+    # The test's own statistic gives the direction. The ratio may point the other way.
+    signed_ranks = np.sign(untied) @ stats.rankdata(np.abs(untied))
+    faster = first if signed_ranks < 0 else second if signed_ranks > 0 else None
+    p_value = stats.wilcoxon(untied).pvalue if len(untied) else 1.0
     with np.errstate(invalid="ignore"):
-        ratios = np.exp([by_instance.mean(), *bootstrap(strata, np.mean)])
-    p_value = stats.wilcoxon(np.nan_to_num(unequal)).pvalue if len(unequal) else 1.0
-    counts = len(differences), *(int(n.sum()) for n in (unequal < 0, unequal > 0, differences == 0))
-    return dict(zip(_RESULTS, [*counts, *ratios, p_value], strict=True))
+        ratios = np.exp([differences.mean(), *mean_difference_interval(differences)])
+    wins, losses = int((untied < 0).sum()), int((untied > 0).sum())
+    counts = len(differences), wins, losses, len(differences) - len(untied)
+    return dict(zip(_RESULTS, [*counts, *ratios, faster, p_value], strict=True))

@@ -7,6 +7,7 @@ is Tobin's censored regression; survival analysis calls it the log-normal failur
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from lightsbench.plan.recipes import Json
 from lightsbench.record.frames import by_setting
 from lightsbench.report.columns import along
+from lightsbench.report.statistics.intervals import FEWEST_TELLING, NO_INTERVAL, TAIL, Interval
 from lightsbench.report.statistics.summaries import SHORTEST, is_solved, solved_seconds
 from lightsbench.run.verdicts import SKIPPED
 from lightslab import InputError, Limit
@@ -24,6 +26,16 @@ Floats = NDArray[np.float64]
 MODELS = ("exponential", "power")
 _FITTED = ["coefficient", "rate", "rate_low", "rate_high", "spread", "log_likelihood"]
 _LEAST_NOISE = 1e-4  # of the logarithm. With none, a perfect line would have no likeliest fit
+_WIDENINGS = np.geomspace(1 / 4, 16, 13)
+_PLAUSIBLE_LOSS = 1.92  # of log-likelihood: a likelihood-ratio test at 5% lets it pass
+
+
+class FittedLine(NamedTuple):
+    intercept: float
+    slope: float
+    slope_interval: Interval
+    noise: float
+    log_likelihood: float
 
 
 def growth(runs: pd.DataFrame, model: str = "exponential", *, x: str = "n") -> pd.DataFrame:
@@ -58,8 +70,6 @@ def _instances(runs: pd.DataFrame, x: str) -> pd.DataFrame:
 
 
 def _fit(instances: pd.DataFrame, model: str) -> Json:
-    from scipy import stats
-
     solved = instances["solved"].to_numpy()
     counts = {"instances": len(solved), "censored": int((~solved).sum())}
     if solved.sum() < 3 or instances["x"][solved].nunique() < 2:
@@ -67,38 +77,51 @@ def _fit(instances: pd.DataFrame, model: str) -> Json:
     x, logs = instances["x"].to_numpy(float), np.log(instances["seconds"].to_numpy(float))
     if model == "power":
         x = np.log(x)
-    intercept, slope, noise, slope_error, log_likelihood = _censored_line(x, logs, solved)
-    # With nothing censored, this is exactly the interval of least squares.
-    freedom = solved.sum() - 2
-    margin = stats.t.ppf(0.975, freedom) * slope_error * math.sqrt(solved.sum() / freedom)
-    slopes = np.array([slope, slope - margin, slope + margin])
+    line = _censored_line(x, logs, solved)
+    lines = [line] if solved.all() else [line, *_plausible_lines(x, logs, solved)]
+    ends = np.array([each.slope_interval for each in lines])
+    slopes = np.array([line.slope, ends.min(), ends.max()])
     with np.errstate(over="ignore"):
         rates = slopes if model == "power" else np.exp(slopes)
-        fitted = [np.exp(intercept), *rates, np.exp(noise), log_likelihood]
+        fitted = [np.exp(line.intercept), *rates, np.exp(line.noise), line.log_likelihood]
     return counts | dict(zip(_FITTED, fitted, strict=True))
 
 
-def _censored_line(x: Floats, y: Floats, exact: NDArray[np.bool_]) -> tuple[float, ...]:
-    """The intercept, slope, noise, the slope's standard error, and the log-likelihood.
+def _plausible_lines(x: Floats, y: Floats, exact: NDArray[np.bool_]) -> list[FittedLine]:
+    """What a time-out hides depends on how the noise changes with x, so try each fair guess."""
+    lines = [_censored_line(x, y, exact, widening) for widening in _WIDENINGS]
+    best = max(line.log_likelihood for line in lines)
+    return [line for line in lines if line.log_likelihood > best - _PLAUSIBLE_LOSS]
+
+
+def _censored_line(
+    x: Floats, y: Floats, exact: NDArray[np.bool_], widening: float = 1
+) -> FittedLine:
+    """The likeliest line, if the noise grows by the factor `widening` from the first x to the last.
 
     Where a `y` is not `exact`, the true value is higher. The unknowns are (intercept, slope, 1),
     each divided by the noise, because in those the likelihood has a single peak (Olsen, 1978).
     """
-    from scipy import optimize, stats
+    from scipy import optimize, special
 
-    design = np.column_stack([-np.ones_like(x), -x, y])  # times the unknowns: residuals / noise
+    weights = widening ** -((x - x[exact].mean()) / np.ptp(x))  # those of the exact multiply to 1
+    # Times the unknowns, it gives the residuals over the noise.
+    design = np.column_stack([-np.ones_like(x), -x, y]) * weights[:, None]
     count, noise_floor = exact.sum(), exact.sum() * _LEAST_NOISE**2
 
+    def log_density(residuals: Floats) -> Floats:
+        return -(residuals**2 + math.log(math.tau)) / 2
+
     def hazards(residuals: Floats) -> Floats:
-        return np.asarray(np.exp(stats.norm.logpdf(residuals) - stats.norm.logsf(residuals)))
+        return np.asarray(np.exp(log_density(residuals) - special.log_ndtr(-residuals)))
 
     def misfit(unknowns: Floats) -> float:
         """Minus the log-likelihood."""
         residuals, precision = design @ unknowns, unknowns[2]
         if precision <= 0:
             return math.inf
-        seen = stats.norm.logpdf(residuals[exact]).sum() + count * math.log(precision)
-        unseen = stats.norm.logsf(residuals[~exact]).sum()
+        seen = log_density(residuals[exact]).sum() + count * math.log(precision)
+        unseen = special.log_ndtr(-residuals[~exact]).sum()
         return float(noise_floor * precision**2 / 2 - seen - unseen)
 
     def gradient(unknowns: Floats) -> Floats:
@@ -109,9 +132,9 @@ def _censored_line(x: Floats, y: Floats, exact: NDArray[np.bool_]) -> tuple[floa
     def curvature(unknowns: Floats) -> Floats:
         residuals, precision = design @ unknowns, unknowns[2]
         hazard = hazards(residuals)
-        weights = np.where(exact, 1, hazard * (hazard - residuals))
+        bends = np.where(exact, 1, hazard * (hazard - residuals))
         of_noise = np.diag([0, 0, noise_floor + count / precision**2])
-        return np.asarray((design.T * weights) @ design + of_noise)
+        return np.asarray((design.T * bends) @ design + of_noise)
 
     slope, intercept = np.polyfit(x[exact], y[exact], 1)
     best = optimize.minimize(
@@ -125,5 +148,13 @@ def _censored_line(x: Floats, y: Floats, exact: NDArray[np.bool_]) -> tuple[floa
     noise = 1 / best.x[2]
     intercept, slope = best.x[:2] * noise
     slope_by_unknown = np.array([0, 1, -slope]) * noise
-    variance = slope_by_unknown @ np.linalg.solve(curvature(best.x), slope_by_unknown)
-    return intercept, slope, noise, math.sqrt(variance), -best.fun
+    slope_by_pull = np.linalg.solve(curvature(best.x), slope_by_unknown)
+    # The model's own variance holds if the noise is alike at every x. The sandwich, from how far
+    # each instance moves the slope, does without that, but is too small on few instances.
+    residuals = design @ best.x
+    pulls = np.where(exact, residuals, hazards(residuals))[:, None] * design
+    pulls[exact, 2] -= noise
+    variance = max(slope_by_pull @ slope_by_unknown, ((pulls @ slope_by_pull) ** 2).sum())
+    margin = special.stdtrit(count - 2, 1 - TAIL) * math.sqrt(variance * count / (count - 2))
+    interval = (slope - margin, slope + margin) if count >= FEWEST_TELLING else NO_INTERVAL
+    return FittedLine(intercept, slope, interval, noise, -best.fun)

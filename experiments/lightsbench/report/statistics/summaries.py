@@ -12,11 +12,12 @@ from lightsbench.plan.instances import GIVEN
 from lightsbench.plan.recipes import Json
 from lightsbench.record.frames import SETTING, TRIAL, by_setting, setting_columns
 from lightsbench.report.columns import along
-from lightsbench.report.statistics.resampling import bootstrap, by_stratum, strata_of
+from lightsbench.report.statistics.intervals import bounded_mean_interval, median_interval
 from lightsbench.run.verdicts import SKIPPED, Verdict
 from lightslab import InputError, Limit
 
 VIRTUAL_BEST = "virtual best"
+FALSE_TRACE = "false trace"  # in `problems`, of a run whose last word may well have been right
 SHIFT_SECONDS = 1.0
 SHORTEST = 1e-6  # seconds; 0 has no logarithm
 FAILURES = {
@@ -59,12 +60,12 @@ def medians(runs: pd.DataFrame, *, x: str = "n") -> pd.DataFrame:
     With `x`, the values of that column stand in for the sizes.
     """
     runs, keys = along(runs, x), _size_keys(x)
-    timed = runs.assign(_time=solved_seconds(runs), _stratum=strata_of(runs))
-    instances = timed.groupby([*keys, "_stratum", "puzzle_id"], dropna=False)["_time"].median()
-    rows = []
-    for _, times in instances.groupby(keys, dropna=False):
-        interval = bootstrap(by_stratum(times, times.index.get_level_values("_stratum")), np.median)
-        rows.append((np.median(times), *interval, times.min(), times.max()))
+    timed = runs.assign(_time=solved_seconds(runs))
+    instances = timed.groupby([*keys, "puzzle_id"], dropna=False)["_time"].median()
+    rows = [
+        (np.median(times), *median_interval(times), times.min(), times.max())
+        for _, times in instances.groupby(keys, dropna=False)
+    ]
     counts = _counts(runs, keys).drop(columns="largest_n")
     spread = pd.DataFrame(rows, counts.index, ["median", "low", "high", "fastest", "slowest"])
     memory = runs.groupby(keys, dropna=False)[["peak_mb"]].max()
@@ -98,8 +99,12 @@ def levels(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def problems(runs: pd.DataFrame) -> pd.DataFrame:
-    """The wrong answers and the crashes."""
-    failed = runs[runs["verdict"].isin([Verdict.WRONG, Verdict.CRASHED])]
+    """The wrong answers, the false traces and the crashes."""
+    has_failed = runs["verdict"].isin([Verdict.WRONG, Verdict.CRASHED])
+    failed = runs.assign(
+        verdict=runs["verdict"].where(has_failed, FALSE_TRACE),
+        error=runs["error"].where(has_failed, runs["trace_error"]),
+    )[has_failed | runs["trace_error"].notna()]
     columns = ["verdict", "backend", "size", "instance", "minimal", "run_id", "error"]
     if failed["level"].notna().any():
         columns.append("level")
@@ -185,15 +190,14 @@ def _presses(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def _scores(runs: pd.DataFrame, shift: float) -> Json:
-    def mean_and_interval(values: pd.Series[float]) -> NDArray[np.float64]:
-        instances = values.groupby([strata_of(runs), runs["puzzle_id"]]).mean()
-        strata = by_stratum(instances, instances.index.get_level_values(0))
-        return np.array([instances.mean(), *bootstrap(strata, np.mean)])
+    def mean_and_interval(values: pd.Series[float], most: float) -> NDArray[np.float64]:
+        instances = values.groupby(runs["puzzle_id"]).mean()
+        return np.array([instances.mean(), *bounded_mean_interval(instances, most)])
 
-    solved, limit = is_solved(runs), runs["time_limit"].fillna(math.inf)
-    par2 = mean_and_interval(runs["seconds"].where(solved, 2 * limit))
+    solved, limit = is_solved(runs), runs["time_limit"].fillna(math.inf).max()
+    par2 = mean_and_interval(runs["seconds"].where(solved, 2 * limit), 2 * limit)
     logs = (runs["seconds"].where(solved, limit) / shift).transform("log1p")
-    geometric = shift * np.expm1(mean_and_interval(logs))
+    geometric = shift * np.expm1(mean_and_interval(logs, math.log1p(limit / shift)))
     names = ("par2", "par2_low", "par2_high", "sgm", "sgm_low", "sgm_high")
     scores = dict(zip(names, [*par2, *geometric], strict=True))
     covered = {"shared": runs["puzzle_id"].nunique(), "shared_largest_n": runs["n"].max()}

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from lightsbench.plan.significance import SIGNIFICANCE
 from lightsbench.record.frames import SETTING, by_setting, describe
 from lightsbench.report.columns import axis_title
-from lightsbench.report.statistics.comparing import SIGNIFICANCE
 from lightsbench.report.statistics.summaries import VIRTUAL_BEST
 from lightsbench.report.tables.markup import Row, Section, Table
 from lightsbench.report.text import NONE, exact, number, probability, span
@@ -53,8 +53,8 @@ def summary_table(summary: pd.DataFrame, width: str = "page", on_labels: str = "
     note = (
         "PAR-2 is the mean time, with an unsolved run at twice the limit. SGM is the geometric "
         f"mean shifted by {summary['shift'].iloc[0]:g} s, with an unsolved run at the limit. "
-        "In brackets are 95% intervals, from resampling the instances of each size. The virtual "
-        "best is the fastest backend on each shared instance."
+        "In brackets are 95% intervals, which allow for time-outs too rare to have been seen. The "
+        "virtual best is the fastest backend on each shared instance."
     )
     return Table("Summary", sections, f"{note} {on_labels}".strip())
 
@@ -72,13 +72,14 @@ def comparisons_table(tests: pd.DataFrame, summary: pd.DataFrame) -> Table:
                 other,
                 "{wins}/{ties}/{losses}".format_map(test),
                 _with_interval(test, "ratio"),
+                {other: "faster", leader: "slower"}.get(test["faster"], "neither"),
                 probability(test["p_adjusted"]) + "*" * (test["p_adjusted"] < SIGNIFICANCE),
             ]
             for other in others
             if (test := by_pair.get((other, leader)))
         ]
         if rows:
-            header = [["backend", "won/tied/lost", "time ratio", "p"]]
+            header = [["backend", "won/tied/lost", "time ratio", "by rank", "p"]]
             sections.append(Section(f"{_caption(setting)} Against {leader}.", header, rows))
     note = (
         "The time ratio is a geometric mean over the pair's instances, with an unsolved run at "

@@ -1,0 +1,70 @@
+"""95% intervals over instances. Where too few are known to keep that promise, there is none.
+
+The bootstrap is of no use here: it draws only times that were seen, and a mean time is decided by
+the long ones that were not. tests/bench/test_coverage.py simulates how often each interval holds.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Interval = tuple[float, float]
+
+TAIL = 0.025  # the chance of missing on each side
+NO_INTERVAL = math.nan, math.nan
+FEWEST_INSTANCES = 5  # the range of 5 holds their median 15 times in 16, and that of 4 only 7 in 8
+FEWEST_TELLING = 6  # for an interval that takes its width from the spread of the instances
+
+
+def median_interval(values: ArrayLike) -> Interval:
+    """Two of the values. Each is below the median by the toss of a coin, whatever their law."""
+    from scipy.special import bdtr
+
+    ranked = np.sort(values)
+    count = len(ranked)
+    if count < FEWEST_INSTANCES:
+        return NO_INTERVAL
+    chance_of_at_most = bdtr(np.arange(count), count, 0.5)
+    rank = max(1, int((chance_of_at_most <= TAIL).sum()))
+    return float(ranked[rank - 1]), float(ranked[-rank])
+
+
+def bounded_mean_interval(values: ArrayLike, most: float) -> Interval:
+    """For the mean of values from 0 to `most`, whatever their law.
+
+    Each end allows for one more instance at its own extreme, such as a time-out that is too rare
+    to have been seen. This is Gaffke's bound; for values of only 0 and `most`, it is the interval
+    of Clopper and Pearson.
+    """
+    if np.size(values) < FEWEST_INSTANCES or math.isinf(most):
+        return NO_INTERVAL
+    low = _quantile_of_weighted_means(np.append(values, 0), TAIL)
+    return low, _quantile_of_weighted_means(np.append(values, most), 1 - TAIL)
+
+
+def _quantile_of_weighted_means(values: NDArray[np.float64], share: float) -> float:
+    """Under uniformly random weights, by the beta law of the same range, mean and variance."""
+    from scipy.special import betaincinv
+
+    least, width = values.min(), np.ptp(values)
+    if not width:
+        return float(least)
+    scaled = (values - least) / width
+    mean, variance = scaled.mean(), scaled.var() / (len(values) + 1)
+    weight = mean * (1 - mean) / variance - 1
+    return float(least + width * betaincinv(mean * weight, (1 - mean) * weight, share))
+
+
+def mean_difference_interval(differences: NDArray[np.float64]) -> Interval:
+    """Student's. A tie is two runs at the limit, which tell nothing of how far the rest spread."""
+    from scipy.special import stdtrit
+
+    untied = np.count_nonzero(differences)
+    if untied < FEWEST_TELLING or not np.isfinite(differences).all():
+        return NO_INTERVAL
+    error = differences.std(ddof=1) / math.sqrt(len(differences))
+    margin = stdtrit(untied - 1, 1 - TAIL) * error
+    return float(differences.mean() - margin), float(differences.mean() + margin)
