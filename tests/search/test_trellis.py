@@ -1,4 +1,4 @@
-"""The trellis against every solution, with its memory, rows and ceiling forced tight."""
+"""The trellis's full tables against every solution, with memory, rows and ceiling forced tight."""
 
 import math
 import random
@@ -32,6 +32,10 @@ def fresh_plans():
     forget_boards()
 
 
+def in_full_tables(puzzle, start=None, **options):
+    return searched(Trellis, puzzle, start, seconds=math.inf, **options)
+
+
 def with_ignored(n, share, **extras):
     ignore = random.Random(1).sample(range(1, n * n + 1), round(share * n * n))
     return Puzzle.all_on(Board.grid(n), ignore=ignore, **extras)
@@ -50,14 +54,14 @@ def narrow_cases():
 def test_minima_from_the_dearest_solution():
     model = CostModel(most_planning_seconds=3e-4)
     for puzzle, minimum, (dearest, _) in narrow_cases():
-        search = searched(Trellis, puzzle, dearest, model=model)
+        search = in_full_tables(puzzle, dearest, model=model)
         assert search.cost == search.lower_bound == minimum
 
 
 def test_compiled_minima_from_the_runner_up_in_tiny_rows_and_memory():
     model = replace(UNPLANNED, trellis_bytes=600, trellis_columns=4, trellis_entries_per_call=500)
     for puzzle, minimum, (_, runner_up) in narrow_cases()[::2]:
-        search = searched(Trellis, puzzle, runner_up, model=model)
+        search = in_full_tables(puzzle, runner_up, model=model)
         assert search.cost == search.lower_bound == minimum
 
 
@@ -67,13 +71,13 @@ def test_costs_at_the_top_of_an_entry(compiled_from, cost):
     model = CostModel(trellis_compiled_from_seconds=compiled_from)
     board = Board.wired(2, [[1, 2], [1], [2], [1, 2]])
     puzzle = Puzzle.all_on(board, costs=[cost, cost - 2, 1, cost + 1])
-    assert list(searched(Trellis, puzzle, model=model).best) == [2, 3]
+    assert list(in_full_tables(puzzle, model=model).best) == [2, 3]
 
 
 def test_256_states():
     board = Board.from_matrix(np.array([[1, 100, 0], [0, 3, 255]]), states=256)
     minimum = min((7 - 100 * b) % 256 + b + (3 * b - 9) % 256 for b in range(256))
-    assert searched(Trellis, Puzzle(board, {1: 7, 2: 9})).lower_bound == minimum
+    assert in_full_tables(Puzzle(board, {1: 7, 2: 9})).lower_bound == minimum
 
 
 def test_the_memory_budget_holds():
@@ -84,10 +88,10 @@ def test_the_memory_budget_holds():
     sizes = 2 ** open_counts(wires_of(puzzle.board), np.arange(puzzle.board.button_count))
     model = replace(UNPLANNED, trellis_bytes=10 * int(sizes.max()))
     assert sizes.sum() > model.trellis_bytes
-    minimum = searched(Trellis, puzzle, model=model).cost
+    minimum = in_full_tables(puzzle, model=model).cost
     tracemalloc.start()
     try:
-        assert searched(Trellis, puzzle, model=model).cost == minimum
+        assert in_full_tables(puzzle, model=model).cost == minimum
         assert tracemalloc.get_traced_memory()[1] <= model.trellis_bytes
     finally:
         tracemalloc.stop()
@@ -112,7 +116,7 @@ def test_ignored_lights_with_costs_as_the_transform_has_them():
     for seed in range(3):
         costs = random.Random(seed).choices(range(1, 10), k=121)
         puzzle = Reduction(with_ignored(11, 0.15, costs=costs)).puzzle
-        assert searched(Trellis, puzzle).lower_bound == searched(WholeTransform, puzzle).lower_bound
+        assert in_full_tables(puzzle).lower_bound == searched(WholeTransform, puzzle).lower_bound
 
 
 def test_a_small_puzzle_does_not_wait_for_numba():

@@ -33,6 +33,7 @@ SHORTCUTS = (
     "heuristics.belief_propagation:FirstGuess",
     "heuristics.local:ShortWalk",
     "heuristics.lp_dual.prices:Prices",
+    "exact.trellis.trellis:Trellis",
     "heuristics.local:LocalSearch",
     "heuristics.modular_local:ModularLocalSearch",
     "exact.under_rules:SomeUnderRules",

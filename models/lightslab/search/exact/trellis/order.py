@@ -8,17 +8,22 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lightslab.algebra.cache import per_board
 from lightslab.bits import Indices
+from lightslab.board import Board, wires_of
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.wires import Wires
 
 _GREEDS = (1, 3)  # how many steps of distance a button may jump ahead, for each light that it saves
 _STARTS, _PASSES = 8, 5  # sweeps are tried from so many buttons, and the best gets so many passes
+_QUICK_SWEEPS = 4
+_HOPELESS_WIDTH = 128  # after a sweep with so many open lights, no other gets them into one word
 _MOST_BITS = 200  # wider tables all count as this wide, so that floats do not overflow
 _BETWEEN_PIECES = 100  # a distance that makes a sweep finish one piece of a board before the next
 
@@ -37,6 +42,26 @@ def table_sizes(counts: Indices, states: int) -> NDArray[np.float64]:
     """The entries of tables with so many open lights."""
     sizes: NDArray[np.float64] = np.exp2(np.minimum(counts * np.log2(states), _MOST_BITS))
     return sizes
+
+
+@per_board
+def quick_order(board: Board, model: CostModel) -> Indices:
+    """The best of the buttons' own order and a few sweeps, with its wide part last.
+
+    The pruned trellis has used up more of its slack the further it gets, so width costs less there.
+    """
+    wires = wires_of(board)
+    sweep_seconds = model.order_wire_seconds * max(1, len(wires.lights))
+    sweeps = min(_QUICK_SWEEPS, int(model.most_planning_seconds / sweep_seconds))
+    orders = [np.arange(board.button_count)]
+    for order, _ in islice(Planner(wires, board.states, model).orders(), sweeps) if sweeps else ():
+        orders.append(order)
+        if open_counts(wires, order).max() > _HOPELESS_WIDTH:
+            break
+    sizes = [table_sizes(open_counts(wires, order), board.states) for order in orders]
+    best = int(np.argmin([each.sum() for each in sizes]))
+    is_wide_early = np.linspace(-1, 1, len(sizes[best])) @ sizes[best] < 0
+    return orders[best][::-1] if is_wide_early else orders[best]
 
 
 class Planner:

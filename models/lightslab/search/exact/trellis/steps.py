@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 from lightslab.bits import Indices
 from lightslab.board import wires_of
 from lightslab.puzzle import Puzzle
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 
-KERNELS = "lightslab.search.exact.trellis.kernels"
+_kernels = Kernels("lightslab.search.exact.trellis.kernels")
 
 Table = NDArray[np.unsignedinteger[Any]]
 
@@ -57,17 +57,17 @@ class Step:
             _advance_plain(old, new, rows, cols, costs, ceiling)
         return new.ravel()
 
-    def retrace(self, old: Table, index: int) -> tuple[int, int]:
-        """The cheapest way to an entry of the next table: the presses, and the entry in `old`."""
+    def ways_to(self, entries: Indices, old: Table) -> tuple[Indices, Indices]:
+        """For some entries of the next table, and each number of presses: the entry in `old` that
+        they lead from, and the cost that way. Where there is no way, that is higher than any."""
         start, offsets = self._sources()
-        digits = np.unravel_index(index, (1, *[self.states] * len(self.after)))[1:]
-        sources = start + offsets[np.arange(len(offsets)), :, np.array(digits, int)].sum(axis=0)
-        _, count, source = min(
-            (int(old[source]) + count * self.cost, count, source)
-            for count, source in enumerate(sources.tolist())
-            if source < len(old)
+        places = np.arange(len(self.after))
+        digits = entries[:, None] // self.states ** places[::-1] % self.states
+        sources = start + offsets[places, :, digits].sum(axis=1)
+        totals = old.take(sources, mode="clip").astype(np.int64) + self.cost * np.arange(
+            self.states
         )
-        return count, source
+        return sources, np.where(sources < len(old), totals, np.iinfo(np.int64).max)
 
     def _sources(self) -> tuple[Indices, Indices]:
         """With t presses, a new entry comes from `old[start[t] + Σ offsets[i, t, its digit i]]`.
@@ -110,6 +110,7 @@ def steps_of(puzzle: Puzzle, order: Indices, model: CostModel) -> Iterator[Step]
     """
     board, wires = puzzle.board, wires_of(puzzle.board)
     changes, costs = puzzle.changes.to_array(board.light_count), puzzle.cost_array()
+    order = order[board.buttons.to_flags(board.button_count)[order]]  # the others get no step
     starts, lights, moves = wires.starts(), wires.lights.tolist(), wires.step_array().tolist()
     spans = [slice(starts[button], starts[button + 1]) for button in order]
     turns_left: list[list[int]] = [[] for _ in range(board.light_count)]  # the next one is last
@@ -162,11 +163,8 @@ def _advance_compiled(
     ceiling: int,
     model: CostModel,
 ) -> None:
-    prepare(KERNELS)
-    from lightslab.search.exact.trellis.kernels import advance
-
     step = max(1, model.trellis_entries_per_call // cols.size)
     for first in range(0, len(new), step):
         check_deadline()
         end = min(len(new), first + step)
-        advance(old, new, rows, cols, costs, old.dtype.type(ceiling), first, end)
+        _kernels.advance(old, new, rows, cols, costs, old.dtype.type(ceiling), first, end)

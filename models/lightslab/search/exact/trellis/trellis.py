@@ -1,56 +1,43 @@
 """The trellis: the cheapest presses on a narrow board, however many quiet patterns it has.
 
-Take the buttons in order, and keep the least cost for each state of the open lights: those with
-some of their buttons behind and some ahead. When a light's last button has passed, keep only the
-entries in which it is right. The last table has one entry, the minimum, and walking back through
-the tables gives its presses.
+Take the buttons in order, and keep the least cost for each state of the open lights and rules:
+those with some of their buttons behind and some ahead. When the last button of one has passed, keep
+only the entries in which it is right. The last table has one entry, the minimum, and walking back
+through the tables gives its presses.
+
+The tables are either full, or pruned by the LP dual and hashed. Pruning takes as long as the bound
+is weak, so it gets a turn as a heuristic, and then the full tables finish the proof. Only hashed
+tables can hold rules: there, pruning goes on until it drops nothing.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-import numpy as np
 
 from lightslab.algebra import algebra_of
-from lightslab.algebra.cache import per_board
-from lightslab.bits import Indices
-from lightslab.board import Board, plain_grid_of, wires_of
-from lightslab.counts import Pattern, pattern_of
-from lightslab.puzzle import Puzzle
+from lightslab.board import plain_grid_of, wires_of
+from lightslab.counts import Digits, Pattern, pattern_of
+from lightslab.errors import TooLarge
 from lightslab.runtime.task import Task
-from lightslab.search.cost_model import CostModel
-from lightslab.search.exact.trellis.order import Planner, open_counts, table_sizes
-from lightslab.search.exact.trellis.steps import Table, steps_of
+from lightslab.search.exact.trellis import counting
+from lightslab.search.exact.trellis.full_tables import FullTables, Plan, plan_of
+from lightslab.search.exact.trellis.keys import KeyLayout, layout_of
+from lightslab.search.exact.trellis.pruned import PrunedTrellis, unpruned_seconds
 from lightslab.search.method import Method, Search
 
 MAX_BUTTONS = 200_000
 
-_HOPELESS_ENTRIES = 2.0**46  # after a sweep of this size, planning does not get within reach
-_DENSE_SHARE = 0.9  # with so many of its lights open after a sweep, a board has no narrow order
-_PATIENCE = 50  # orders in a row that are no better
-_REPORT_ENTRIES = 1 << 27
-
-
-@dataclass(frozen=True)
-class Plan:
-    """An order of the buttons, and what it costs."""
-
-    order: Indices
-    entries: float  # of all the tables
-    usual_width: float  # the median number of open lights
-    passes: float  # over them; infinite if they do not fit
-    seconds: float
-    compiled: bool
+_PASSES_UNDER_RULES = (
+    3  # all of them together make at most about so many times the unpruned entries
+)
 
 
 class Trellis(Method):
     name = "trellis"
-    supports = frozenset({"costs", "states"})
+    supports = frozenset({"costs", "rules", "states", "weights"})
     _plan: Plan | None = None
+    _longest_turn = 0.0
 
     def applies(self) -> bool:
         # A plain grid has about twice as many open lights as it can have quiet patterns.
@@ -63,135 +50,105 @@ class Trellis(Method):
         model = self.model
         if rival_seconds < model.step_seconds * self.board.button_count:
             return math.inf
-        self._plan = self._planned(
-            min(model.most_planning_seconds, model.planning_share * rival_seconds)
-        )
-        return self._plan.seconds
+        planning_seconds = min(model.most_planning_seconds, model.planning_share * rival_seconds)
+        if not self.puzzle.rules:
+            self._plan = plan_of(self.board, self._known_cost, planning_seconds, model)
+            return self._plan.seconds
+        loading_seconds = model.trellis_compiled_from_seconds
+        if rival_seconds < loading_seconds or not (layout := self.layout_within(planning_seconds)):
+            return math.inf
+        return loading_seconds + _PASSES_UNDER_RULES * unpruned_seconds(layout, model)
 
     def run(self, search: Search, seconds: float) -> None:
-        plan = self._plan or self._planned(self.model.most_planning_seconds)
-        search.offer(self._some_solution)  # the plan counts on entries that can hold its cost
-        walk = _Walk(self.puzzle, plan, int(search.cost), search.task, self.model)
-        presses, minimum = walk.cheapest()
-        if self.puzzle.cost_of(presses) != minimum or self.puzzle.wrong_lights(presses):
+        if seconds < math.inf:
+            self._take_turn(search, seconds)
+        elif self.puzzle.rules:
+            self._prune(search, math.inf)
+        else:
+            search.offer(self._some_solution)  # the plan counts on entries that can hold its cost
+            tables = self._full_tables(int(search.cost), search.task)
+            self._offer_minimum(search, *tables.cheapest())
+
+    def count_seconds(self, every_cost: bool) -> float:
+        model = self.model
+        seconds = math.inf if every_cost else self.proof_seconds()
+        if seconds < model.proof_budget_seconds:
+            return seconds
+        if not (layout := self.layout_within(model.most_planning_seconds)):
+            return seconds
+        if not every_cost:
+            return model.proof_budget_seconds  # pruning promises nothing, so it is the last resort
+        seconds = model.trellis_compiled_from_seconds + unpruned_seconds(layout, model)
+        return seconds + counting.every_cost_seconds(layout, self.puzzle, model)
+
+    def count(self, task: Task, every_cost: bool) -> dict[int, int]:
+        model = self.model
+        if every_cost:
+            return counting.every_cost(self._pruned(), self.puzzle, task)
+        proof_seconds = self.proof_seconds()
+        seconds = math.inf if self.puzzle.rules else model.share_before_proof * proof_seconds
+        if seconds >= model.least_turn_seconds and self.layout_within(model.most_planning_seconds):
+            pruned = self._pruned()
+            for lower_bound, presses in pruned.proofs(self._changes, seconds):
+                if presses is not None:
+                    return counting.optima_when_pruned(pruned, self.puzzle)
+                if lower_bound == math.inf:
+                    return {}
+        allowed = model.proof_budget_seconds if task.time_limit is None else math.inf
+        if self.puzzle.rules or proof_seconds >= allowed:
+            raise TooLarge("the minimum is too hard to prove, and so its solutions to count")
+        return counting.optima_in_full_tables(self._full_tables(self._known_cost, task), model)
+
+    def layout_within(self, seconds: float) -> KeyLayout | None:
+        """The layout for pruning, if there is one and it takes no longer than this to make."""
+        terms = len(self.puzzle.rule_table.buttons) if self.puzzle.rules else 0
+        touches = len(wires_of(self.board).lights) + terms
+        return self._layout if touches * self.model.order_wire_seconds <= seconds else None
+
+    @cached_property
+    def _layout(self) -> KeyLayout | None:
+        return layout_of(self.puzzle, self.model)
+
+    def _take_turn(self, search: Search, seconds: float) -> None:
+        """Pruning begins afresh each time, so only a longer turn than any before is of use."""
+        if seconds >= self.model.least_turn_seconds and seconds > self._longest_turn:
+            self._longest_turn = seconds
+            if self.layout_within(self.model.planning_share * seconds):
+                self._prune(search, seconds)
+
+    def _prune(self, search: Search, seconds: float) -> None:
+        proofs = self._pruned().proofs(self._changes, seconds, search.lower_bound, search.cost)
+        for lower_bound, presses in proofs:
+            if presses is not None:
+                self._offer_minimum(search, presses, int(lower_bound))
+            elif lower_bound == search.cost:
+                search.finish()
+            else:
+                search.offer(lower_bound=int(lower_bound))
+
+    def _offer_minimum(self, search: Search, digits: Digits, minimum: int) -> None:
+        presses = pattern_of(digits, self.board.states)
+        if self.puzzle.cost_of(presses) != minimum or not self.puzzle.is_solved_by(presses):
             raise ArithmeticError(f"the trellis's presses do not match its minimum of {minimum}")
         search.offer(presses, lower_bound=minimum)
+
+    def _pruned(self) -> PrunedTrellis:
+        assert self._layout is not None
+        return PrunedTrellis(self._layout, self.puzzle.cost_array(), self.model)
+
+    def _full_tables(self, known_cost: int, task: Task) -> FullTables:
+        model = self.model
+        plan = self._plan or plan_of(self.board, known_cost, model.most_planning_seconds, model)
+        return FullTables(self.puzzle, plan, known_cost, task, model)
+
+    @property
+    def _changes(self) -> Digits:
+        return self.puzzle.changes.to_array(self.board.light_count)
 
     @cached_property
     def _some_solution(self) -> Pattern | None:
         return algebra_of(self.board).solution(self.puzzle.changes)
 
-    def _planned(self, planning_seconds: float) -> Plan:
-        entry_type = _entry_type(self.puzzle.cost_of(self._some_solution or ()) + 1)
-        return _best_plan(self.board, entry_type.itemsize, planning_seconds, self.model)
-
-
-def _entry_type(ceiling: int) -> np.dtype[Any]:
-    kinds = (np.uint8, np.uint16, np.uint64)
-    return np.dtype(next(kind for kind in kinds if ceiling <= np.iinfo(kind).max))
-
-
-@per_board
-def _best_plan(board: Board, entry_bytes: int, planning_seconds: float, model: CostModel) -> Plan:
-    """Look for narrower orders, for as long as that is cheap beside the search itself."""
-    wires = wires_of(board)
-    best = _plan_for(np.arange(board.button_count), board, entry_bytes, model)
-    if model.order_wire_seconds * len(wires.lights) > planning_seconds:
-        return best
-    wired_lights = np.count_nonzero(np.bincount(wires.lights))
-    spent, latest_gain = 0.0, 0
-    for attempt, (order, seconds) in enumerate(Planner(wires, board.states, model).orders()):
-        plan = _plan_for(order, board, entry_bytes, model)
-        if (plan.seconds, plan.entries) < (best.seconds, best.entries):
-            best, latest_gain = plan, attempt
-        spent += seconds
-        most_to_save = best.seconds - model.step_seconds * board.button_count
-        is_dense = best.usual_width >= _DENSE_SHARE * wired_lights
-        is_stuck = attempt > latest_gain + _PATIENCE
-        is_hopeless = is_dense or is_stuck or best.entries > _HOPELESS_ENTRIES
-        if is_hopeless or spent > min(planning_seconds, model.planning_share * most_to_save):
-            break
-    return best
-
-
-def _plan_for(order: Indices, board: Board, entry_bytes: int, model: CostModel) -> Plan:
-    counts = open_counts(wires_of(board), order)
-    sizes = table_sizes(counts, board.states)
-    entries = float(sizes.sum())
-    passes = _passes(entries * entry_bytes, float(sizes.max()) * entry_bytes, model.trellis_bytes)
-    plain_seconds = entries * board.states * model.plain_source_seconds
-    compiled = plain_seconds >= model.trellis_compiled_from_seconds
-    entry_seconds = board.states * model.source_seconds + entry_bytes * model.entry_byte_seconds
-    table_seconds = entries * entry_seconds if compiled else plain_seconds
-    seconds = passes * (table_seconds + model.step_seconds * len(order))
-    return Plan(order, entries, float(np.median(counts)), passes, seconds, compiled)
-
-
-def _passes(total_bytes: float, widest_bytes: float, most_bytes: int) -> float:
-    """How often `_Walk` makes a table, on average; infinite if it would pass `most_bytes`.
-
-    Half of the memory is for a stretch of tables. The other half holds one table for each time that
-    the walk is halved, and one halving may be uneven, and two more tables are being worked on.
-    """
-    halvings = math.log2(total_bytes / (most_bytes / 2))
-    if halvings <= 0:
-        return 1.0
-    fits = (math.ceil(halvings) + 3) * widest_bytes <= most_bytes / 2
-    return 1 + math.ceil(halvings) / 2 if fits else math.inf
-
-
-class _Walk:
-    """Forward through the tables, and back again. Tables that do not fit are made twice."""
-
-    def __init__(
-        self, puzzle: Puzzle, plan: Plan, known_cost: int, task: Task, model: CostModel
-    ) -> None:
-        self._board, self._plan, self._task, self._model = puzzle.board, plan, task, model
-        self._ceiling = known_cost + 1  # a cost this high is of no use, so entries can be small
-        self._type = _entry_type(self._ceiling)
-        self._steps = list(steps_of(puzzle, plan.order, model))
-        self._bytes_before = np.cumsum([0, *(step.size for step in self._steps)])
-        self._bytes_before *= self._type.itemsize
-        self._presses = np.zeros(self._board.button_count, np.uint8)
-        self._minimum = self._ceiling
-        self._entries_made = self._entries_reported = 0
-        self._started = task.elapsed
-
-    def cheapest(self) -> tuple[Pattern, int]:
-        """The cheapest presses, and their cost according to the last table."""
-        self._retrace(0, len(self._steps), np.zeros(1, self._type), 0)
-        return pattern_of(self._presses, self._board.states), self._minimum
-
-    def _retrace(self, first: int, end: int, table: Table, index: int) -> int:
-        """Note the presses of steps first..end - 1 that lead from `table` to the entry `index`.
-
-        Returns the entry of `table` from which they lead.
-        """
-        low, high = self._bytes_before[[first, end]].tolist()
-        if high - low > self._model.trellis_bytes // 2 and end - first > 1:
-            halfway = int(np.searchsorted(self._bytes_before, (low + high) // 2))
-            middle = min(halfway, end - 1)
-            index = self._retrace(middle, end, self._after(first, middle, table), index)
-            return self._retrace(first, middle, table, index)
-        tables = [table]
-        for turn in range(first, end):
-            tables.append(self._after(turn, turn + 1, tables[-1]))
-        if end == len(self._steps):
-            self._minimum = int(tables[-1][0])
-        for turn in reversed(range(first, end)):
-            step = self._steps[turn]
-            self._presses[step.button], index = step.retrace(tables[turn - first], index)
-        return index
-
-    def _after(self, first: int, end: int, table: Table) -> Table:
-        for step in self._steps[first:end]:
-            table = step.advance(table, self._ceiling, self._model, compiled=self._plan.compiled)
-            self._entries_made += step.size
-            if self._entries_made > self._entries_reported + _REPORT_ENTRIES:
-                self._report()
-        return table
-
-    def _report(self) -> None:
-        self._entries_reported = self._entries_made
-        done = min(1.0, self._entries_made / (self._plan.entries * self._plan.passes))
-        self._task.advance(done, (self._task.elapsed - self._started) * (1 - done) / done)
+    @property
+    def _known_cost(self) -> int:
+        return self.puzzle.cost_of(self._some_solution or ())

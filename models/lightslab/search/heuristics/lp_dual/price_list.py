@@ -7,23 +7,23 @@ leaves less than its least rest. So for any prices at all, these minima add up t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.bits import Indices
 from lightslab.counts import Digits
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.heuristics.lp_dual.checks import Checks
 
-KERNELS = "lightslab.search.heuristics.lp_dual.kernels"
+_kernels = Kernels("lightslab.search.heuristics.lp_dual.kernels")
 
 _BOUND_STRIDE = 1.5  # going half as far again as the best price saves about half of the sweeps
 _BELIEF_STRIDE = 0.5  # at a full stride, one early mistake is chased down the whole board
-_MOST_INTEGER = 1 << 60  # no sum of rounded prices or scaled costs goes past this
+_MOST_INTEGER = 1 << 59  # no sum of rounded prices or of scaled costs goes far past this
 _MOST_PRICE = 1e4  # in usual costs
 _FINEST_SCALE = 1 << 30
 
@@ -43,19 +43,21 @@ class PriceList:
     ) -> None:
         """With `shares`, sweeps raise the bound. Without, they are belief propagation."""
         self.checks, self._model, self._shares = checks, model, shares
-        self._values = checks.values(solution)
-        self._common_factor = max(1, int(np.gcd.reduce(costs)))
-        self._costs = costs // self._common_factor
-        self._usual_cost = float(np.median(self._costs[costs > 0])) if costs.any() else 1.0
+        self.values = checks.values(solution)  # set them and restart, for another puzzle
+        self.common_factor = max(1, int(np.gcd.reduce(costs)))
+        self.costs = costs // self.common_factor
+        self.usual_cost = float(np.median(self.costs[costs > 0])) if costs.any() else 1.0
         self._counts = np.arange(1, checks.states)
         self._wire_counts = np.diff(checks.button_starts)
         self._longest = int(np.diff(checks.starts).max(initial=0))
+        self._most_wires = int(self._wire_counts.max())
+        self.scale = self._scale()
         self.sweep_seconds = sweep_seconds(len(checks.steps), self._longest, checks.states, model)
         self.restart()
 
     def restart(self, noise: NDArray[np.float64] | float = 1.0) -> None:
         """Begin afresh. Sweeps will see the costs times the noise; the bound sees the true ones."""
-        scaled = np.minimum(self._costs * noise / self._usual_cost, _MOST_PRICE)
+        scaled = np.minimum(self.costs * noise / self.usual_cost, _MOST_PRICE)
         self._float_costs = scaled.astype(np.float32)
         self.beliefs = np.outer(self._float_costs, self._counts).astype(np.float32)
         parts = np.maximum(1, self._wire_counts)[:, None] if self._shares else 1
@@ -63,17 +65,14 @@ class PriceList:
 
     def sweep(self, warmth: float) -> None:
         """Give each button in turn the best prices, given all the others."""
-        prepare(KERNELS)
-        from lightslab.search.heuristics.lp_dual.kernels import sweep, sweep_two_states
-
         checks = self.checks
         by_button = checks.button_starts, checks.button_wires, checks.button_checks
-        state = self._values, self._float_costs, self.prices, self.beliefs
+        state = self.values, self._float_costs, self.prices, self.beliefs
         stride = _BOUND_STRIDE if self._shares else _BELIEF_STRIDE
         manner = np.float32(warmth), np.float32(stride), self._shares
-        sizes = self._longest, int(self._wire_counts.max())
-        kernel: Callable[..., None] = sweep_two_states if checks.states == 2 else sweep
-        for first, end in self._stretches(len(self._costs)):
+        sizes = self._longest, self._most_wires
+        kernel = _kernels.sweep_two_states if checks.states == 2 else _kernels.sweep
+        for first, end in self._stretches(len(self.costs)):
             kernel(checks.starts, checks.steps, *by_button, *state, *manner, *sizes, first, end)
 
     def likeliest_presses(self) -> Digits:
@@ -83,30 +82,30 @@ class PriceList:
 
     def broken_share(self, presses: Digits) -> float:
         """The share of the checks that these presses do not keep."""
-        return float(np.mean(self.checks.values(presses) != self._values))
+        return float(np.mean(self.checks.values(presses) != self.values))
+
+    def whole_prices(self) -> Indices:
+        """The prices as integers, of which `scale` make a cost of `common_factor`."""
+        per_usual_cost = self.scale * self.usual_cost
+        most = np.float32(min(_MOST_PRICE, _MOST_INTEGER / (len(self.prices) + 1) / per_usual_cost))
+        bounded = np.fmax(np.fmin(self.prices, most), -most)  # which makes a number of a NaN, too
+        return (bounded * np.float32(per_usual_cost)).astype(np.int64)
 
     def lower_bound(self) -> int:
         """The bound of the prices once they are rounded: integers from there on."""
-        prepare(KERNELS)
-        from lightslab.search.heuristics.lp_dual.kernels import settle
-
-        checks, scale = self.checks, self._scale()
-        most_price = _MOST_INTEGER // (len(self.prices) + 1)
-        scaled = np.nan_to_num(self.prices).clip(-_MOST_PRICE, _MOST_PRICE)
-        scaled *= np.float32(scale * self._usual_cost)
-        prices = scaled.clip(-most_price, most_price).astype(np.int64)
-        paid = np.empty(len(self._values), np.int64)
-        rests = np.outer(self._costs * scale, self._counts)
+        checks, scale, prices = self.checks, self.scale, self.whole_prices()
+        paid = np.empty(len(self.values), np.int64)
+        rests = np.outer(self.costs * scale, self._counts)
         wiring = checks.starts, checks.steps, checks.buttons
         for first, end in self._stretches(len(paid)):
-            settle(*wiring, self._values, prices, paid, rests, first, end)
+            _kernels.settle(*wiring, self.values, prices, paid, rests, first, end)
         total = int(paid.sum()) + int(rests.min(axis=1, initial=0).sum())
-        return self._common_factor * max(0, -(-total // scale))  # costs are whole: round up
+        return self.common_factor * max(0, -(-total // scale))  # costs are whole: round up
 
     def _scale(self) -> int:
         """Into how many parts a cost of 1 can be cut, without any sum overflowing."""
-        most_cost = int(self._costs.sum()) * (self.checks.states - 1)
-        most_prices = int((len(self.prices) + 1) * _MOST_PRICE * self._usual_cost)
+        most_cost = int(self.costs.sum()) * (self.checks.states - 1)
+        most_prices = int((len(self.checks.steps) + 1) * _MOST_PRICE * self.usual_cost)
         return max(1, min(_FINEST_SCALE, _MOST_INTEGER // max(most_cost, most_prices)))
 
     def _stretches(self, count: int) -> Iterator[tuple[int, int]]:

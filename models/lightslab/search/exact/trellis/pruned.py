@@ -1,0 +1,206 @@
+"""The pruned trellis: only the entries that the LP dual cannot rule out, in hash tables.
+
+Prices give a bound on what the buttons still to come must cost, from any state. A pass keeps the
+entries whose cost so far, plus that bound, is within a ceiling. If one survives to the end, it is
+the minimum. If none does, every answer costs at least the least value that was dropped, and the
+next pass has a higher ceiling.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lightslab.bits import Indices
+from lightslab.board import wires_of
+from lightslab.counts import Digits
+from lightslab.runtime.compiled import Kernels
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import CostModel
+from lightslab.search.exact.trellis.keys import KeyLayout
+from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, checks_of
+from lightslab.search.heuristics.lp_dual.price_list import PriceList
+
+_kernels = Kernels("lightslab.search.exact.trellis.pruned_kernels")
+
+_MOST_WAYS_ON = 1 << 23  # from one table, which is made in one call that nothing can interrupt
+
+# The warmths of the sweeps before each round of passes. The first has the costs shared out evenly.
+_PRICINGS = [[], np.geomspace(0.2, 0.02, 6).tolist(), np.geomspace(0.4, 0.01, 60).tolist()]
+_LEAST_GROWTH = 1.5  # of the entries from one pass to the next, or else the ceiling rises faster
+_FIRST_ROOM = 1 << 12
+
+
+class Proven(NamedTuple):
+    lower_bound: float  # an int, or infinite if there is no valid answer
+    presses: Digits | None = None  # which then cost just that
+
+
+def unpruned_seconds(layout: KeyLayout, model: CostModel) -> float:
+    """How long a pass takes at worst; infinite if it may not fit."""
+    states = layout.board.states
+    entries, ways_on = float(layout.most_sizes.sum()), states * float(layout.most_sizes.max())
+    fits = entries + ways_on <= _most_entries(states, model) and ways_on <= _MOST_WAYS_ON
+    return entries * states * model.pruned_source_seconds if fits else math.inf
+
+
+def _most_entries(states: int, model: CostModel) -> int:
+    """How many fit in memory, beside those from before their arrays last grew."""
+    return min(2**31 - 1, model.trellis_bytes // (2 * (20 + 4 * states)))
+
+
+class PrunedTrellis:
+    """For the puzzles with one board, rules and costs, one at a time."""
+
+    def __init__(self, layout: KeyLayout, costs: Indices, model: CostModel) -> None:
+        board = layout.board
+        self._layout, self._model, self._states = layout, model, board.states
+        self._turn_count = len(layout.turns) - 1
+        no_presses = np.zeros(board.button_count, np.uint8)
+        self._duals = duals = PriceList(checks_of(board, 1), no_presses, costs, model, shares=True)
+        self._costs = duals.costs * duals.scale
+        self._most_cost = int(duals.costs.sum()) * (board.states - 1)
+        lights = wires_of(board).lights
+        self._is_priced = np.bincount(lights)[lights] <= MAX_LENGTH
+        self._even_prices = self._prices_by_wire()
+
+        self._ahead = np.empty((len(lights) + board.light_count, board.states), np.int64)
+        self._press_costs = np.empty((self._turn_count, board.states), np.int64)
+        self._starts = np.zeros(self._turn_count + 2, np.int64)
+        self._starts[1] = 1
+        self._keys, self._values = np.zeros((2, _FIRST_ROOM), np.int64)
+        self._parents = np.empty(_FIRST_ROOM, np.int32)
+        self._targets = np.empty((_FIRST_ROOM, board.states), np.int32)
+
+    def proofs(
+        self, changes: Digits, seconds: float, least: int = 0, below: float = math.inf
+    ) -> Iterator[Proven]:
+        """Bounds that rise from `least` to the minimum or to `below`, for at most about so long.
+
+        Better prices are worked out whenever the passes have cost as much as those would.
+        """
+        duals, entry_seconds = self._duals, self._model.pruned_source_seconds * self._states
+        most = self._most_cost if below == math.inf else (int(below) - 1) // duals.common_factor
+        bound, entries_left = least // duals.common_factor, seconds / entry_seconds
+        for warmths, later in zip(_PRICINGS, [*_PRICINGS[1:], None], strict=True):
+            entries_left -= len(warmths) * duals.sweep_seconds / entry_seconds
+            if entries_left <= 0:
+                return
+            bound = max(bound, self._rounded_up(self._price(changes, warmths)))
+            patience = (
+                math.inf if later is None else len(later) * duals.sweep_seconds / entry_seconds
+            )
+            ceiling, rise, earlier_entries = bound, max(1, int(duals.usual_cost) // 2), 0
+            while bound <= most:
+                yield Proven(bound * duals.common_factor)
+                turn, dropped = self._pass(min(ceiling, most), min(patience, entries_left))
+                begin, entries = self._starts[turn : turn + 2].tolist()
+                patience, entries_left = patience - entries, entries_left - entries
+                if begin == entries:
+                    bound = self._rounded_up(dropped)
+                elif turn == self._turn_count:
+                    yield self._answer(begin)
+                    return
+                else:
+                    break
+                rise *= 2 if entries < _LEAST_GROWTH * earlier_entries else 1
+                ceiling, earlier_entries = max(bound, ceiling + rise), entries
+            else:
+                yield Proven(below)
+                return
+
+    def keep_all(self, changes: Digits) -> bool:
+        """Make a pass that drops no valid answer, and say whether one got to the end."""
+        self._price(changes, [])
+        turn, _ = self._pass(self._most_cost, math.inf)
+        if self._starts[turn] == self._starts[turn + 1]:
+            return False
+        if turn < self._turn_count:
+            raise MemoryError("the trellis's tables do not fit")
+        return True
+
+    def links_backwards(self) -> Iterator[tuple[int, NDArray[np.int32]]]:
+        """After a pass that got to the end, each turn from the last: its button, and for each entry
+        and number of presses, where that leads in the next table, or -1."""
+        starts = self._starts.tolist()
+        for turn, button in reversed(list(enumerate(self._layout.turns[:-1, 0].tolist()))):
+            begin, end = starts[turn : turn + 2]
+            yield button, np.maximum(self._targets[begin:end] - end, -1)
+
+    def _price(self, changes: Digits, warmths: list[float]) -> int:
+        """Prepare the passes for prices from these sweeps, and give their bound, unrounded."""
+        layout, prices = self._layout, self._even_prices
+        if warmths:
+            self._duals.values = changes
+            self._duals.restart()
+            for warmth in warmths:
+                self._duals.sweep(warmth)
+            prices = self._prices_by_wire()
+        wiring = layout.turns, layout.wires, layout.moves, layout.first_wires
+        tables = self._ahead, self._press_costs
+        self._values[0] = bound = _kernels.look_ahead(
+            *wiring, changes, self._costs, prices, *tables
+        )
+        return int(bound)
+
+    def _prices_by_wire(self) -> Indices:
+        """In the order of the board's wires. Those of a light that is no check are free."""
+        prices = np.zeros((len(self._is_priced), self._states - 1), np.int64)
+        prices[self._is_priced] = self._duals.whole_prices()[self._duals.checks.button_wires]
+        return prices
+
+    def _rounded_up(self, value: int) -> int:
+        return -(-value // self._duals.scale)
+
+    def _pass(self, ceiling: int, entries_allowed: float) -> tuple[int, int]:
+        """Go on to the end, to an empty table, or until time or memory is used up.
+
+        Returns the turn that would be next, and the least value that was dropped.
+        """
+        layout, model, starts = self._layout, self._model, self._starts
+        fixed = (
+            layout.turns,
+            layout.wires,
+            layout.moves,
+            layout.terms,
+            self._ahead,
+            self._press_costs,
+        )
+        per_call = 1 + model.call_seconds / (model.pruned_source_seconds * self._states)
+        turn, begin, least_dropped = 0, 0, _kernels.NEVER
+        while True:
+            check_deadline()
+            entries = starts, self._keys, self._values, self._parents, self._targets
+            pause_at = int(min(entries_allowed, begin + per_call))
+            turn, dropped = _kernels.extend(
+                *fixed, *entries, ceiling * self._duals.scale, turn, pause_at
+            )
+            least_dropped = min(least_dropped, dropped)
+            begin, end = starts[turn : turn + 2].tolist()
+            is_over = turn == self._turn_count or begin == end or begin + 1 > entries_allowed
+            if is_over or not self._make_room(end, self._states * (end - begin)):
+                return turn, least_dropped
+
+    def _make_room(self, used: int, ways_on: int) -> bool:
+        """For a table that may have an entry for each way on; False if there is no such room."""
+        most = _most_entries(self._states, self._model)
+        if used + ways_on > most or ways_on > _MOST_WAYS_ON:
+            return False
+        if used + ways_on > len(self._keys):
+            room = min(most, 4 * (used + ways_on))  # memory is only taken as it is written
+            for name in ("_keys", "_values", "_parents", "_targets"):
+                old = getattr(self, name)
+                setattr(self, name, new := np.empty((room, *old.shape[1:]), old.dtype))
+                new[:used] = old[:used]
+        return True
+
+    def _answer(self, entry: int) -> Proven:
+        presses = np.zeros(self._layout.board.button_count, np.uint8)
+        _kernels.retrace(self._layout.turns, self._parents, self._targets, entry, presses)
+        return Proven(
+            int(self._values[entry]) // self._duals.scale * self._duals.common_factor, presses
+        )
