@@ -59,7 +59,8 @@ def ruled_cases():
         ruled = replace(puzzle, rules=rules)
         if (layout := layout_of(ruled, MODEL)) and layout.most_sizes.sum() < 100_000:
             found.append((ruled, valid_costs(ruled)))
-    assert sum(not costs for _, costs in found) > 10 and len(found) > 200
+    assert sum(not costs for _, costs in found) > 10
+    assert len(found) > 200
     return found
 
 
@@ -73,7 +74,8 @@ def test_bounds_rise_to_the_cheapest_valid_answer(model):
     for puzzle, costs in ruled_cases():
         proofs = proofs_of(puzzle, model)
         bounds = [bound for bound, _ in proofs]
-        assert bounds == sorted(bounds) and bounds[-1] == min(costs, default=math.inf)
+        assert bounds == sorted(bounds)
+        assert bounds[-1] == min(costs, default=math.inf)
         assert (proofs[-1].presses is None) == (not costs)
 
 
@@ -101,7 +103,8 @@ def test_the_method_keeps_rules():
         first = algebra_of(puzzle.board).solution(puzzle.changes)
         search = Search(puzzle, first, Task(), on_gain=lambda _: None, model=MODEL)
         Trellis(puzzle, MODEL).run(search, math.inf)
-        assert search.is_proven and search.cost == min(costs, default=math.inf)
+        assert search.is_proven
+        assert search.cost == min(costs, default=math.inf)
 
 
 def test_one_of_each_kind_of_piece():
