@@ -32,7 +32,7 @@ SHORTCUTS = (
     "heuristics.symmetric_solutions:SymmetricSolutions",
     "heuristics.belief_propagation:FirstGuess",
     "heuristics.local:ShortWalk",
-    "heuristics.lp_dual.prices:Prices",
+    "heuristics.lp_dual.lp_dual:LpDual",
     "exact.trellis.trellis:Trellis",
     "heuristics.local:LocalSearch",
     "heuristics.modular_local:ModularLocalSearch",

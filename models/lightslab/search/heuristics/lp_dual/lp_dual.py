@@ -1,4 +1,4 @@
-"""Prices: a lower bound for any puzzle, and the answer to one that was made by a few presses.
+"""The LP dual: a lower bound for any puzzle, and the answer to one that a few presses made.
 
 The same sweeps over the buttons do two jobs. Belief propagation guesses the presses. Sharing each
 belief among the button's checks raises a lower bound instead. Where the two meet, that is a proof.
@@ -36,10 +36,10 @@ _PATIENCE = 8  # rounds without any gain, beyond as many as had come before the 
 Work = Iterator[float]  # does a short piece of work, and then yields its estimated seconds
 
 
-class Prices(Method):
+class LpDual(Method):
     """Deterministic for a seed: its time is counted in sweeps, and not by the clock."""
 
-    name = "prices"
+    name = "lp-dual"
     supports = frozenset({"costs", "states"})
     _work: Work | None = None
 

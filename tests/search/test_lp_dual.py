@@ -1,4 +1,4 @@
-"""The prices' bound against every solution and a plain version, and puzzles of a few presses."""
+"""The LP dual's bound against every solution and a plain version, and puzzles of a few presses."""
 
 import math
 from fractions import Fraction
@@ -15,8 +15,8 @@ from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.heuristics.belief_propagation import FirstGuess
 from lightslab.search.heuristics.lp_dual.checks import checks_of
 from lightslab.search.heuristics.lp_dual.information_sets import nearest_solution
+from lightslab.search.heuristics.lp_dual.lp_dual import LpDual
 from lightslab.search.heuristics.lp_dual.price_list import PriceList
-from lightslab.search.heuristics.lp_dual.prices import Prices
 from search.small_puzzles import cases, every_solution, searched
 
 
@@ -88,7 +88,7 @@ def test_the_method_never_passes_the_minimum():
     model = CostModel(least_turn_seconds=0)
     proven = 0
     for puzzle, minimum, (_, runner_up) in cases():
-        search = searched(Prices, puzzle, runner_up, seconds=3e-4, model=model)
+        search = searched(LpDual, puzzle, runner_up, seconds=3e-4, model=model)
         assert search.lower_bound <= minimum <= search.cost
         proven += search.is_proven
     assert proven > len(cases()) / 2
@@ -129,6 +129,6 @@ def test_planted_presses_with_costs_and_ignored_lights():
 
 def test_far_too_many_presses_for_a_proof_are_still_found():
     puzzle = Puzzle.planted(Board.grid(79), 0.28, 1)
-    search = searched(Prices, puzzle, seconds=0.1)
+    search = searched(LpDual, puzzle, seconds=0.1)
     assert search.best == planted_presses(puzzle.board, 0.28, 1)
     assert 1.5 * choosing.counting_bound(puzzle) < search.lower_bound < search.cost
