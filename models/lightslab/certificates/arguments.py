@@ -31,7 +31,7 @@ Hints = dict[str, Any]
 _QUICK_SECONDS = 0.5  # with a check so quick, a search for a quicker one costs more than it saves
 _CALL_SECONDS = 2e-6  # of NumPy, on a short array
 _STEP_SECONDS = 2.5e-7  # of a loop in Python
-_BYTE_SECONDS = 8e-11  # of a pass over a block that stays in the cache
+_ADDITION_SECONDS = 4e-10  # in a block, which stays in the cache
 _ENTRY_SECONDS = 1.5e-9  # of a pass over a large array
 _PAIR_SECONDS = 4e-8  # four look-ups
 _MOST_ORDERS, _MOST_PLANNING_SECONDS = 42, 3.0
@@ -51,12 +51,12 @@ def arguments_for(
     statement: dict[str, Any], result: Result, solution: Pattern | None, budget: float | None
 ) -> list[Argument]:
     """Those that apply. `solution` puts the lights right, and `budget` limits the planning."""
-    puzzle, problem = result.puzzle, next(checker.read_puzzle(statement["puzzle"]))
-    targets = problem.states if puzzle.same else 1
+    puzzle, problems = result.puzzle, checker.read_puzzle(statement["puzzle"])
+    problem = problems[0]
     reading_seconds = 8 * _STEP_SECONDS * sum(map(len, problem.lights))
 
     def timed(argument: Argument) -> Argument:
-        return argument._replace(seconds=targets * (reading_seconds + argument.seconds))
+        return argument._replace(seconds=len(problems) * (reading_seconds + argument.seconds))
 
     if solution is None:
         weights = result.witness or ()
@@ -64,6 +64,8 @@ def arguments_for(
         return [timed(Argument("witness", 0, lambda: {"factors": factors}, is_complete=True))]
 
     ceiling = checker.ceiling_of(problem, result.cost)
+    if ceiling < 0:  # nothing costs less than nothing
+        return [timed(Argument("prices", 0, lambda: {"scale": 1, "checks": []}, is_complete=True))]
     found = [
         *_by_elimination(problem, ceiling, puzzle.board, math.inf if budget is None else budget)
     ]
@@ -87,21 +89,20 @@ def _by_elimination(
         yield Argument("patterns", seconds, dict, is_complete=True)
         return
     first, patterns = checker.solutions(problem)
-    orders = checker.orders_of(patterns, m)
-    costing_seconds = (1 + len(problem.rules)) * _totals_seconds(orders, size, m)
+    costing_seconds = (1 + len(problem.rules)) * _totals_seconds(patterns, m)
     yield Argument("patterns", seconds + costing_seconds, dict, is_complete=True)
     if m == 2 and board.shape and first is not None and costing_seconds > _QUICK_SECONDS / 10:
         classes = _by_classes(problem, ceiling, first, patterns, board.shape[1])
         yield classes._replace(seconds=seconds + classes.seconds)
 
 
-def _totals_seconds(orders: list[int], size: int, m: int) -> float:
-    varied = min(len(orders), max(0, int(21 / math.log2(m)) - 3))
-    blocks: float = math.prod(map(float, orders[: len(orders) - varied]))
-    calls, entries = varied * m**3 + 8 * m, varied * math.pow(m, varied + 2)
-    return blocks * (
-        calls * _CALL_SECONDS + entries * 2 * _BYTE_SECONDS + 8 * m * size * _ENTRY_SECONDS
-    )
+def _totals_seconds(patterns: Array, m: int) -> float:
+    orders, fixed = checker.layout(patterns, m)
+    varied = len(orders) - fixed
+    block_seconds = (varied * m**3 + 8 * m) * _CALL_SECONDS
+    block_seconds += varied * math.pow(m, varied + 2) * _ADDITION_SECONDS
+    block_seconds += (len(orders) + 8 * m) * patterns.shape[1] * _ENTRY_SECONDS
+    return math.prod(orders[:fixed], start=block_seconds)
 
 
 def _by_classes(
@@ -129,7 +130,7 @@ def _by_classes(
     pairs = 12 * 2.0 ** min(200, max(len(patterns), sum(sorted(ranks)[2:]))) * tail_share**2
     leaders = 12 * 2.0 ** min(200, max(max(ranks), len(patterns) - min(ranks))) * tail_share
     seconds = pairs * _PAIR_SECONDS + leaders * 15 * _CALL_SECONDS
-    seconds += sum(_totals_seconds([2] * rank, len(first) // 4, 2) for rank in ranks)
+    seconds += sum(_totals_seconds(patterns[:rank, ::4] | 1, 2) for rank in ranks)
     hints = {"classes": classes.tolist(), "offsets": offsets.tolist()}
     return Argument("classes", seconds, lambda: hints, is_complete=not problem.rules)
 

@@ -46,6 +46,7 @@ CHEAPER = "a valid answer exists that the claim rules out"
 
 Array = np.ndarray[Any, Any]
 Sum = dict[int, int]  # what one press of each button adds
+Block = tuple[Array, Array, list[int]]  # a solution, the patterns to add to it, and their orders
 
 
 class Problem(NamedTuple):
@@ -130,7 +131,7 @@ def read_board(board: Any) -> tuple[list[Sum], int]:
     return lights, len(buttons)
 
 
-def read_puzzle(puzzle: Any) -> Iterator[Problem]:
+def read_puzzle(puzzle: Any) -> list[Problem]:
     """The problem of each target that the puzzle allows."""
     keys = "board states start target ignore costs rules"
     board, states, start, target, ignore, costs, given_rules = fields(puzzle, "puzzle", keys)
@@ -147,12 +148,13 @@ def read_puzzle(puzzle: Any) -> Iterator[Problem]:
         least = -LARGEST if least is None else whole(least, "at_least")
         rules.append((weights, least, LARGEST if most is None else whole(most, "at_most")))
     ends = tally([] if target == "same" else target, "target", len(steps), m)
-    for shift in range(m if target == "same" else 1):
-        lights = [
-            {} if light in ignore else reduced({0: start[light] - ends[light] - shift, **own}, m)
-            for light, own in enumerate(steps, 1)
-        ]
-        yield Problem(m, lights, costs, rules)
+    shifts = range(m if target == "same" else 1)
+    expect(len(shifts) * sum(len(own) + 1 for own in steps) <= MOST_TERMS, "too many wires")
+    problems = [Problem(m, [], costs, rules) for _ in shifts]
+    for shift, (light, own) in product(shifts, enumerate(steps, 1)):
+        terms = {} if light in ignore else {0: start[light] - ends[light] - shift, **own}
+        problems[shift].lights.append(reduced(terms, m))
+    return problems
 
 
 # The arguments. Each returns only if no valid answer costs at most the ceiling.
@@ -285,54 +287,57 @@ def solutions(problem: Problem) -> tuple[Array | None, Array]:
     for light in others:
         choices, _ = cancel(choices, choices @ (np.array([*light.values()]) @ presses[[*light]]), m)
     quiet, last = cancel(choices, choices[:, 0], m)  # button 0 is the first free one
+    expect(len(quiet) <= 128, "there are too many quiet patterns")
     once = [row * times % m for row in last for times in range(m) if row[0] * times % m == 1]
     return (presses @ once[0] % m if once else None), (presses @ quiet.T % m).T
 
 
-def orders_of(patterns: Array, m: int) -> list[int]:
-    """How many different multiples each pattern has."""
-    return [m // int(np.gcd.reduce(pattern, initial=m)) for pattern in patterns]
+def layout(patterns: Array, m: int) -> tuple[list[int], int]:
+    """How many different multiples each pattern has; and how many stay fixed within a block."""
+    orders = [m // int(np.gcd.reduce(pattern, initial=m)) for pattern in patterns]
+    return orders, sum(m ** (count + 4) > 2**21 for count in range(len(orders)))
 
 
-def totals(first: Array, patterns: Array, weights: Array, m: int) -> Iterator[Array]:
-    """In blocks, weights @ ((first + y @ patterns) % m) for each y, in lexicographic order.
-
-    A block varies the last patterns. `table[shift, digits]` begins as the total of the buttons
-    that those patterns press as the digits say, were each pressed `shift` more times. One digit at
-    a time then becomes y's own, as in a Walsh-Hadamard transform. No entry exceeds `reach`.
-    """
-    orders, reach = orders_of(patterns, m), int(np.abs(weights).sum()) * (m - 1)
-    varied = min(len(orders), max(0, int(21 / math.log2(m)) - 3))
-    fixed, half = len(orders) - varied, len(orders) - varied // 2
-    digits = m ** np.arange(varied)[::-1] @ patterns[fixed:]
+def blocks(first: Array, patterns: Array, m: int) -> Iterator[Block]:
+    """Every solution `first + y @ patterns`, with y in lexicographic order."""
+    orders, fixed = layout(patterns, m)
+    expect(math.prod(orders) <= MOST_SOLUTIONS, "there are too many solutions")
     for choice in product(*map(range, orders[:fixed])):
-        presses = first + np.array(choice, np.int64) @ patterns[:fixed]
-        table = np.zeros((m, m**varied), np.min_scalar_type(-reach - 1))
-        for shift in range(m):
-            np.add.at(table[shift], digits, (weights * ((presses + shift) % m)).astype(table.dtype))
-        for group in (orders[fixed:half], orders[half:]):  # in two groups, to keep rows long
-            done = 1
-            for order in group:
-                old = table.reshape(m, done, m, -1)
-                table = np.zeros((m, done, order, old.shape[3]), old.dtype)
-                for shift, times, digit in product(range(m), range(order), range(m)):
-                    table[shift, :, times] += old[(shift + times * digit) % m, :, digit]
-                done *= order
-            table = table.reshape(m, done, -1).swapaxes(1, 2)
-        yield table[0].ravel()
+        yield first + np.array(choice, int) @ patterns[:fixed], patterns[fixed:], orders[fixed:]
+
+
+def totals(block: Block, buttons: Any, weights: Array, m: int) -> Array:
+    """The weighted sum of these buttons' presses, for each solution of a block.
+
+    At first `table[shift, digits]` is the total of the buttons that the patterns press as the
+    digits say, were each pressed `shift` more times. Then one digit at a time is replaced by how
+    often its pattern is added, as in a Walsh-Hadamard transform. No entry exceeds `reach`.
+    """
+    (first, patterns, orders), reach = block, int(np.abs(weights).sum()) * (m - 1)
+    digits = m ** np.arange(len(orders))[::-1] @ patterns[:, buttons]
+    table = np.zeros((m, m ** len(orders)), np.min_scalar_type(-reach - 1))
+    for shift, row in enumerate(table):
+        np.add.at(row, digits, (weights * ((first[buttons] + shift) % m)).astype(row.dtype))
+    for half in np.array_split(orders, 2):  # with a transposition between, to keep the rows long
+        done = 1
+        for order in half:
+            old = table.reshape(m, done, m, -1)
+            table = np.zeros((m, done, order, old.shape[3]), old.dtype)
+            for shift, times, digit in product(range(m), range(order), range(m)):
+                table[shift, :, times] += old[(shift + times * digit) % m, :, digit]
+            done *= order
+        table = table.reshape(m, done, -1).swapaxes(1, 2)
+    return table[0].flatten()
 
 
 def by_patterns(problem: Problem, ceiling: int) -> None:
-    m, (first, patterns) = problem.states, solutions(problem)
-    if first is None:
-        return
-    expect(math.prod(orders_of(patterns, m)) <= MOST_SOLUTIONS, "there are too many solutions")
-    expect(len(problem.rules) * max(len(first), 2**18) <= 2**27, "there are too many rules")
-    limits = [(dict(enumerate(problem.costs)), 0, ceiling), *problem.rules]
-    rows = [np.array([weights.get(b, 0) for b in range(len(first))]) for weights, _, _ in limits]
-    for blocks in zip(*(totals(first, patterns, row, m) for row in rows), strict=True):
-        kept = [(t >= low) & (t <= high) for t, (_, low, high) in zip(blocks, limits, strict=True)]
-        require(not np.all(kept, axis=0).any(), CHEAPER)
+    m, costs, (first, patterns) = problem.states, np.array(problem.costs), solutions(problem)
+    for block in () if first is None else blocks(first, patterns, m):
+        is_valid = totals(block, slice(None), costs, m) <= ceiling
+        for weights, least, most in problem.rules if is_valid.any() else ():
+            sums = totals(block, [*weights], np.array([*weights.values()], int), m)
+            is_valid &= (least <= sums) & (sums <= most)
+        require(not is_valid.any(), CHEAPER)
 
 
 def isolate(patterns: Array, buttons: Array) -> tuple[dict[int, Array], list[Array]]:
@@ -362,11 +367,11 @@ def by_classes(problem: Problem, ceiling: int, classes: Any, offsets: Any) -> No
     bases = [isolate(patterns, buttons)[0] for buttons in members]
     entry_bytes = np.min_scalar_type(-sum(problem.costs) - 1).itemsize
     expect(entry_bytes * 2 ** max(map(len, bases)) <= MOST_TABLE_BYTES, "a class is too large")
-    tables = []
+    tables, costs = [], np.array(problem.costs)
     for basis, own in zip(bases, members, strict=True):
-        rows = np.array([*basis.values()], np.int64).reshape(-1, len(first))[:, own]
-        blocks = totals(first[own], rows, np.array(problem.costs)[own], 2)
-        tables.append(np.concatenate([*blocks]))
+        rows = np.array([*basis.values()], int).reshape(-1, len(first))[:, own]
+        parts = (totals(block, slice(None), costs[own], 2) for block in blocks(first[own], rows, 2))
+        tables.append(np.concatenate([*parts]))
 
     def keys_of(rows: list[Array], choices: Array) -> Array:
         """The four keys of each sum of rows that a binary number among the choices picks."""
@@ -394,11 +399,13 @@ def by_classes(problem: Problem, ceiling: int, classes: Any, offsets: Any) -> No
         )
         extras = keys_of(rest, np.arange(2 ** len(rest)))
         for own, entry in zip(a_keys.T, tails[a][1].tolist(), strict=True):
+            if 4 * entry > room:
+                break
             begin, end = np.searchsorted(tails[b][1], [entry, (room - entry) // 3 + 1])
-            for extra in extras.T if begin < end else ():
+            for extra in extras.T:
                 keys = b_keys[:, begin:end] ^ (own ^ extra)[:, None]
-                costs = np.sum([tables[c][keys[c]] for c in range(4)], axis=0, dtype=np.int64)
-                require(costs.min() > ceiling, "there is a solution within the ceiling")
+                found = np.sum([tables[c][keys[c]] for c in range(4)], axis=0, dtype=np.int64)
+                require((found > ceiling).all(), "there is a solution within the ceiling")
 
 
 ARGUMENTS: dict[str, tuple[Any, str]] = {
@@ -430,7 +437,7 @@ def ceiling_of(problem: Problem, cost: int | None) -> int:
 def check(document: Any) -> str:
     """What the document proves, in words; or `Malformed`, or `Unproven`."""
     version, puzzle, claim, argument = fields(document, "the file", "format puzzle claim argument")
-    whole(version, "format", 1, 1)
+    expect(whole(version, "format") == 1, "this checker reads format 1 only")
     status, cost, presses = fields(claim, "claim", "status cost presses")
     expect(status in ("optimal", "infeasible", "unsolvable"), "claim: unknown status")
     expect(type(argument) is dict and argument.get("kind") in [*ARGUMENTS], "unknown argument")
@@ -441,19 +448,19 @@ def check(document: Any) -> str:
     else:
         expect(cost is None and presses is None, f"claim: {status} has no cost and no presses")
         presses = hints.pop() if status == "infeasible" else []
-    is_solved = False
-    for problem in read_puzzle(puzzle):
-        pressed = tally(presses, "presses", len(problem.costs) - 1, problem.states)
-        is_solved |= not any(value_of(light, pressed) % problem.states for light in problem.lights)
-        if status == "optimal":
-            require(value_of(dict(enumerate(problem.costs)), pressed) == cost, "the cost is wrong")
-            for weights, least, most in problem.rules:
-                require(least <= value_of(weights, pressed) <= most, "the presses break a rule")
-    require(is_solved or status == "unsolvable", "the presses leave a light wrong")
-    for problem in read_puzzle(puzzle):
+    problems = read_puzzle(puzzle)
+    m, _, costs, rules = problems[0]
+    pressed = tally(presses, "presses", len(costs) - 1, m)
+    misses = (any(value_of(light, pressed) % m for light in each.lights) for each in problems)
+    require(status == "unsolvable" or not all(misses), "the presses leave a light wrong")
+    if status == "optimal":
+        require(value_of(dict(enumerate(costs)), pressed) == cost, "the presses cost another sum")
+        for weights, least, most in rules:
+            require(least <= value_of(weights, pressed) <= most, "the presses break a rule")
+    for problem in problems:
         problem = problem._replace(rules=[]) if status == "unsolvable" else problem
         prove(problem, ceiling_of(problem, cost), *hints[1:])
-    lines = [f"{key}: {shown(value)}" for key, value in puzzle.items() if value != []]
+    lines = [f"{key}: {shown(value)}" for key, value in puzzle.items()]
     verdicts = {
         "optimal": f"optimal. The least cost is {cost}, with the presses {shown(presses)}",
         "infeasible": "infeasible. There are solutions, but the rules exclude them all",

@@ -16,7 +16,7 @@ from lightslab.cli.output.advice import Adviser
 from lightslab.cli.output.answers import Answer, OutputForm, Plain, is_classic, print_line
 from lightslab.cli.output.pictures import Pictures, path_for
 from lightslab.counts import Counts, Pattern
-from lightslab.errors import BackendFailed, InputError, Interrupted, WrongAnswer
+from lightslab.errors import BackendFailed, InputError, Interrupted, NoCertificate, WrongAnswer
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result, Status
 from lightslab.runtime.progress import note
@@ -37,6 +37,8 @@ class Session:
     pictures: Pictures
     several: bool  # then notes and files say which level they are about
     backend_is_named: bool
+    certificate: Path | None
+    time_limit: float | None
 
     def solve_level(self, level: Level) -> Exit:
         """One board among many: its failure is reported in its place."""
@@ -72,9 +74,23 @@ class Session:
         if remark := self._remark(result, notation):
             note(remark if among_many is None else f"{among_many.place}: {remark}")
         self.pictures.draw(result, level, self.several)
+        if self.certificate and not self._certify(result, self.certificate, among_many):
+            return Exit.LIMIT
         if result.status in (Status.UNSOLVABLE, Status.INFEASIBLE):
             return Exit.NO
         return Exit.DONE if result.limit is None else Exit.LIMIT
+
+    def _certify(self, result: Result, path: Path, among_many: Level | None) -> bool:
+        from lightslab.certificates.making import MAX_SECONDS, certificate_of, text_of
+
+        path, max_seconds = path_for(path, among_many), max(MAX_SECONDS, self.time_limit or 0)
+        try:
+            made = certificate_of(result, max_seconds, lambda words: note(f"{path}: {words}"))
+        except NoCertificate as reason:
+            note(f"no certificate was written to {path}: {reason}")
+            return False
+        path.write_text(text_of(made.document), encoding="utf-8")
+        return True
 
     def _print(self, result: Result, notation: Notation, level: Level | None) -> None:
         answer = Answer.of(result, detailed=self.backend_is_named or not is_classic(result.puzzle))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import click
@@ -48,6 +49,9 @@ _BATCH_SECONDS = 1.0  # a batch takes less, so it keeps any time limit from this
     "--checkpoint", type=_FILE_TO_WRITE, help="Keep a long proof in this file, and go on from it."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Spread a long proof over this Dask cluster.")
+@click.option(
+    "--certificate", type=_FILE_TO_WRITE, help="Write a proof to this file, for `lights verify`."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each puzzle.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print a table: your columns, then the answer.")
 @picture_options
@@ -61,6 +65,7 @@ def command(
     log: Path | None,
     checkpoint: Path | None,
     scheduler: str | None,
+    certificate: Path | None,
     as_json: bool,
     as_csv: bool,
     show: bool,
@@ -85,10 +90,12 @@ def command(
     )
     pictures = Pictures(request, show, plot, aside=as_json or as_csv)
     files = {"log": log, "checkpoint": checkpoint}
-    for name, path in files.items():
+    outputs = {name: path for name, path in {"certificate": certificate, **files}.items() if path}
+    for name, path in outputs.items():
         check_output(path, f"--{name}", request.inputs)
-    if log is not None and checkpoint is not None and log.resolve() == checkpoint.resolve():
-        raise InputError("--log would overwrite the checkpoint: give another name")
+    for first, second in combinations(outputs, 2):
+        if outputs[first].resolve() == outputs[second].resolve():
+            raise InputError(f"--{first} would overwrite the {second}: give another name")
 
     # The input is read before any output, so that bad input leaves no header of a table behind.
     if request.file is None:
@@ -115,12 +122,14 @@ def command(
             pictures,
             several,
             backend_is_named=backend is not None,
+            certificate=certificate,
+            time_limit=time_limit,
         )
         if puzzle is not None:
             sys.exit(session.solve(puzzle, pack.levels[0] if pack else None))
 
         from lightslab.cli.packs import solve_pack
 
-        one_by_one = any((backend, scheduler, show, plot, log, checkpoint, request.extras))
+        one_by_one = any((backend, scheduler, show, plot, outputs, request.extras))
         hurried = time_limit is not None and time_limit < _BATCH_SECONDS
         sys.exit(solve_pack(session, meter, minimal, in_batches=not (one_by_one or hurried)))
