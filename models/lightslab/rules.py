@@ -308,7 +308,8 @@ def sum_text(terms: Iterable[tuple[object, int]]) -> str:
         f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)} '}x{variable}"
         for variable, weight in terms
     )
-    return " ".join(signed).removeprefix("+ ") or "0"
+    text = " ".join(signed).removeprefix("+ ") or "0"
+    return f"-{text[2:]}" if text.startswith("-") else text
 
 
 def bounded_text(total: str, at_least: int | None, at_most: int | None) -> str:

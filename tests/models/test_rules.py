@@ -108,7 +108,7 @@ def test_a_count_pickles_as_it_was_released():
     ("rule", "words"),
     [
         (Rule(weights={1: 1, 2: 1, 16: -2}, at_most=0), "x1 + x2 - 2 x16 <= 0"),
-        (Rule(weights={3: -1}, at_least=-1, at_most=-1), "- x3 = -1"),
+        (Rule(weights={3: -1}, at_least=-1, at_most=-1), "-x3 = -1"),
         (Rule(weights={3: 4}, at_least=0, at_most=9), "0 <= 4 x3 <= 9"),
         (Rule([1, 2], at_least=1), "Presses on 2 given buttons: at least 1"),
     ],
@@ -249,6 +249,13 @@ def test_an_mps_number_fits_its_field_or_is_refused(tmp_path):
     assert READERS["mps"](path)[1] == 10**12
     with pytest.raises(TooLarge, match="12 columns"):
         export(dataclasses.replace(puzzle, costs=[10**12 + 1]), "mps")
+
+
+def test_an_opb_file_past_32_bits_comes_with_a_warning(caplog):
+    for weight, is_past in ((2**29, False), (2**30, True)):
+        rule = Rule(weights={1: weight, 2: -weight - 1, 3: 5}, at_least=1)
+        export(Puzzle(TORUS, rules=[rule]), "opb")
+        assert ("32 bits" in caplog.text) == is_past
 
 
 class Released(Backend):

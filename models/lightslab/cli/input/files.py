@@ -24,7 +24,7 @@ def reading(path: str) -> Iterator[Source]:
             raise InputError("it is closed: pipe or redirect the text into it")
         yield sys.stdin.buffer if path == "-" else path
     except InputError as error:
-        raise type(error)(f"{_name_of(path)}: {error}") from None
+        raise type(error)(f"{name_of(path)}: {error}") from None
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def naming_in_notes(path: str) -> Iterator[None]:
     """Among many files, a reader's note must say which one it is about."""
 
     def add_name(record: logging.LogRecord) -> bool:
-        record.msg, record.args = f"{_name_of(path)}: {record.getMessage()}", ()
+        record.msg, record.args = f"{name_of(path)}: {record.getMessage()}", ()
         return True
 
     logger = logging.getLogger("lightslab")
@@ -43,7 +43,7 @@ def naming_in_notes(path: str) -> Iterator[None]:
         logger.removeFilter(add_name)
 
 
-def _name_of(path: str) -> str:
+def name_of(path: str) -> str:
     return "standard input" if path == "-" else path
 
 

@@ -8,9 +8,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from lightslab.board import Board, grid_of
-from lightslab.cli.input.extras import Extras
 from lightslab.cli.input.files import reading
 from lightslab.cli.input.notation import Notation, parse_flat, parse_neighbourhood, parse_turn
+from lightslab.cli.input.puzzle_flags import PuzzleFlags
 from lightslab.counts import Pattern, add
 from lightslab.errors import InputError
 from lightslab.formats.cell_lists import parse_size
@@ -84,6 +84,10 @@ class Request(ReadOptions):
         "At most K presses fall on these buttons, on all, or on each of the rows or columns.",
     )
     at_least: tuple[str, ...] = _of_puzzle((), "K:CELLS", "At least K presses do.")
+    rule: tuple[str, ...] = _of_puzzle(
+        (), "INEQUALITY", "A weighted sum of presses is bounded, as in 'x1 + x2 - 2 x16 <= 0'."
+    )
+    rules: tuple[str, ...] = _of_puzzle((), "FILE", "Such rules, one a line.")
 
     def __post_init__(self) -> None:
         """Refuse a flag that would have no effect."""
@@ -121,8 +125,8 @@ class Request(ReadOptions):
     @property
     def inputs(self) -> list[str]:
         """The words that may name files to read."""
-        named = self.file, self.graph, self.wiring, self.matrix, self.target, *self.costs
-        return [text for text in named if text is not None]
+        named = self.file, self.graph, self.wiring, self.matrix, self.target
+        return [text for text in (*named, *self.costs, *self.rules) if text is not None]
 
     def notation(self, board: Board) -> Notation:
         return Notation(board, self.options.numbering)
@@ -219,14 +223,14 @@ class Request(ReadOptions):
             )
         board, start, turn = self.board, self.start_lights(), self.options.turn
         if turn == "same":
-            return self.extras.added_to(Puzzle.all_same(board, start))
+            return self.puzzle_flags.added_to(Puzzle.all_same(board, start))
         if self.random is not None:
             target = add(start, Puzzle.random(board, self.random).target, board.states)
         elif self.all_on or turn is not None:
             target = all_in_state(board, "on" if turn is None else turn)
         else:
             target = self.notation(board).lights(self.cell_words)
-        return self.extras.added_to(Puzzle(board, target, start))
+        return self.puzzle_flags.added_to(Puzzle(board, target, start))
 
     @cached_property
     def pack(self) -> Pack:
@@ -240,7 +244,7 @@ class Request(ReadOptions):
     def puzzle_of(self, level: Level) -> Puzzle:
         from lightslab.formats.puzzles import puzzle_of
 
-        return self.extras.added_to(puzzle_of(level, self.level_options, self.wired_board))
+        return self.puzzle_flags.added_to(puzzle_of(level, self.level_options, self.wired_board))
 
     def puzzles(self) -> list[Puzzle]:
         """All the puzzles of --file. The first bad one raises."""
@@ -249,7 +253,7 @@ class Request(ReadOptions):
         levels, options, board = self.pack.levels, self.level_options, self.wired_board
         with reading(self.file or ""):
             drawn = [puzzle_of(level, options, board) for level in levels]
-        return list(map(self.extras.added_to, drawn))
+        return list(map(self.puzzle_flags.added_to, drawn))
 
     def named_puzzles(self) -> list[tuple[str | None, Puzzle]]:
         return list(zip((level.name for level in self.pack.levels), self.puzzles(), strict=True))
@@ -286,7 +290,7 @@ class Request(ReadOptions):
         return not is_for_levels and any(map(self._given, ("graph", "wiring", "matrix")))
 
     @cached_property
-    def extras(self) -> Extras:
+    def puzzle_flags(self) -> PuzzleFlags:
         # What is said of the form of --file does not hold for a target or costs beside it.
         shared = self.options
         options = ReadOptions(
@@ -296,7 +300,8 @@ class Request(ReadOptions):
             states=shared.states,
             numbering=shared.numbering,
         )
-        return Extras(self.target, self.ignore, self.costs, self.at_least, self.at_most, options)
+        rules = self.at_least, self.at_most, self.rule, self.rules
+        return PuzzleFlags(self.target, self.ignore, self.costs, *rules, options)
 
 
 FLAGS = flags_of(Request)

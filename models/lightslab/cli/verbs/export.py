@@ -119,7 +119,7 @@ def command(
                 yield n, board
 
         kinds, seeds = list(dict.fromkeys(targets)), range(seed, seed + instances)
-        minimal, dress = not any_solution, request.extras.added_to
+        minimal, dress = not any_solution, request.puzzle_flags.added_to
         written = write_family(folder, watched(), kinds, seeds, format, presolve, minimal, dress)
     summary = f"{folder / INDEX} lists {written:,} instances"
     if "unsolvable" in targets:
@@ -151,7 +151,7 @@ def _family_boards(request: Request, sizes: str) -> dict[int, Board]:
     for n in parse_numbers(sizes, "size"):
         boards[n] = replace(request, words=(str(n),)).board
         check_board(boards[n])
-        request.extras.added_to(Puzzle(boards[n]))  # so that a misfit is refused before any file
+        request.puzzle_flags.added_to(Puzzle(boards[n]))  # to refuse a misfit before any file
     if not boards:
         raise InputError("--sizes is empty: give sizes such as 5-30")
     return boards

@@ -130,6 +130,6 @@ def command(
 
         from lightslab.cli.packs import solve_pack
 
-        one_by_one = any((backend, scheduler, show, plot, outputs, request.extras))
+        one_by_one = any((backend, scheduler, show, plot, outputs, request.puzzle_flags))
         hurried = time_limit is not None and time_limit < _BATCH_SECONDS
         sys.exit(solve_pack(session, meter, minimal, in_batches=not (one_by_one or hurried)))

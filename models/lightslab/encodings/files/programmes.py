@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
@@ -14,6 +15,7 @@ from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Model, Total
 from lightslab.errors import TooLarge
 
+_CLASP_BITS = 31
 _MPS_DIGITS = 12
 
 
@@ -69,10 +71,15 @@ def opb(model: Model, notes: Lines, strict_header: bool = False) -> Lines:
             count += 1
             rows[index] = {count: 1}, ">=", 2
     sums = (sum(map(abs, [*row.values(), side])) for row, _, side in [*rows, (objective, "", 0)])
+    if (bits := max(1, *sums).bit_length()) > _CLASP_BITS:
+        logging.getLogger("lightslab").warning(
+            f"Sums in this file take {bits} bits, as its intsize says. A solver that adds in 32 "
+            "bits, as clasp does, may refuse it or answer wrongly."
+        )
     yield (
         f"* #variable= {count} #constraint= {len(rows)} {'' if strict_header else '* '}"
         f"#equal= {sum(relation == '=' for _, relation, _ in rows)} "
-        f"intsize= {max(1, *sums).bit_length()}"
+        f"intsize= {bits}"
     )
     yield from comments("*", notes)
     if objective:

@@ -1,20 +1,21 @@
-"""`Extras`: what `--target`, `--ignore`, `--costs` and the rules add to a puzzle."""
+"""`PuzzleFlags`: what `--target`, `--ignore`, `--costs` and the rules add to a puzzle."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lightslab.board import Board
 from lightslab.cells import Cells
-from lightslab.cli.input.files import names_a_file, reading
+from lightslab.cli.input.files import name_of, names_a_file, naming_in_notes, reading
 from lightslab.cli.input.notation import Notation
 from lightslab.counts import Pattern
-from lightslab.errors import InputError, TooLarge
+from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.cell_lists import NUMBER
 from lightslab.formats.options import ReadOptions
 from lightslab.puzzle import Puzzle
@@ -22,12 +23,12 @@ from lightslab.rules import Rule
 
 Group = Cells | None  # the buttons of a rule; None is all of them
 
-MAX_RULED_BUTTONS = 1500 * 1500  # the rule of each row or column takes a bit for every button
+MAX_RULED_BUTTONS = 1500 * 1500  # stored, the rule of a row or column takes a bit for every button
 _ONE_LINE_DRAWING = re.compile(r"[\d#xX*.?_-][\d#xX*.?_/-]*")
 
 
 @dataclass(frozen=True)
-class Extras:
+class PuzzleFlags:
     """The flags, as typed. They are read once for each board, which many levels may share."""
 
     target: str | None
@@ -35,13 +36,14 @@ class Extras:
     costs: Sequence[str]
     at_least: Sequence[str]
     at_most: Sequence[str]
+    inequalities: Sequence[str]
+    rule_files: Sequence[str]
     options: ReadOptions
     _arguments: dict[Board, dict[str, Any]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
-        return self.target is not None or any(
-            (self.ignore, self.costs, self.at_least, self.at_most)
-        )
+        rules = self.at_least, self.at_most, self.inequalities, self.rule_files
+        return self.target is not None or any((self.ignore, self.costs, *rules))
 
     def added_to(self, puzzle: Puzzle) -> Puzzle:
         if not self:
@@ -59,7 +61,10 @@ class Extras:
         arguments: dict[str, Any] = {
             "ignore": Cells(notation.cells(self.ignore, "light")),
             "costs": self._costs(notation),
-            "rules": _parse_rules(notation, self.at_least, self.at_most),
+            "rules": [
+                *_parse_rules(notation, self.at_least, self.at_most),
+                *self._weighted_rules(notation),
+            ],
         }
         if self.target is not None:
             arguments["target"], unmarked = self._drawn_target(self.target, board)
@@ -86,6 +91,31 @@ class Extras:
             with reading(path) as source:
                 from_files |= read_costs(source, notation.board, self.options)
         return from_files | _parse_costs(notation, lists)
+
+    def _weighted_rules(self, notation: Notation) -> Iterator[Rule]:
+        if not self._typed_rules:
+            return
+        from lightslab.cli.input.inequalities import InequalityReader
+
+        reader = InequalityReader(notation)
+        for place, text in self._typed_rules:
+            try:
+                yield reader.rule(text)
+            except InputError as error:
+                raise type(error)(f"{place}: {error}") from None
+
+    @cached_property
+    def _typed_rules(self) -> list[tuple[str, str]]:
+        """Each with its place. They are kept, since standard input can be read only once."""
+        typed = [(f"--rule {quoted(text)}", text) for text in self.inequalities]
+        for path in self.rule_files:
+            from lightslab.formats.source import read_lines
+
+            with reading(path) as source, naming_in_notes(path):
+                for number, line in read_lines(source, self.options.encoding):
+                    if (text := line.partition("#")[0]).strip():
+                        typed.append((f"{name_of(path)}: line {number}", text))
+        return typed
 
 
 def _parse_costs(notation: Notation, words: Sequence[str]) -> dict[int, int]:
