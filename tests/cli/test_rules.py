@@ -98,7 +98,7 @@ def test_rules_come_from_flags_and_files_together(lights):
     puzzle = Puzzle(FOUR, [7, 10, 12, 14, 16], rules=rules)
     for source, piped in (("rules.txt", None), ("-", Path("rules.txt").read_text())):
         line = f"{EXAMPLE} --rules {source} --rule '-x5 - x6 <= -1' --at-most 9 --json"
-        answer = json.loads(lights(line, piped).stdout)
+        answer = json.loads(lights(f"{line} --backend gf2", piped).stdout)
         assert puzzle.is_solved_by(answer["presses"])
         assert answer["cost"] == solve(puzzle, "gfm").cost > 2
 
