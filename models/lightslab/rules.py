@@ -19,6 +19,7 @@ from lightslab.counts import Digits, Pattern
 from lightslab.errors import InputError, TooLarge, whole_number
 
 MAX_SUM = 2**53  # up to here, whole numbers are exact in floating point too
+MAX_TERMS = 100_000_000  # of a puzzle's rules together
 _SHOWN = 30
 _ONE = np.int64(1).tobytes()
 
@@ -98,11 +99,11 @@ class Rule:
         self._weights: bytes | None
         vars(self).update(_indices=indices, _weights=amounts, at_least=least, at_most=most)
 
-    @property  # type: ignore[no-redef]
+    @cached_property  # type: ignore[no-redef]
     def buttons(self) -> Cells | None:
-        return None if self._indices is None else Cells(_array(self._indices) + 1)
+        return self._cells()
 
-    @property  # type: ignore[no-redef]
+    @cached_property  # type: ignore[no-redef]
     def weights(self) -> Mapping[int, int] | None:
         return None if self._weights is None else immutabledict(self.terms())
 
@@ -130,9 +131,10 @@ class Rule:
         """How many of the presses fall on its buttons; with weights, their weighted sum."""
         if self._indices is None:
             return len(presses)
-        if isinstance(presses, Cells):
-            return sum(weight for button, weight in self.terms() if button in presses)
-        return sum(weight * presses[button] for button, weight in self.terms())
+        if not len(buttons := _array(self._indices)):
+            return 0
+        times = presses.between(int(buttons[0]), int(buttons[-1]) + 1)[buttons - buttons[0]]
+        return int(_array(self._weights) @ times if self._weights else times.sum())
 
     def allows(self, presses: Pattern) -> bool:
         count = self.count(presses)
@@ -166,7 +168,7 @@ class Rule:
         terms: object = None
         if self.is_weighted:
             terms = [list(term) for term in self.terms()]
-        elif (buttons := self.buttons) is not None:
+        elif (buttons := self._cells()) is not None:
             terms = f"{buttons.to_int():x}"
         return [terms, self.at_least, self.at_most]
 
@@ -182,6 +184,9 @@ class Rule:
         buttons = (_array(self._indices or b"") + 1).tolist()
         weights = _array(self._weights).tolist() if self._weights else [1] * len(buttons)
         return zip(buttons, weights, strict=True)
+
+    def _cells(self) -> Cells | None:
+        return None if self._indices is None else Cells(_array(self._indices) + 1)
 
     def _packed_terms(self, board: Board) -> tuple[bytes, bytes]:
         indices = self._indices
@@ -200,7 +205,7 @@ class Rule:
 
     def __getstate__(self) -> dict[str, Any]:
         """Its arguments. A study knows a backend by the pickles of what it holds, so they stay."""
-        terms = {"weights": dict(self.terms())} if self.is_weighted else {"buttons": self.buttons}
+        terms = {"weights": dict(self.terms())} if self.is_weighted else {"buttons": self._cells()}
         return terms | {"at_least": self.at_least, "at_most": self.at_most}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -217,7 +222,7 @@ class Rule:
             more = f", … {len(terms):,} in all" if len(terms) > _SHOWN else ""
             parts.append(f"weights={{{', '.join(terms[:_SHOWN])}{more}}}")
         elif self._indices is not None:
-            parts.append(repr(self.buttons))
+            parts.append(repr(self._cells()))
         if self.at_least != (None if self.is_weighted else 0):
             parts.append(f"at_least={self.at_least}")
         if self.at_most is not None:
@@ -243,11 +248,16 @@ class RuleTable:
     @classmethod
     def of(cls, rules: Sequence[Rule], board: Board) -> RuleTable:
         """Refuses a button that the board has not, and a sum that is too large to be exact."""
+        sizes = [
+            board.button_count if rule._indices is None else len(rule._indices) // len(_ONE)
+            for rule in rules
+        ]
+        _check_size(sum(sizes))
         terms = [rule._packed_terms(board) for rule in rules]
         least = [-cls.OPEN if r.at_least is None else min(r.at_least, cls.OPEN) for r in rules]
         most = [cls.OPEN if r.at_most is None else min(r.at_most, cls.OPEN) for r in rules]
         table = cls(
-            np.cumsum([0, *(len(indices) // len(_ONE) for indices, _ in terms)]),
+            np.cumsum([0, *sizes]),
             _array(b"".join(indices for indices, _ in terms)),
             _array(b"".join(weights for _, weights in terms)),
             np.array(least, np.int64),
@@ -346,6 +356,7 @@ def _is_dead(board: Board, buttons: Indices) -> Flags:
 
 def _distinct(buttons: Iterable[int]) -> bytes:
     if isinstance(buttons, Cells):
+        _check_size(len(buttons))
         return buttons.indices().tobytes()
     indices = checked_indices(buttons, MAX_CELLS, "button").tolist()
     return np.array(sorted(set(indices)), np.int64).tobytes()
@@ -370,6 +381,14 @@ def _signed(value: Any, what: str) -> int:
     if isinstance(value, int) and abs(value) > MAX_SUM:  # it may be too long to print
         raise TooLarge(f"{what} must lie within ± 2^53 = {MAX_SUM:,}, where sums are exact")
     return value if type(value) is int else _signed(whole_number(value, what, -(2**63)), what)
+
+
+def _check_size(term_count: int) -> None:
+    if term_count > MAX_TERMS:
+        raise TooLarge(
+            f"the rules together may name at most {MAX_TERMS:,} buttons, not {term_count:,}: "
+            "use fewer rules or a smaller board"
+        )
 
 
 def _check_exact(largest_sum: int) -> None:

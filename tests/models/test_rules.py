@@ -15,6 +15,7 @@ from lightslab import (
     Board,
     Cells,
     Claim,
+    Counts,
     InputError,
     Puzzle,
     Rule,
@@ -96,6 +97,17 @@ def test_a_weighted_rule_is_a_value():
     assert Rule([1, 5], at_most=1).to_json() == ["11", 0, 1]  # as in released records
 
 
+def test_a_rule_counts_presses_by_their_weights():
+    rule = Rule(weights={70: 3, 200: -5}, at_most=-1)
+    assert [rule.count(each) for each in (Cells([1, 70]), Cells(), Counts([70, 200, 200]))] == [
+        3,
+        0,
+        -7,
+    ]
+    assert rule.allows(Cells([70, 200, 201]))
+    assert (Rule([2, 3]).count(Counts({2: 200, 3: 200})), Rule([]).count(Cells([1]))) == (400, 0)
+
+
 def test_a_count_pickles_as_it_was_released():
     assert Rule([3, 1], 1).__reduce_ex__(4)[2] == {
         "buttons": Cells([1, 3]),
@@ -142,6 +154,7 @@ def test_a_broken_button_can_break_a_rule_but_not_keep_one():
         (lambda: Rule(weights={1: 10**5000}), "2\\^53"),
         (lambda: Rule(weights={1: 1}, at_least=-(2**53) - 1), "2\\^53"),
         (lambda: Rule(weights={1: 2**53, 2: -1}), "too large to add up exactly"),
+        (lambda: Puzzle(Board.grid(1000), rules=[Rule(at_most=9)] * 101), "rules together"),
         (lambda: Puzzle(TORUS, rules=[ONLY_IF]), "button 16 is out of range"),
         (
             lambda: Puzzle(Board.grid(1, states=3), rules=[Rule(weights={1: 2**52 + 1})]),
@@ -165,6 +178,11 @@ def test_propagation_fixes_only_what_is_forced():
         found = (each.to_array(puzzle.board.button_count) for each in all_solutions(puzzle))
         assert sorted(map(tuple, found)) == valid_answers(puzzle)
     assert fixed_some > 8
+
+
+def test_every_button_may_be_fixed_beside_a_broken_one_with_a_cost():
+    puzzle = Puzzle(Board.grid(1, 2, broken=[2]), [1, 2], costs={2: 3}, rules=[Rule(at_least=1)])
+    assert solve(puzzle, "gf2").cost == 1
 
 
 SPECS = ["gfm"] + [

@@ -75,7 +75,8 @@ class Reduction:
         steps = changes.to_array(self._board.light_count)[self._lights].astype(np.int64)
         if original.same:
             steps = (steps[:-1] - steps[1:]) % states
-        costs = original.cost_array()[self.buttons] if self._has_open_costs else None
+        has_costs = self._has_open_costs and len(self.buttons)  # a broken button may have a cost
+        costs = original.cost_array()[self.buttons] if has_costs else None
         board = board_of(self._wires(), states)
         return Puzzle(board, pattern_of(steps, states), costs=costs, rules=self._open_rules)
 
