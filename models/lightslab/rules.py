@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -150,16 +150,23 @@ class Rule:
         is_low = self.at_least is not None and count < self.at_least
         return count, f"at least {self.at_least:,}" if is_low else f"at most {self.at_most:,}"
 
-    def words(self) -> str:
-        """The rule for people. With weights, it is what `--rule` reads."""
+    def words(self, name: Callable[[int], str] = str, shown: int | None = None) -> str:
+        """The rule for people. With weights, and every term shown, it is what `--rule` reads."""
         if self.is_weighted:
-            return bounded_text(sum_text(self.terms()), self.at_least, self.at_most)
+            return bounded_text(self.sum_text(name, shown), self.at_least, self.at_most)
         sides = [f"at least {self.at_least:,}"] if self.at_least else []
         sides += [] if self.at_most is None else [f"at most {self.at_most:,}"]
         size = len(_array(self._indices or b""))
         among = f"on {size:,} given button{'' if size == 1 else 's'}"
         among = "in all" if self.is_on_whole_board else among
         return f"Presses {among}: {' and '.join(sides) or 'any number'}"
+
+    def sum_text(self, name: Callable[[int], str] = str, shown: int | None = None) -> str:
+        """Its first terms, with each button by its `name`: `x7`, `x(2,3)` or `x(ann)`."""
+        terms = list(self.terms())
+        named = ((name(button), weight) for button, weight in terms[:shown])
+        text = sum_text((_after_x(label), weight) for label, weight in named)
+        return text if shown is None or len(terms) <= shown else f"{text} …"
 
     def to_json(self) -> list[Any]:
         """[terms, at_least, at_most]. The terms are a list of [button, weight], or null for all
@@ -328,6 +335,10 @@ def bounded_text(total: str, at_least: int | None, at_most: int | None) -> str:
     if at_most is None or at_least == at_most:
         return f"{total} {'>=' if at_most is None else '='} {at_least}"
     return f"{at_least} <= {total} <= {at_most}"
+
+
+def _after_x(name: str) -> str:
+    return name if name.isdecimal() or name.startswith("(") else f"({name})"
 
 
 def _unpacked(indices: bytes | None, weights: bytes | None, least: Any, most: Any) -> Rule:

@@ -28,6 +28,7 @@ from lightslab import (
     solve,
 )
 from lightslab.backends.registry import get_backend
+from lightslab.draw.scene import scene_of
 from lightslab.encodings.files.exports import FORMATS
 from lightslab.encodings.presolves import PRESOLVES
 from lightslab.runtime.deadline import running
@@ -127,6 +128,14 @@ def test_a_count_pickles_as_it_was_released():
 )
 def test_a_rule_in_words(rule, words):
     assert rule.words() == words
+
+
+def test_a_picture_names_buttons_as_its_board_does():
+    long = Rule(weights=dict.fromkeys(range(1, 10), -2), at_least=-5)
+    caption = scene_of(Puzzle(TORUS, rules=[long])).caption
+    assert caption == "Rule: -2 x1 - 2 x2 - 2 x3 - 2 x4 - 2 x5 - 2 x6 … >= -5."
+    friends = Puzzle(Board.graph([("ann", "bob")]), rules=[Rule(weights={1: 1, 2: -1}, at_most=0)])
+    assert scene_of(friends).caption == "Rule: x(ann) - x(bob) <= 0."
 
 
 def test_a_row_has_only_buttons_that_can_be_pressed():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,11 @@ from lightslab.errors import InputError
 from lightslab.formats.numbering import Numbering
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result, Status
+from lightslab.rules import Rule
 from lightslab.solving.judging import Judgement
 
 _MOST_RULES = 3  # that are spelt out
-_LONGEST_RULE = 80  # characters
+_MOST_TERMS = 6  # of one rule
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class Scene:
     verdict: str = ""
     presses: Pattern = field(default_factory=Cells)
     witness: Pattern = field(default_factory=Cells)
-    caption: str = ""  # the rules, or why the witness proves that there is no solution
+    rules: tuple[Rule, ...] = ()
+    proof: str = ""  # why the witness proves that there is no solution
     ignored: Cells = field(default_factory=Cells)
     costs: Mapping[int, int] = field(default_factory=dict)
     wrong: Cells = field(default_factory=Cells)  # lights that somebody's answer leaves wrong
@@ -43,6 +44,15 @@ class Scene:
     def title(self) -> str:
         return ": ".join(
             filter(None, (_printable(self.name), _board_name(self.board), self.verdict))
+        )
+
+    @property
+    def caption(self) -> str:
+        if self.proof or len(self.rules) > _MOST_RULES:
+            return self.proof or f"{len(self.rules):,} rules bound the presses."
+        return " ".join(
+            f"{'Rule: ' if rule.is_weighted else ''}{rule.words(self.button_name, _MOST_TERMS)}."
+            for rule in self.rules
         )
 
     @property
@@ -112,7 +122,7 @@ def scene_of(subject: Subject) -> Scene:
             return subject
         case Puzzle():
             extras: dict[str, Any] = {"ignored": subject.ignore, "costs": subject.costs}
-            return Scene(subject.board, *_lights_shown(subject), caption=_rules(subject), **extras)
+            return Scene(subject.board, *_lights_shown(subject), rules=subject.rules, **extras)
         case Judgement():
             verdict = "a valid answer" if subject.valid else "a wrong answer"
             scene = scene_of(subject.best.puzzle)
@@ -123,7 +133,7 @@ def scene_of(subject: Subject) -> Scene:
             scene = replace(scene_of(subject.puzzle), verdict=_verdict(subject))
             if subject.witness:
                 proof = why_unsolvable(subject.puzzle, subject.witness, "the marked lights")
-                return replace(scene, witness=subject.witness, caption=f"{proof.capitalize()}.")
+                return replace(scene, witness=subject.witness, proof=f"{proof.capitalize()}.")
             return replace(scene, presses=subject.presses or Cells())
     raise InputError(f"give a Puzzle or a Result to draw, not {type(subject).__name__}")
 
@@ -164,14 +174,6 @@ def _lights_shown(puzzle: Puzzle) -> tuple[Pattern, tuple[str, str]]:
     if puzzle.target == puzzle.board.lights:  # which `Counts` never equal
         return puzzle.start, ("lit, with the rest to be turned on", "")
     return puzzle.changes, ("must change", "steps to take")
-
-
-def _rules(puzzle: Puzzle) -> str:
-    if len(puzzle.rules) > _MOST_RULES:
-        return f"{len(puzzle.rules):,} rules bound the presses."
-    return " ".join(
-        f"{shorten(rule.words(), _LONGEST_RULE, placeholder=' …')}." for rule in puzzle.rules
-    )
 
 
 def _verdict(result: Result) -> str:

@@ -112,11 +112,6 @@ class Notation:
     def name(self, cell: int, what: str) -> str:
         return self.text([cell], what)[1:-1]
 
-    def variable(self, button: int) -> str:
-        """What follows the x of a button in a rule: `7`, `(2, 3)` or `(ann)`."""
-        name = self.name(button, "button")
-        return name if self.uses_pairs or name.isdecimal() else f"({name})"
-
     def text(self, cells: Iterable[int], what: str) -> str:
         """`[11, 15]`, `[(3, 3), (4, 3)]` or `[ann, bob]`."""
         return "".join(self.pieces(cells, what))

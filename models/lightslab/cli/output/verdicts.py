@@ -13,7 +13,6 @@ from lightslab.draw.scene import counted
 from lightslab.encodings.clauses import Clause
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
-from lightslab.rules import sum_text
 from lightslab.solving.judging import Judgement
 
 if TYPE_CHECKING:
@@ -126,8 +125,7 @@ def _broken_rules(judgement: Judgement, notation: Notation) -> Iterator[str]:
     for rule in judgement.broken_rules:
         count, side = rule.breach(judgement.presses, notation.board)
         if rule.is_weighted:
-            terms = [(notation.variable(button), weight) for button, weight in rule.terms()]
-            total = sum_text(terms[:_SHOWN]) + (" …" if len(terms) > _SHOWN else "")
+            total = rule.sum_text(lambda button: notation.name(button, "button"), _SHOWN)
             yield f"{total} is {count:,}, where the rule is {side}"
         else:
             buttons = _listed(notation, [button for button, _ in rule.terms()], "button")
