@@ -57,9 +57,10 @@ def test_the_full_proof_is_offered_only_where_a_method_can_finish():
     assert "no full search" in advice_on(puzzle, "gf2-fast", Limit.TIME, presses=puzzle.target)
 
 
-def test_rules_past_reach_name_a_backend():
-    puzzle = all_on(39, rules=[Rule(range(1, 40), at_most=9)])
-    assert "--backend cpsat" in advice_on(puzzle, "gf2-fast", Limit.REACH)
+def test_rules_past_reach_name_the_race_unless_that_was_run():
+    puzzle = all_on(159, rules=[Rule(range(1, 40), at_most=9)])
+    assert "--backend auto" in advice_on(puzzle, "gf2-fast", Limit.REACH)
+    assert "--backend" not in advice_on(puzzle, "auto", Limit.REACH)
 
 
 def test_a_slow_solve_gets_its_hint_while_it_runs(monkeypatch):
@@ -94,4 +95,8 @@ def test_only_a_resumable_backend_takes_a_checkpoint_or_a_scheduler(lights):
 
 def test_backends_say_what_they_support(lights):
     assert "supports costs, rules, states" in lights("backends gf2-fast").stdout
-    assert json.loads(lights("backends gf2 --json").stdout)["supports"] == ["costs", "rules"]
+    assert json.loads(lights("backends gf2 --json").stdout)["supports"] == [
+        "costs",
+        "rules",
+        "weights",
+    ]

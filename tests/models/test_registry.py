@@ -77,7 +77,7 @@ def test_a_spec_is_spelt_out_in_full_and_parses_back(given, spec):
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
-        ("z4", "use gf2, gf2-fast, .*z3, cpsat, sat"),
+        ("z4", "use auto, gf2, gf2-fast, .*z3, cpsat, sat"),
         ("", "unknown backend"),
         (None, "a spec such as"),
         ("z3:xor", "write key=value"),

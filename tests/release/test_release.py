@@ -52,6 +52,7 @@ def test_every_public_name_takes_its_released_calls(release):
     now = surface.names()
     released = {name: pinned for name, pinned in pinned_surface(release).items() if " " not in name}
     assert sorted(released.keys() - now.keys()) == []
+    released["lightslab.solve"][1][2] = "'auto'"  # the one default that was changed on purpose
     changed = [
         name
         for name, parameters in released.items()

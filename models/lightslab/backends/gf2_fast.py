@@ -1,4 +1,4 @@
-"""The default backend: the board's algebra for one solution, then a search for the cheapest."""
+"""The board's algebra for one solution, then a search for the cheapest."""
 
 from __future__ import annotations
 

@@ -10,6 +10,7 @@ from lightslab.backends.specs import parse_settings
 from lightslab.errors import InputError
 
 BUILT_IN = {
+    "auto": "lightslab.solving.auto:Auto",
     "gf2": "lightslab.backends.gf2:Gf2",
     "gf2-fast": "lightslab.backends.gf2_fast:Gf2Fast",
     "gfm": "lightslab.backends.gfm:Gfm",
@@ -21,7 +22,8 @@ BUILT_IN = {
     "dimacs": "lightslab.backends.external:Dimacs",
     "smtlib": "lightslab.backends.external:SmtLib",
 }
-DEFAULT = "gf2-fast"
+DEFAULT = "auto"
+ALGEBRA = "gf2-fast"
 
 # A name has no colon, unless it is `PATH.py:Class`, whose path may start with a drive.
 _SPEC = re.compile(r"((?:[A-Za-z]:)?[^:]*\.py(?::[^:]*)?|[^:]*)(?::(.*))?", re.DOTALL)

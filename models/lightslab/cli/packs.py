@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lightslab.backends.registry import DEFAULT
+from lightslab.backends.registry import ALGEBRA
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.cli.exits import Exit
@@ -84,7 +84,7 @@ class _Printer:
     def add(self, level: Level, solved: _Solved) -> Exit:
         (status, presses, lower_bound, witness, _), notation, seconds = solved
         cost = None if presses is None else len(presses)
-        answer = Answer(status, presses, cost, lower_bound, witness, None, DEFAULT, 0.0, seconds)
+        answer = Answer(status, presses, cost, lower_bound, witness, None, ALGEBRA, 0.0, seconds)
         self._lines.append("".join(self._session.layout.answer(answer, notation, level) or ()))
         if witness is None:
             return Exit.DONE

@@ -38,6 +38,7 @@ class Progress:
     seconds: float = 0.0  # when the presses or the bound were last offered
     statistics: Mapping[str, float] = field(default=immutabledict())
     compiling: str | None = None  # the last module of kernels that had to be compiled for it
+    backend: str | None = None  # in a race, the spec of the one that gave the answer
     fault: str | None = None  # how a bound was shown to be false; none counts after that
 
     def claim(self, limit: Limit | None) -> Claim:
@@ -137,8 +138,8 @@ class Task:
         """Make this the state of the solve. No caller is shown a bound above a valid answer."""
         if progress.fault is not None:
             progress = replace(progress, lower_bound=0)
-        if progress.cost is not None and progress.lower_bound > progress.cost:
-            self._settle_conflict(progress, excess=progress.lower_bound - progress.cost)
+        if self.puzzle and progress.cost is not None and progress.lower_bound > progress.cost:
+            self._settle_conflict(self.puzzle, progress, progress.lower_bound - progress.cost)
             return
         if progress.lower_bound < self.progress.lower_bound:
             self.trace[:] = with_bounds_up_to(progress.lower_bound, self.trace)
@@ -150,11 +151,11 @@ class Task:
         if self.on_progress is not None:
             self.on_progress(progress)
 
-    def _settle_conflict(self, progress: Progress, excess: int) -> None:
+    def _settle_conflict(self, puzzle: Puzzle, progress: Progress, excess: int) -> None:
         """Offers are not replayed as they come, so it may be the presses that are wrong."""
-        puzzle, presses = self.puzzle, progress.presses
+        presses = progress.presses
         assert presses is not None
-        if puzzle is None or (puzzle.is_solved_by(presses) and self.allows(puzzle, presses)):
+        if puzzle.is_solved_by(presses) and self.allows(puzzle, presses):
             fault = f"its bound exceeds the cost of a valid answer by {excess}"
             self.publish(replace(progress, fault=fault))
             raise WrongAnswer(fault, progress.claim(None))

@@ -19,7 +19,7 @@ from lightslab.runtime.task import OutOfTime, Progress, Task
 from lightslab.solving.reductions import Reduction, check_supports
 
 if TYPE_CHECKING:
-    from lightslab.runtime.isolation import Send, Usage
+    from lightslab.runtime.isolation import Outcome, Send, Usage
 
 GRACE_SECONDS = 0.4  # between the soft limit, which a backend may heed, and the kill
 
@@ -90,6 +90,7 @@ def attempt_isolated(
     memory_mb: float = math.inf,
     restart_clock: bool = False,
     poll: Callable[[], object] = lambda: None,
+    on_start: Callable[[int], object] = lambda _: None,
 ) -> Attempt:
     """Run in a fresh process. `poll` is called while waiting, and may raise to abandon it.
 
@@ -97,30 +98,7 @@ def attempt_isolated(
     attempt that needs some that this machine lacks is made again once they are compiled.
     """
     from lightslab.runtime import compiled
-
-    preload = [__name__, "lightslab.solving.logs", *backend.preload]
-    if restart_clock and "numba" in preload:
-        preload += compiled.cached_modules()
-    while True:
-        attempt = _isolated(backend, puzzle, task, preload, memory_mb, restart_clock, poll)
-        module = task.progress.compiling
-        if not restart_clock or module is None or module in preload:
-            return attempt
-        compiled.fill_cache(module)
-        preload.append(module)
-        task.progress, task.trace = Progress(), []
-
-
-def _isolated(
-    backend: Backend,
-    puzzle: Puzzle,
-    task: Task,
-    preload: list[str],
-    memory_mb: float,
-    restart_clock: bool,
-    poll: Callable[[], object],
-) -> Attempt:
-    from lightslab.runtime.isolation import Ending, run_isolated
+    from lightslab.runtime.isolation import run_isolated
     from lightslab.solving.logs import keeping_log
 
     def watch() -> None:
@@ -131,19 +109,35 @@ def _isolated(
         if not restart_clock and task.elapsed > _kill_seconds(task):
             raise OutOfTime
 
-    try:
-        with keeping_log(task.log) as (scratch, copy_news):
-            sent_task = replace(task, on_progress=None, poll=None, log=scratch)
-            outcome = run_isolated(
-                partial(_work, backend, puzzle, sent_task, restart_clock),
-                preload=preload,
-                seconds=_kill_seconds(task),
-                memory_mb=memory_mb,
-                on_message=task.publish,
-                poll=watch,
-            )
-    except OutOfTime:
-        return stopped(task, Limit.TIME)
+    preload = [__name__, "lightslab.solving.logs", *backend.preload]
+    if restart_clock and "numba" in preload:
+        preload += compiled.cached_modules()
+    while True:
+        try:
+            with keeping_log(task.log) as (scratch, copy_news):
+                sent_task = replace(task, on_progress=None, poll=None, log=scratch)
+                outcome = run_isolated(
+                    partial(_work, backend, puzzle, sent_task, restart_clock),
+                    preload=preload,
+                    seconds=_kill_seconds(task),
+                    memory_mb=memory_mb,
+                    on_start=on_start,
+                    on_message=task.publish,
+                    poll=watch,
+                )
+        except OutOfTime:
+            return stopped(task, Limit.TIME)
+        module = task.progress.compiling
+        if not restart_clock or module is None or module in preload:
+            return _attempt_of(outcome, task, restart_clock)
+        compiled.fill_cache(module)
+        preload.append(module)
+        task.progress, task.trace = Progress(), []
+
+
+def _attempt_of(outcome: Outcome, task: Task, restart_clock: bool) -> Attempt:
+    from lightslab.runtime.isolation import Ending
+
     if outcome.ending is Ending.RETURNED:
         finished: Attempt = outcome.value
         return replace(finished, usage=outcome.usage)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lightslab.backends.base import Backend
-from lightslab.backends.registry import DEFAULT, get_backend
+from lightslab.backends.registry import ALGEBRA, DEFAULT, get_backend
 from lightslab.board import Board
 from lightslab.counts import as_cells
 from lightslab.errors import (
@@ -45,9 +45,10 @@ def solve(
 ) -> Result:
     """Solve a puzzle, and check the answer before returning it.
 
-    `backend` is a spec such as "z3:encoding=xor", or an instance. `time_limit` covers building and
-    solving; with none, `gf2-fast` skips a proof that is out of reach, and with `math.inf` it never
-    does. `threads` defaults to all cores. Ctrl-C raises `Interrupted` with the best answer so far.
+    `backend` is a spec such as "z3:encoding=xor", or an instance. The default may race several, and
+    then give either of two equally cheap answers. `time_limit` covers building and solving; with
+    none, the default skips a proof that is out of reach, and with `math.inf` it never does.
+    `threads` defaults to all cores. Ctrl-C raises `Interrupted` with the best answer so far.
 
     The file `log` gets what the solver prints. A long proof keeps its progress in the file
     `checkpoint`, and continues from it; with the address of a Dask `scheduler`, it runs there.
@@ -61,10 +62,14 @@ def solve(
     solver = get_backend(backend)
     check_accepts(solver, puzzle)
     if (checkpoint is not None or scheduler is not None) and not solver.resumable:
-        raise InputError(f"{solver.name} cannot resume or spread its proof: use {DEFAULT}")
+        raise InputError(f"{solver.name} cannot resume or spread its proof: use {ALGEBRA}")
     task.log = None if log is None else Path(log)
     task.checkpoint = None if checkpoint is None else Path(checkpoint)
     task.scheduler = scheduler
+    if solver.name == DEFAULT:
+        from lightslab.solving.auto import may_race  # here, since it imports all the algebra
+
+        solver = solver if may_race(puzzle, task) else get_backend(ALGEBRA)
     try:
         attempt = _attempt(solver, puzzle, task)
     except KeyboardInterrupt:
@@ -104,7 +109,7 @@ def lights(n: int, target: Iterable[int]) -> list[int]:
     """
     puzzle = Puzzle(Board.grid(n), target)
     cheap = puzzle.board.nullity <= CHEAP_NULLITY
-    result = solve(puzzle, minimal=cheap)
+    result = solve(puzzle, ALGEBRA, minimal=cheap)
     if result.presses and not cheap:
         from lightslab.search.heuristics.local import short_presses
 

@@ -9,6 +9,7 @@ from immutabledict import immutabledict
 
 from lightslab.algebra import algebra_of
 from lightslab.backends.base import Backend
+from lightslab.backends.registry import ALGEBRA, DEFAULT
 from lightslab.board import plain_grid_of, wires_of
 from lightslab.cells import Cells
 from lightslab.counts import Given, Pattern, gather_lights, gather_presses
@@ -53,6 +54,7 @@ def witness_of(puzzle: Puzzle) -> Pattern | None:
 def verified(puzzle: Puzzle, attempt: Attempt, backend: Backend | str) -> Result:
     """The result of an attempt by a backend, or by one with this spec; or `WrongAnswer`."""
     spec = backend if isinstance(backend, str) else backend.spec
+    spec = attempt.offered.backend or (ALGEBRA if spec == DEFAULT else spec)
     constrained = backend if isinstance(backend, Backend) and backend.has_side_constraint else None
     try:
         claim = _checked(puzzle, attempt.claim, constrained)
@@ -96,7 +98,7 @@ def _hold_against_offers(
     if offered.cost is None:
         return
     is_at_odds = claim.status is Status.INFEASIBLE or claim.lower_bound > offered.cost
-    if is_at_odds and _valid_or_none(puzzle, offered.presses, constrained) is not None:
+    if is_at_odds and valid_or_none(puzzle, offered.presses, constrained) is not None:
         _check_bound(puzzle, claim.lower_bound, offered.cost)
         raise _Refuted("it says infeasible, but it has offered a valid answer")
 
@@ -112,7 +114,7 @@ def _saved(
 ) -> Result | None:
     """The best valid answer of a faulty backend. None of its bounds is believed."""
     given = attempt.claim.presses, attempt.offered.presses
-    replayed = (_valid_or_none(puzzle, presses, constrained) for presses in given)
+    replayed = (valid_or_none(puzzle, presses, constrained) for presses in given)
     best = min((each for each in replayed if each is not None), key=puzzle.cost_of, default=None)
     if best is None:
         return None
@@ -158,9 +160,10 @@ def _replayed(puzzle: Puzzle, given: Given, constrained: Backend | None) -> Patt
     return presses
 
 
-def _valid_or_none(
-    puzzle: Puzzle, given: Given | None, constrained: Backend | None
+def valid_or_none(
+    puzzle: Puzzle, given: Given | None, constrained: Backend | None = None
 ) -> Pattern | None:
+    """The presses, if they pass their replay."""
     try:
         return None if given is None else _replayed(puzzle, given, constrained)
     except (_Refuted, ValueError):

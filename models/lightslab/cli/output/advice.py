@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lightslab.backends.base import Backend
-from lightslab.backends.registry import DEFAULT
+from lightslab.backends.registry import ALGEBRA, DEFAULT
 from lightslab.backends.specs import format_settings
 from lightslab.board import plain_grid_of
 from lightslab.puzzle import Puzzle
@@ -20,7 +20,6 @@ from lightslab.solving.reductions import Reduction
 
 HINT_AFTER_SECONDS = 3.0
 _LONGEST_PROOF_SECONDS = 365 * 86_400  # on one core; a longer proof is not worth suggesting
-_POLYTOPE = "cpsat:encoding=polytope"
 
 # How far general solvers get within seconds, from the `encodings` study.
 _CHASE_BUTTONS, _CHASE_NULLITY = 25 * 25, 8
@@ -34,10 +33,14 @@ class Adviser:
     minimal: bool
     checkpoint: Path | None = None
 
+    @property
+    def _runs_the_algebra(self) -> bool:
+        return self.solver.name in (DEFAULT, ALGEBRA)
+
     @contextmanager
     def hinting(self, puzzle: Puzzle) -> Iterator[None]:
         """If the block takes more than a few seconds, name the specs that are likely to finish."""
-        if self.solver.name == DEFAULT:
+        if self._runs_the_algebra:
             yield
             return
 
@@ -57,7 +60,7 @@ class Adviser:
         said = f"interrupted{_what_was_found(result)}"
         if self.checkpoint is not None and self.checkpoint.exists():
             return f"{said}: the same command goes on from {self.checkpoint}"
-        others = "" if self.solver.name == DEFAULT else self._likely_flags(result.puzzle)
+        others = "" if self._runs_the_algebra else self._likely_flags(result.puzzle)
         return f"{said}: {others} is likely to finish" if others else said
 
     def on_limit(self, result: Result) -> str:
@@ -66,14 +69,14 @@ class Adviser:
             return f"stopped for lack of memory{found}: use a smaller board or another backend"
         if result.limit is Limit.TIME:
             return f"stopped at the time limit{found}: {self._after_time_limit(result)}"
-        if self.solver.name in (DEFAULT, "gf2"):
+        if self.solver.name in (DEFAULT, ALGEBRA, "gf2"):
             return f"a proof is out of reach{found}: {self._past_reach(result)}"
         others = self._likely_flags(result.puzzle) or f"--backend {DEFAULT}"
         return f"{result.backend} stopped short{found}: try {others}"
 
     def _after_time_limit(self, result: Result) -> str:
         puzzle = result.puzzle
-        if self.solver.name != DEFAULT:
+        if not self._runs_the_algebra:
             others = self._likely_flags(puzzle)
             return "raise --time-limit" + (f"; {others} is likely to finish" if others else "")
         if result.presses is not None and _proof_seconds(puzzle) > _LONGEST_PROOF_SECONDS:
@@ -84,22 +87,22 @@ class Adviser:
 
     def _past_reach(self, result: Result) -> str:
         puzzle = result.puzzle
-        if self.solver.name != DEFAULT and (others := self._likely_flags(puzzle)):
+        if not self._runs_the_algebra and (others := self._likely_flags(puzzle)):
             return f"{others} is likely to finish"
         seconds = _proof_seconds(puzzle)
         if seconds > _LONGEST_PROOF_SECONDS:
             return self._without_a_proof(puzzle, "--time-limit 60")
-        backend = "" if self.solver.name == DEFAULT else f"--backend {DEFAULT} "
+        backend = "" if self._runs_the_algebra else f"--backend {ALGEBRA} "
         return (
             f"{backend}--time-limit inf asks for the full proof, about {duration(seconds)} of one "
             "core's work, and --checkpoint FILE lets it resume"
-        ) + (f"; or try --backend {_general_spec(puzzle)}" if puzzle.rules else "")
+        )
 
     def _without_a_proof(self, puzzle: Puzzle, more_time: str) -> str:
-        """For a puzzle whose solutions the default backend can never all visit."""
-        if puzzle.rules or puzzle.ignore:
-            return f"try --backend {_general_spec(puzzle)}"
-        backend = "" if self.solver.name == DEFAULT else f"--backend {DEFAULT} "
+        """For a puzzle whose solutions the algebra can never all visit."""
+        if puzzle.rules or puzzle.ignore:  # then a general solver may still finish
+            return f"try {more_time if self.solver.name == DEFAULT else f'--backend {DEFAULT}'}"
+        backend = "" if self._runs_the_algebra else f"--backend {ALGEBRA} "
         return f"no full search can finish, but {backend}{more_time} may find a better answer"
 
     def _likely_flags(self, puzzle: Puzzle) -> str:
@@ -107,7 +110,7 @@ class Adviser:
         return " or ".join(f"--backend {shlex.quote(spec)}" for spec in self._likely_specs(puzzle))
 
     def _likely_specs(self, puzzle: Puzzle) -> Iterator[str]:
-        """The same solver with more help from the algebra, and then the default."""
+        """The same solver with more help from the algebra, and then the algebra itself."""
         from lightslab.search.cost_model import COST_MODEL
 
         board = puzzle.board
@@ -115,7 +118,7 @@ class Adviser:
         is_classic = puzzle.is_plain and plain_grid_of(board) is not None
         if board.button_count > (_KERNEL_BUTTONS if is_classic else _QUICK_ALGEBRA_BUTTONS):
             if any_will_do:
-                yield DEFAULT
+                yield ALGEBRA
             return
         nullity = 0 if any_will_do else Reduction(puzzle).puzzle.board.nullity
         presolve = self.solver.settings.get("presolve")
@@ -124,10 +127,10 @@ class Adviser:
             yield self._own_spec(presolve="chase")
         elif presolve in ("none", "chase") and board.states**nullity <= 2**_KERNEL_NULLITY:
             yield self._own_spec(presolve="kernel")
-        elif puzzle.ignore and board.states == 2 and "polytope" not in self.solver.spec:
-            yield _POLYTOPE
-        if any_will_do or _proof_seconds(puzzle) <= COST_MODEL.proof_budget_seconds:
+        if puzzle.rules or puzzle.ignore:
             yield DEFAULT
+        elif any_will_do or _proof_seconds(puzzle) <= COST_MODEL.proof_budget_seconds:
+            yield ALGEBRA
 
     def _own_spec(self, **changes: str) -> str:
         """The user's spec with these changes, and without the settings that are defaults."""
@@ -135,11 +138,6 @@ class Adviser:
         settings = {**self.solver.settings, **changes}
         chosen = {key: value for key, value in settings.items() if value != defaults.get(key)}
         return f"{self.solver.name}:{format_settings(chosen)}"
-
-
-def _general_spec(puzzle: Puzzle) -> str:
-    """The solver that does best where rules or ignored lights take the algebra's lead away."""
-    return _POLYTOPE if puzzle.board.states == 2 else "cpsat"
 
 
 def _proof_seconds(puzzle: Puzzle) -> float:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _PR_SET_PDEATHSIG = 1
 
+is_isolated = threading.Event()  # set in a child
+
 
 def run_child(order: Order, supervisor: Connection, started: float) -> NoReturn:
     import cloudpickle
@@ -52,6 +54,7 @@ def run_child(order: Order, supervisor: Connection, started: float) -> NoReturn:
 
 def _settle(order: Order) -> None:
     """Lead a process group, die with the supervisor, and take on the caller's surroundings."""
+    is_isolated.set()
     os.setpgid(0, 0)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform == "linux":

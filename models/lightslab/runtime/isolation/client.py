@@ -13,11 +13,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from multiprocessing import Pipe
+from multiprocessing import Pipe, get_context
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from lightslab.errors import InputError
+from lightslab.runtime.isolation.child import is_isolated
 from lightslab.runtime.isolation.packing import packed
 from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, Send, Usage
 
@@ -54,21 +56,69 @@ def run_isolated(
         return supervisor.carry_out(order, on_start, on_message, poll)
 
 
+@contextmanager
+def supervisors_at_hand(count: int) -> Iterator[None]:
+    """For work that is itself isolated, and so has no supervisors, and may be on a study's clock.
+
+    They are forked from it with all its imports, which is safe while it has a single thread. They
+    end with the block, so that their CPU time counts as its own.
+    """
+    can_fork = is_isolated.is_set() and threading.active_count() == 1
+    forked = [_Supervisor(by_fork=True) for _ in range(count if can_fork else 0)]
+    _idle.extend(forked)
+    try:
+        yield
+    finally:
+        for supervisor in forked:
+            _open.discard(supervisor)
+            supervisor.close()
+
+
+class _Fork:
+    """A supervisor that is a fork of this process, with the methods of a `Popen`."""
+
+    def __init__(self, near_end: Connection, descriptor: int) -> None:
+        from lightslab.runtime.isolation.supervisor import serve
+
+        def serve_far_end() -> None:
+            near_end.close()
+            serve(descriptor)
+
+        self._process = get_context("fork").Process(target=serve_far_end)
+        self._process.start()
+
+    def poll(self) -> int | None:
+        return self._process.exitcode
+
+    def wait(self) -> int | None:
+        self._process.join()
+        return self.poll()
+
+    def terminate(self) -> None:
+        self._process.terminate()
+
+
+def _spawned(descriptor: int) -> subprocess.Popen[bytes]:
+    """Its own session keeps the terminal's Ctrl-C from it: the caller decides what stops."""
+    start = _START.format(path=list(map(str, sys.path)), fd=descriptor)
+    return subprocess.Popen(
+        [sys.executable, "-c", start],
+        stdin=subprocess.DEVNULL,
+        stdout=2,
+        pass_fds=[descriptor],
+        start_new_session=True,
+    )
+
+
 class _Supervisor:
-    def __init__(self) -> None:
+    def __init__(self, by_fork: bool = False) -> None:
         self.imported: frozenset[str] = frozenset()
+        self.busy = True
         self.connection, far_end = Pipe()
         with far_end:
-            start = _START.format(path=list(map(str, sys.path)), fd=far_end.fileno())
-            # Its own session keeps the terminal's Ctrl-C from it: the caller decides what stops.
-            self.process = subprocess.Popen(
-                [sys.executable, "-c", start],
-                stdin=subprocess.DEVNULL,
-                stdout=2,
-                pass_fds=[far_end.fileno()],
-                start_new_session=True,
-            )
-        self.busy = True
+            descriptor = far_end.fileno()
+            self.process = _Fork(self.connection, descriptor) if by_fork else _spawned(descriptor)
+        _open.add(self)
 
     def carry_out(
         self,
@@ -138,7 +188,6 @@ def _borrow(preload: frozenset[str]) -> Iterator[_Supervisor]:
             _idle.remove(supervisor)
         else:
             supervisor = _Supervisor()
-            _open.add(supervisor)
         supervisor.imported = preload
     try:
         yield supervisor

@@ -126,7 +126,9 @@ class _Watch:
         self.child = psutil.Process(child)
         self.started = started
         self.peak_mb = 0.0
-        self.descendants: set[psutil.Process] = set()
+        self.descendants: dict[
+            psutil.Process, int
+        ] = {}  # with the bytes that each began by sharing
         self.descendants_cpu_seconds = 0.0
 
     def relay(self, from_child: Connection, caller: Connection) -> Reply:
@@ -168,8 +170,9 @@ class _Watch:
         with suppress(psutil.Error):
             resident += self.child.memory_info().rss
             for process in self.child.children(recursive=True):
-                self.descendants.add(process)
-                resident += process.memory_info().rss
+                if process not in self.descendants:
+                    self.descendants[process] = _shared_bytes(process)
+                resident += max(0, process.memory_info().rss - self.descendants[process])
                 cpu_seconds += sum(process.cpu_times()[:2])
         self.peak_mb = max(self.peak_mb, resident / 2**20)
         self.descendants_cpu_seconds = cpu_seconds
@@ -185,6 +188,14 @@ class _Watch:
         _, status, resources = os.wait4(self.child.pid, 0)
         usage = usage_from(wall_seconds, resources)
         return status, replace(usage, cpu_seconds=usage.cpu_seconds + self.descendants_cpu_seconds)
+
+
+def _shared_bytes(process: psutil.Process) -> int:
+    """A fork's resident memory is at first its parent's, and must not count twice."""
+    with suppress(psutil.Error):
+        memory = process.memory_full_info()
+        return int(memory.rss - memory.uss)
+    return 0
 
 
 def _describe(status: int) -> str:

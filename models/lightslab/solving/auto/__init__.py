@@ -1,0 +1,101 @@
+"""The default backend: the algebra alone where it is sure to lead, and otherwise a race."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from lightslab.backends.base import Backend
+from lightslab.backends.gf2_fast import Gf2Fast
+from lightslab.backends.registry import get_backend
+from lightslab.board import Board, plain_grid_of
+from lightslab.puzzle import Puzzle
+from lightslab.result import Claim
+from lightslab.runtime.deadline import running
+from lightslab.runtime.task import OutOfTime, Task
+from lightslab.search import cheapest
+
+MAX_RACE_BUTTONS = 200**2  # past this, a general solver takes gigabytes and gets nowhere
+
+
+class Auto(Backend):
+    """gf2-fast, in a race with maxsat and cpsat unless it expects a quick proof."""
+
+    name = "auto"
+    max_buttons = Gf2Fast.max_buttons
+    supports = Gf2Fast.supports
+    cooperative = True
+    resumable = True
+    packages = (*Gf2Fast.packages, "python-sat", "ortools")
+    preload = (
+        *Gf2Fast.preload,
+        __name__,
+        "lightslab.solving.auto.race",
+        "lightslab.runtime.isolation",
+        "lightslab.backends.maxsat",
+        "lightslab.backends.cpsat",
+        "pysat.examples.rc2",
+        "ortools.sat.python.cp_model",
+    )
+
+    algebra = Gf2Fast()
+    quick_seconds = 0.3  # a proof that is expected to take no longer is left to the algebra
+    patience_seconds = 10.0  # with no time limit, how long rivals go on once the algebra gives up
+
+    def check_size(self, board: Board) -> None:
+        self.algebra.check_size(board)
+
+    def rivals(self, puzzle: Puzzle) -> Sequence[Backend]:
+        """The general solvers that suit a puzzle, by the `frontier` study."""
+        if puzzle.board.states > 2:
+            return [get_backend("cpsat")]
+        if puzzle.rules or puzzle.costs:
+            return [get_backend("maxsat"), get_backend("cpsat:encoding=polytope")]
+        return [get_backend("maxsat")]
+
+    def solve(self, puzzle: Puzzle, task: Task) -> Claim:
+        if not may_race(puzzle, task):
+            return self.algebra.solve(puzzle, task)
+
+        from lightslab.solving.auto.race import Race
+
+        def solve_by_algebra(own_task: Task) -> Claim:
+            seconds = self._proof_seconds(puzzle, own_task)
+            if seconds is None:
+                race.call_rivals()
+            elif seconds > self.quick_seconds:
+                race.call_rivals(seconds <= self.algebra.cost_model.proof_budget_seconds)
+            return self.algebra.solve(puzzle, own_task)
+
+        race = Race(puzzle, task, self.algebra, lambda: self.rivals(puzzle))
+        return race.run(solve_by_algebra, self.patience_seconds)
+
+    def _proof_seconds(self, puzzle: Puzzle, task: Task) -> float | None:
+        """The algebra's estimate, or None if even that is not quick to come by.
+
+        This thread's own time counts, so neither a busy machine nor Numba's import decides.
+        """
+        due = time.thread_time() + self.quick_seconds
+
+        def give_up_when_due() -> None:
+            task.check()
+            if time.thread_time() > due:
+                raise OutOfTime
+
+        with suppress(OutOfTime), running(Task(poll=give_up_when_due)):
+            return cheapest.proof_seconds(puzzle, self.algebra.cost_model)
+        return None
+
+
+def may_race(puzzle: Puzzle, task: Task) -> bool:
+    """Whether a general solver could be of any use."""
+    board = puzzle.board
+    is_long_proof = task.checkpoint is not None or task.scheduler is not None
+    is_large = max(board.button_count, board.light_count) > MAX_RACE_BUTTONS
+    if is_long_proof or is_large or not hasattr(os, "fork"):
+        return False
+    if puzzle.rules:
+        return True
+    return task.minimal and (bool(puzzle.ignore) or plain_grid_of(board) is None)

@@ -1,0 +1,71 @@
+"""Those who run in a race: the algebra in this process, and each rival in one of its own."""
+
+from __future__ import annotations
+
+import os
+import signal
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+
+from lightslab.backends.base import Backend
+from lightslab.puzzle import Puzzle
+from lightslab.runtime.task import Task
+from lightslab.solving.attempts import Attempt, attempt_isolated
+
+
+class Dismissed(Exception):
+    """Ends the work of a runner that is no longer needed."""
+
+
+class Runner:
+    """A backend in a race. Its task holds what it has offered."""
+
+    def __init__(self, backend: Backend, task: Task, has_turn: bool) -> None:
+        self.backend, self.task, self.has_turn = backend, task, has_turn
+        self.is_out = False  # it has finished, or must stop
+        self.used = 0.0  # the seconds of its turns, each divided by its share at the time
+
+    @property
+    def can_pause(self) -> bool:
+        return True
+
+    def set_turn(self, has_turn: bool) -> None:
+        self.has_turn = has_turn
+
+
+class Rival(Runner):
+    """Its process starts at its first turn, and is stopped by a signal between turns."""
+
+    def __init__(self, backend: Backend, task: Task, puzzle: Puzzle, threads: Executor) -> None:
+        super().__init__(backend, task, has_turn=False)
+        self._puzzle, self._threads = puzzle, threads
+        self.attempt: Future[Attempt] | None = None
+        self._group: int | None = None  # of its process, while that lives
+
+    @property
+    def can_pause(self) -> bool:
+        """Not while its supervisor imports it: a supervisor must be awake to notice our death."""
+        return self.attempt is None or self._group is not None
+
+    def set_turn(self, has_turn: bool) -> None:
+        if self.attempt is None and has_turn:
+            self.attempt = self._threads.submit(self._run)
+        elif (group := self._group) is not None and has_turn != self.has_turn:
+            with suppress(ProcessLookupError, PermissionError):  # it has just ended
+                os.killpg(group, signal.SIGCONT if has_turn else signal.SIGSTOP)
+        self.has_turn = has_turn
+
+    def _run(self) -> Attempt:
+        try:
+            return attempt_isolated(
+                self.backend, self._puzzle, self.task, poll=self._poll, on_start=self._note_group
+            )
+        finally:
+            self._group = None
+
+    def _note_group(self, group: int) -> None:
+        self._group = group
+
+    def _poll(self) -> None:
+        if self.is_out:
+            raise Dismissed
