@@ -17,7 +17,7 @@ from pysat.solvers import Cadical195
 
 from boards.seeded_puzzles import drawn
 from lightslab import Board, Puzzle, Rule, TooLarge, solve
-from lightslab.backends.programs import split
+from lightslab.backends.general.programs import split
 from lightslab.cli import main
 from lightslab.conformance.cases import brute_force
 from lightslab.encodings.files import exports

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from lightslab import BackendFailed, Board, InputError, Puzzle, WrongAnswer, conformance, solve
-from lightslab.backends import programs
+from lightslab.backends.general import programs
 from lightslab.backends.registry import backend_class, get_backend
 from lightslab.runtime.task import Task
 from lightslab.solving.attempts import attempt_isolated

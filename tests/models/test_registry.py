@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightslab import Board, InputError, Puzzle, solve
+from lightslab.backends.base import format_settings, parse_settings
 from lightslab.backends.registry import BUILT_IN, backend_names, get_backend
-from lightslab.backends.specs import format_settings, parse_settings
 from lightslab.cli import main
 
 MINE = '''

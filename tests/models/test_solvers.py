@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lightslab import Board, InputError, Puzzle, Task, TooLarge, solve
-from lightslab.backends import z3_terms
+from lightslab.backends.general import z3_terms
 from lightslab.backends.registry import get_backend
 from lightslab.solving.attempts import attempt_here
 from lightslab.solving.verify import verified

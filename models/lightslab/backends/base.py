@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from lightslab.backends.specs import format_settings
 from lightslab.board import Board
 from lightslab.counts import Pattern
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
 from lightslab.runtime.task import Task
+
+_SETTING = re.compile(r'([^=,]*)=\s*(?:"((?:[^"]|"")*)"\s*|([^,]*))(?:,[\s,]*|\Z)')
 
 
 @dataclass(frozen=True)
@@ -115,3 +117,33 @@ class Backend(ABC):
     @abstractmethod
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
         """Answer by your own means. The claim is checked afterwards."""
+
+
+def parse_settings(text: str) -> dict[str, str]:
+    """`key=value,key=value`. A value with a comma goes in double quotes, and doubles its own."""
+    settings: dict[str, str] = {}
+    rest = text.lstrip(", ")
+    while rest:
+        match = _SETTING.match(rest)
+        if match is None:
+            raise InputError(
+                f"the backend option {rest.partition(',')[0]!r} has no value: write key=value, "
+                "with double quotes around a value that holds a comma"
+            )
+        key, quoted, plain = match[1].strip(), match[2], match[3]
+        if key in settings:
+            raise InputError(f"the backend option {key!r} is given twice: keep one")
+        settings[key] = plain.strip() if quoted is None else quoted.replace('""', '"')
+        rest = rest[match.end() :]
+    return settings
+
+
+def format_settings(settings: Mapping[str, str]) -> str:
+    """The inverse of `parse_settings`."""
+    return ",".join(f"{key}={_quoted(value)}" for key, value in settings.items())
+
+
+def _quoted(value: str) -> str:
+    if "," in value or value.startswith('"') or value != value.strip():
+        return '"' + value.replace('"', '""') + '"'
+    return value

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from lightslab.backends.base import Option
-from lightslab.backends.modelled import (
+from lightslab.backends.general.encoded import (
     PRESOLVE,
     SEEDS,
     Encoded,
-    Formulating,
+    LibrarySolver,
     no_solution,
     no_solution_yet,
     unknown_setting,
@@ -31,9 +31,7 @@ from lightslab.encodings.forms import Formula
 from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Model, Total, check_terms
 from lightslab.errors import InputError
-from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit
-from lightslab.runtime.task import Task
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpSolver, IntVar
@@ -42,7 +40,7 @@ MAX_TERMS = 1_500_000
 _ENDS_THE_SEARCH = re.compile(r"max_(time|deterministic|number|memory)|stop_after|.*gap_limit")
 
 
-class _Programme(Linear):
+class _CpModelWriter(Linear):
     """A `CpModel` with a model's variables, equations and bounds."""
 
     def __init__(self, model: Model, encoding: str) -> None:
@@ -84,12 +82,12 @@ class _Programme(Linear):
             self.native.add_modulo_equality(equation.remainder, total, self._states)
 
 
-class _Encoded(Encoded):
+class _InCpSat(Encoded):
     misreads_late_variables = True
 
     def build(self) -> None:
         backend, model = self.backend, self.model
-        self._programme = _Programme(model, backend.settings["encoding"])
+        self._programme = _CpModelWriter(model, backend.settings["encoding"])
         self.native = self._programme.native
         if model.objective:
             self.native.minimize(self._cost())
@@ -193,7 +191,7 @@ class _Encoded(Encoded):
         return Reporter()
 
 
-class CpSat(Formulating):
+class CpSat(LibrarySolver):
     """OR-Tools CP-SAT, minimising the cost. Other settings are its own parameters."""
 
     name = "cpsat"
@@ -208,9 +206,7 @@ class CpSat(Formulating):
     }
     packages = ("ortools",)
     preload = (__name__, "ortools.sat.python.cp_model", "ortools.sat.sat_parameters_pb2")
-
-    def encode(self, puzzle: Puzzle, task: Task) -> Encoded:
-        return _Encoded(self, puzzle, task)
+    encoded_as = _InCpSat
 
     def check_extra_setting(self, key: str, value: str) -> None:
         from google.protobuf import text_format

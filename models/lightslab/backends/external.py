@@ -17,9 +17,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lightslab.backends import programs
 from lightslab.backends.base import Option
-from lightslab.backends.modelled import PRESOLVE, SEEDS, GaveUp, Modelled, descend
+from lightslab.backends.general import programs
+from lightslab.backends.general.encoded import PRESOLVE, SEEDS, GaveUp, GeneralSolver, descend
 from lightslab.counts import Digits
 from lightslab.encodings.cnf import values_of
 from lightslab.encodings.files import clause_files, dimacs
@@ -44,7 +44,7 @@ class Unreadable(Exception):
     """What is wrong with a program's output."""
 
 
-class External(Modelled):
+class External(GeneralSolver):
     """A program, and the format in which to talk to it."""
 
     options: ClassVar = {

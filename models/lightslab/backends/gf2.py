@@ -22,13 +22,13 @@ from lightslab.runtime.task import Task
 MAX_SOLUTIONS = 2**22  # that are tried with no time limit: about a second
 
 
-class Equation(NamedTuple):
+class ParityEquation(NamedTuple):
     buttons: int
     odd: bool
     lights: int  # the lights whose equations add up to this one
 
-    def __xor__(self, other: Equation) -> Equation:
-        return Equation(
+    def __xor__(self, other: ParityEquation) -> ParityEquation:
+        return ParityEquation(
             self.buttons ^ other.buttons, self.odd ^ other.odd, self.lights ^ other.lights
         )
 
@@ -78,17 +78,21 @@ def singletons(cells: Cells) -> Iterator[int]:
     return (1 << (cell - 1) for cell in cells)
 
 
-def equations_of(puzzle: Puzzle) -> list[Equation]:
+def equations_of(puzzle: Puzzle) -> list[ParityEquation]:
     """One for each light: it changes when an odd number of its buttons is pressed."""
     buttons = [0] * puzzle.board.light_count
     for button, lights in enumerate(puzzle.board.toggles()):
         for light in lights:
             buttons[light - 1] |= 1 << button
     changes = puzzle.changes
-    return [Equation(each, index + 1 in changes, 1 << index) for index, each in enumerate(buttons)]
+    return [
+        ParityEquation(each, index + 1 in changes, 1 << index) for index, each in enumerate(buttons)
+    ]
 
 
-def eliminate(equations: list[Equation], task: Task) -> tuple[dict[int, Equation], list[Equation]]:
+def eliminate(
+    equations: list[ParityEquation], task: Task
+) -> tuple[dict[int, ParityEquation], list[ParityEquation]]:
     """Each pivot with its equation, and the equations that have no buttons left."""
     for index in range(len(equations)):
         task.check()
@@ -106,7 +110,7 @@ def lowest(buttons: int) -> int:
     return buttons & -buttons
 
 
-def quiet_pattern(free: int, pivots: dict[int, Equation], task: Task) -> int:
+def quiet_pattern(free: int, pivots: dict[int, ParityEquation], task: Task) -> int:
     """One free button, and the pivots that cancel it."""
     task.check()
     return free + sum(pivot for pivot, equation in pivots.items() if equation.buttons & free)

@@ -27,7 +27,7 @@ Vector = list[int]
 
 
 @dataclass
-class Equation:
+class ModularEquation:
     weights: Vector  # of each unknown
     value: int
     lights: Vector  # how many times each light's equation is in this one
@@ -43,7 +43,7 @@ class Gfm(Backend):
     uses_seed = False
 
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
-        system = System(puzzle)
+        system = DiagonalSystem(puzzle)
         task.built()
         system.diagonalise(task)
         if witness := system.witness():
@@ -60,7 +60,7 @@ class Gfm(Backend):
         return Claim(Status.INFEASIBLE) if best is None else Claim(Status.OPTIMAL, best)
 
 
-class System:
+class DiagonalSystem:
     def __init__(self, puzzle: Puzzle) -> None:
         board = puzzle.board
         self.states, self.button_count = board.states, board.button_count
@@ -68,7 +68,7 @@ class System:
         buttons = list(board.buttons)
         self.unknowns = [unit(button, board.button_count) for button in buttons]
         self.equations = [
-            Equation(
+            ModularEquation(
                 [steps[button - 1].get(light, 0) for button in buttons],
                 changes[light - 1],
                 unit(light, board.light_count),
@@ -104,7 +104,9 @@ class System:
         ]
         return min(entries)[1:] if entries else None
 
-    def subtract_equation(self, equation: Equation, pivot: Equation, times: int) -> None:
+    def subtract_equation(
+        self, equation: ModularEquation, pivot: ModularEquation, times: int
+    ) -> None:
         equation.weights = self.plus(equation.weights, pivot.weights, -times)
         equation.value = (equation.value - times * pivot.value) % self.states
         equation.lights = self.plus(equation.lights, pivot.lights, -times)

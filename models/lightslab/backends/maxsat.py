@@ -8,16 +8,14 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from lightslab.backends.clausal import Clausal
-from lightslab.backends.modelled import PRESOLVE, Encoded, Formulating, no_solution
-from lightslab.puzzle import Puzzle
+from lightslab.backends.general.clausal import Clausal
+from lightslab.backends.general.encoded import PRESOLVE, LibrarySolver, no_solution
 from lightslab.result import Claim, Limit
-from lightslab.runtime.task import Task
 
 _FIRST_TRY_CONFLICTS = 2_000
 
 
-class _Encoded(Clausal):
+class _InRc2(Clausal):
     def build(self) -> None:
         from pysat.formula import WCNF
 
@@ -73,7 +71,7 @@ class _Encoded(Clausal):
         return Reporting(self.native, "glucose4", exhaust=True, verbose=verbosity)
 
 
-class MaxSat(Formulating):
+class MaxSat(LibrarySolver):
     """RC2, a MaxSAT solver: the equations are hard clauses, and "not pressed" is a soft one."""
 
     name = "maxsat"
@@ -81,6 +79,4 @@ class MaxSat(Formulating):
     max_buttons = 500**2
     packages = ("python-sat",)
     preload = (__name__, "pysat.examples.rc2")
-
-    def encode(self, puzzle: Puzzle, task: Task) -> Encoded:
-        return _Encoded(self, puzzle, task)
+    encoded_as = _InRc2

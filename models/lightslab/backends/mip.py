@@ -19,11 +19,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lightslab.backends.base import Option
-from lightslab.backends.modelled import (
+from lightslab.backends.general.encoded import (
     PRESOLVE,
     SEEDS,
     Encoded,
-    Formulating,
+    LibrarySolver,
     no_solution,
     no_solution_yet,
 )
@@ -32,9 +32,7 @@ from lightslab.encodings.forms import Formula
 from lightslab.encodings.linear import Linear, Row
 from lightslab.encodings.model import Bound, Model, Total
 from lightslab.errors import BackendFailed, TooLarge
-from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit
-from lightslab.runtime.task import Task
 
 TOLERANCE = 1e-6  # how far both engines let a variable stray from a whole number or a constraint
 MAX_RULE_WEIGHT = 100_000  # a tenth of 1 / TOLERANCE
@@ -45,7 +43,7 @@ _HIGHS_TRIES = (1, "choose"), (0, "choose"), (0, "off")
 _one_muting_at_a_time = Lock()
 
 
-class _Programme(Linear):
+class _MathOptWriter(Linear):
     def __init__(self, model: Model, encoding: str) -> None:
         from ortools.math_opt.python import mathopt
 
@@ -73,10 +71,10 @@ def _check_exact(model: Model) -> None:
         )
 
 
-class _Encoded(Encoded):
+class _InMathOpt(Encoded):
     def build(self) -> None:
         _check_exact(self.model)
-        self._programme = _Programme(self.model, self.backend.settings["encoding"])
+        self._programme = _MathOptWriter(self.model, self.backend.settings["encoding"])
         self.native = self._programme.native
         self._cost = self.model.objective or Total({})
         # Costs lie whole units apart, so a bound may be rounded up to the next one.
@@ -247,7 +245,7 @@ def _muted_errors() -> Iterator[None]:
             os.close(kept)
 
 
-class Mip(Formulating):
+class Mip(LibrarySolver):
     """An integer programming solver that ships inside OR-Tools."""
 
     name = "mip"
@@ -262,6 +260,4 @@ class Mip(Formulating):
     max_buttons = 300**2
     packages = ("ortools",)
     preload = (__name__, "ortools.math_opt.python.mathopt")
-
-    def encode(self, puzzle: Puzzle, task: Task) -> Encoded:
-        return _Encoded(self, puzzle, task)
+    encoded_as = _InMathOpt

@@ -5,8 +5,7 @@ from __future__ import annotations
 import importlib
 import re
 
-from lightslab.backends.base import Backend
-from lightslab.backends.specs import parse_settings
+from lightslab.backends.base import Backend, parse_settings
 from lightslab.errors import InputError
 
 BUILT_IN = {

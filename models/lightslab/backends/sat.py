@@ -11,13 +11,13 @@ from abc import abstractmethod
 from typing import Any, ClassVar
 
 from lightslab.backends.base import Backend, Option
-from lightslab.backends.clausal import Clausal
-from lightslab.backends.modelled import (
+from lightslab.backends.general.clausal import Clausal
+from lightslab.backends.general.encoded import (
     PRESOLVE,
     SEEDS,
     Encoded,
-    Formulating,
     GaveUp,
+    LibrarySolver,
     descend,
     no_solution_yet,
     unknown_setting,
@@ -192,7 +192,7 @@ _ENGINES: dict[str, type[_Engine]] = {
 }
 
 
-class Sat(Formulating):
+class Sat(LibrarySolver):
     """A SAT solver, minimal by a descent on the cost. Other settings are its engine's options."""
 
     name = "sat"

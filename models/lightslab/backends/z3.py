@@ -13,25 +13,23 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from lightslab.backends.base import Option
-from lightslab.backends.modelled import (
+from lightslab.backends.general.encoded import (
     PRESOLVE,
     SEEDS,
     Encoded,
-    Formulating,
     GaveUp,
+    LibrarySolver,
     descend,
     no_solution_yet,
     unknown_setting,
 )
-from lightslab.backends.z3_terms import terms_for
+from lightslab.backends.general.z3_terms import terms_for
 from lightslab.board import Board
 from lightslab.counts import Digits
 from lightslab.encodings.forms import Formula
 from lightslab.encodings.model import Total
 from lightslab.errors import InputError
-from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
-from lightslab.runtime.task import Task
 
 _NO_TIMEOUT = 2**32 - 1
 # Our names, and Z3's. It counts propagations by the length of the clause.
@@ -42,7 +40,7 @@ _STATISTICS = {
 }
 
 
-class _Encoded(Encoded):
+class _InZ3(Encoded):
     def build(self) -> None:
         backend, model, task = self.backend, self.model, self.task
         given = {_without_module(key): value for key, value in self.native_settings.items()}
@@ -128,7 +126,7 @@ class _Encoded(Encoded):
             self.task.record(**counts)
 
 
-class Z3(Formulating):
+class Z3(LibrarySolver):
     """Z3, minimal by a descent on the cost. Other settings are its own parameters."""
 
     name = "z3"
@@ -141,6 +139,7 @@ class Z3(Formulating):
     max_buttons = 300**2  # a vector this wide already takes Z3 over half a gigabyte
     packages = ("z3-solver",)
     preload = (__name__, "z3")
+    encoded_as = _InZ3
 
     def check_size(self, board: Board) -> None:
         super().check_size(board)
@@ -148,9 +147,6 @@ class Z3(Formulating):
             raise InputError(
                 f"an XOR has two states, not {board.states}: use z3:encoding=bitvector or integer"
             )
-
-    def encode(self, puzzle: Puzzle, task: Task) -> Encoded:
-        return _Encoded(self, puzzle, task)
 
     def check_extra_setting(self, key: str, value: str) -> None:
         import z3

@@ -38,6 +38,11 @@ class Attempt:
     trace: tuple[Improvement, ...] = ()
     offered: Progress = field(default_factory=Progress)  # the last news before the claim
 
+    @property
+    def cause(self) -> str:
+        """The last line of the error."""
+        return self.error.strip().rpartition("\n")[2]
+
 
 def attempt_here(backend: Backend, puzzle: Puzzle, task: Task) -> Attempt:
     """Run in this thread. Only the backend's own checks enforce the time limit."""

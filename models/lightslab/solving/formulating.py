@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lightslab.backends.base import Backend
-from lightslab.backends.modelled import Formulating
+from lightslab.backends.general.encoded import LibrarySolver
 from lightslab.backends.registry import get_backend
 from lightslab.counts import Pattern
 from lightslab.encodings.forms import Formula
@@ -32,7 +32,7 @@ def formulate(puzzle: Puzzle, backend: str | Backend, task: Task | None = None) 
     if not isinstance(task, Task | None):
         raise InputError(f"formulate needs a Task, such as Task(seed=1), not {task!r}")
     chosen = get_backend(backend)
-    if not isinstance(chosen, Formulating):
+    if not isinstance(chosen, LibrarySolver):
         raise InputError(
             f"{chosen.name} has no solver's objects: use z3, cpsat, sat, maxsat or mip"
         )
@@ -46,7 +46,7 @@ class Formulation:
     `native` is the solver's object, and `model` the `Model` that it was written from.
     """
 
-    def __init__(self, puzzle: Puzzle, backend: Formulating, task: Task) -> None:
+    def __init__(self, puzzle: Puzzle, backend: LibrarySolver, task: Task) -> None:
         self._puzzle, self._task = puzzle, task
         self._reduction = Reduction(puzzle)
         plainer = self._reduction.puzzle

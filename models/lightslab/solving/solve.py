@@ -93,9 +93,8 @@ def _attempt(backend: Backend, puzzle: Puzzle, task: Task) -> Attempt:
     if attempt.refused:
         raise InputError(attempt.error)
     if attempt.error:
-        *trace, cause = attempt.error.strip().splitlines()
-        failure = BackendFailed(f"{backend.spec} failed: {cause}")
-        if trace:
+        failure = BackendFailed(f"{backend.spec} failed: {attempt.cause}")
+        if attempt.cause != attempt.error.strip():
             failure.add_note(attempt.error)
         raise failure
     return attempt

@@ -9,9 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lightslab.backends.base import Backend
+from lightslab.backends.base import Backend, format_settings
 from lightslab.backends.registry import ALGEBRA, DEFAULT
-from lightslab.backends.specs import format_settings
 from lightslab.board import plain_grid_of
 from lightslab.puzzle import Puzzle
 from lightslab.result import Limit, Result, Status

@@ -137,7 +137,7 @@ class Race:
             attempt = rival.attempt.result() if rival.attempt.done() else None
             standings.count_offers(rival)
             if attempt is not None and attempt.error and not attempt.refused:
-                standings.disqualify(rival, f"failed: {attempt.error.strip().splitlines()[-1]}")
+                standings.disqualify(rival, f"failed: {attempt.cause}")
             elif attempt is not None:
                 standings.count_claim(rival, attempt.claim)
         if (standings.cost, standings.lower_bound) != (shown.cost, shown.lower_bound):

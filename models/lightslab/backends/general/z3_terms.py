@@ -24,7 +24,7 @@ _NUMERAL_BITS = 4096  # Z3 takes numerals in decimal, of which Python writes 4,3
 _MAX_PB_TOTAL = 2**31 - 1  # `PbLe` takes C ints, and would cut larger numbers short unnoticed
 
 
-class Terms(ABC):
+class Z3Terms(ABC):
     """It adds the ranges of the variables to the solver, and returns every other constraint."""
 
     def __init__(self, model: Model, solver: Any) -> None:
@@ -67,7 +67,7 @@ def _equals(term: Any, number: int) -> Any:
     return term == number
 
 
-class _Bits(Terms):
+class _Bits(Z3Terms):
     """Variables that have binary digits, so that a total is a pseudo-Boolean sum."""
 
     def _digit(self, number: int) -> Any:
@@ -209,7 +209,7 @@ class _Words(_Bits):
         return z3.Extract(self._width - 1, 0, z3.URem(total, states)) if room else total
 
 
-class _Integers(Terms):
+class _Integers(Z3Terms):
     """A bounded integer for each variable."""
 
     def __init__(self, model: Model, solver: Any) -> None:
@@ -247,7 +247,7 @@ class _Integers(Terms):
         return z3.Sum([z3.IntVal(total.offset, self._context), *terms])
 
 
-def terms_for(model: Model, encoding: str, solver: Any) -> Terms:
+def terms_for(model: Model, encoding: str, solver: Any) -> Z3Terms:
     if encoding == "integer":
         return _Integers(model, solver)
     if model.states > 2:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from lightslab.backends.modelled import Encoded, no_solution_yet
+from lightslab.backends.general.encoded import Encoded, no_solution_yet
 from lightslab.counts import Digits
 from lightslab.encodings.clauses import Clause
 from lightslab.encodings.cnf import Cnf, values_of

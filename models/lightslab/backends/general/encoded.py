@@ -1,4 +1,4 @@
-"""What the backends that hand a model to a general solver have in common."""
+"""From a puzzle to its model in a general solver's objects, and from its answer to a claim."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from lightslab.backends.base import Backend, Option
 from lightslab.counts import Digits, Pattern
@@ -29,7 +29,7 @@ class GaveUp(Exception):
     """A solver stopped with no answer."""
 
 
-class Modelled(Backend):
+class GeneralSolver(Backend):
     """A backend that works from the puzzle's model, and so takes every kind of puzzle."""
 
     supports = frozenset({"costs", "rules", "weights", "states"})
@@ -38,12 +38,14 @@ class Modelled(Backend):
         return model_of(puzzle, self.settings["presolve"], task.minimal)
 
 
-class Formulating(Modelled):
+class LibrarySolver(GeneralSolver):
     """One whose solver is a library, with objects that a modeller can add to."""
 
-    @abstractmethod
+    encoded_as: ClassVar[type[Encoded]]
+
     def encode(self, puzzle: Puzzle, task: Task) -> Encoded:
         """The puzzle's model in the solver's objects, not yet solved."""
+        return self.encoded_as(self, puzzle, task)
 
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
         return self.encode(puzzle, task).solve()
@@ -56,7 +58,7 @@ class Encoded(ABC):
     # Whether the solver gives a false value, and no error, for a variable added after its solve.
     misreads_late_variables = False
 
-    def __init__(self, backend: Modelled, puzzle: Puzzle, task: Task) -> None:
+    def __init__(self, backend: GeneralSolver, puzzle: Puzzle, task: Task) -> None:
         self.backend, self.puzzle, self.task = backend, puzzle, task
         self.model = backend.model(puzzle, task)
         self.build()

@@ -1,0 +1,1 @@
+"""What the backends of general solvers are built from."""
