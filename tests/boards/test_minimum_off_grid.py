@@ -7,11 +7,12 @@ import pytest
 
 from boards.kinds import all_minima, apart, boards, some, wide
 from lightslab import Board, Cells, Interrupted, Puzzle, Task, solve
-from lightslab.algebra import COMPILED_FROM_CELLS, algebra_of, parts
+from lightslab.algebra import COMPILED_FROM_CELLS, algebra_of
 from lightslab.algebra.cache import forget_boards
 from lightslab.algebra.parts import parts_of
+from lightslab.search.cost_model import CostModel
 from lightslab.search.exact import by_rank
-from lightslab.search.heuristics.meet_in_the_middle import FromBothEnds
+from lightslab.search.heuristics.meet_in_the_middle import MeetInTheMiddle
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
 from search.simpler import tuned
@@ -36,16 +37,16 @@ def side_by_side(pieces, seed):
     return Puzzle(apart(pieces), target), puzzles
 
 
-@pytest.mark.parametrize("tiny", [0, 8])
+@pytest.mark.parametrize("tiny", [0, 256])
 @pytest.mark.parametrize("spare_lights", [0, COMPILED_FROM_CELLS])
-def test_minima_by_brute_force(spare_lights, monkeypatch, tiny):
-    monkeypatch.setattr(parts, "_TINY_NULLITY", tiny)
+def test_minima_by_brute_force(spare_lights, tiny):
+    backend = tuned(instant_seconds=1e-300, tiny_solutions=tiny)
     for board, rng in boards(80, 11, seed=tiny):
         if spare_lights:  # which give it the algebra of a large board
             board = Board.wired(board.light_count + spare_lights, board.toggles())
         minima = all_minima(board)
         for changes in [max(minima, key=minima.get), *rng.choices(list(minima), k=2)]:
-            assert proven(Puzzle(board, changes), backend=ALWAYS_SPLIT) == minima[changes]
+            assert proven(Puzzle(board, changes), backend=backend) == minima[changes]
 
 
 def test_minima_by_the_reference():
@@ -70,19 +71,18 @@ def test_both_searches_by_rank(share):
         for changes in [max(minima, key=minima.get), *random.Random(seed).choices([*minima], k=10)]:
             presses = algebra_of(board).solution(changes)
             met, cut_short = (Search(Puzzle(board, changes), presses, Task()) for _ in range(2))
-            FromBothEnds(met.puzzle).run(met, 1)
-            FromBothEnds(met.puzzle).run(cut_short, 0)
+            MeetInTheMiddle(met.puzzle).run(met, 1)
+            MeetInTheMiddle(met.puzzle).run(cut_short, 0)
             for found in (met.best, codes.shortest(codes.code_of(presses))):
                 assert (len(found), board.press(found)) == (minima[changes], changes)
             assert cut_short.lower_bound <= met.lower_bound == minima[changes]
 
 
-def test_the_compiled_table_is_the_plain_one(monkeypatch):
+def test_the_compiled_table_is_the_plain_one():
     board = wide(15, 70, 1, 0.3)
     plain = by_rank.Codes(board).minima()
-    monkeypatch.setattr(by_rank, "COMPILED_FROM", 0)
-    monkeypatch.setattr(by_rank, "_ENTRIES_PER_CALL", 3 << by_rank.BLOCK_BITS)
-    assert np.array_equal(by_rank.Codes(board).minima(), plain)
+    model = CostModel(minima_compiled_from=0, minima_per_call=3 << by_rank.BLOCK_BITS)
+    assert np.array_equal(by_rank.Codes(board).minima(model), plain)
 
 
 def test_24_lights_with_200_buttons():

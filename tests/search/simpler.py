@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from lightslab import Cells, Puzzle
+from lightslab import Cells, Puzzle, Rule
 from lightslab.algebra import algebra_of
 from lightslab.backends.gf2_fast import Gf2Fast
-from lightslab.search.cost_model import COST_MODEL
-from lightslab.search.exact.split import pair_plan, probes, split
-from lightslab.search.exact.transform import walsh
+from lightslab.search.cost_model import COST_MODEL, CostModel
 
 
 def tuned(model=COST_MODEL, **changes):
@@ -36,14 +34,39 @@ def all_solutions(puzzle):
     return solutions
 
 
-def least_valid_cost(puzzle):
-    """By looking at every solution. None if the rules exclude them all."""
+def valid_costs(puzzle):
+    """By looking at every solution."""
     solutions = all_solutions(puzzle)
     for rule in puzzle.rules:
-        counts = solutions[:, rule.buttons_on(puzzle.board).indices()].sum(axis=1)
-        at_most = np.inf if rule.at_most is None else rule.at_most
-        solutions = solutions[(rule.at_least <= counts) & (counts <= at_most)]
-    return min((solutions @ puzzle.cost_array()).tolist(), default=None)
+        buttons, weights, at_least, at_most = rule.row(puzzle.board)
+        if at_least is not None:
+            solutions = solutions[solutions[:, buttons] @ weights >= at_least]
+        if at_most is not None:
+            solutions = solutions[solutions[:, buttons] @ weights <= at_most]
+    return (solutions @ puzzle.cost_array()).tolist()
+
+
+def least_valid_cost(puzzle):
+    """None if the rules exclude every solution."""
+    return min(valid_costs(puzzle), default=None)
+
+
+def random_rules(puzzle, random):
+    """Rules with limits near the sums of one solution, so that they bind and may conflict."""
+    solutions = all_solutions(puzzle)
+    solution, rules = solutions[random.integers(len(solutions))], []
+    for _ in range(random.integers(1, 5)):
+        flags = random.random(len(solution)) < random.choice([0.1, 0.5, 1])
+        largest = random.choice([0, 0, 3, 200, 10**10])  # 0 for a rule without weights
+        weights = flags * (random.integers(-largest, largest + 1, len(flags)) if largest else 1)
+        limit = int(solution @ weights + random.integers(-1, 2))
+        sides = [["at_most"], ["at_least"], ["at_least", "at_most"]][random.integers(3)]
+        if largest:
+            terms = dict(enumerate(weights.tolist(), 1))
+            rules.append(Rule(weights=terms, **dict.fromkeys(sides, limit)))
+        else:
+            rules.append(Rule(Cells.from_flags(flags), **dict.fromkeys(sides, max(0, limit))))
+    return rules
 
 
 def made_symmetric(values, kind):
@@ -68,19 +91,15 @@ def symmetric_puzzles(board, count):
         yield Puzzle(board, board.press(Cells.from_flags(presses)), costs=costs)
 
 
-def shrink_everything(monkeypatch, tail):
+def shrunk(tail, model=COST_MODEL):
     """Tails of about this length, and pieces so small that every boundary is met."""
-    monkeypatch.setattr(split, "MAX_STORED", 4 * tail)
-    monkeypatch.setattr(pair_plan, "FIRST_RUN", 1)
-    monkeypatch.setattr(split, "WORDS_PER_CALL", 2000)
-    monkeypatch.setattr(walsh, "BLOCK_RANKS", (9,))
-    monkeypatch.setattr(walsh, "BLOCKS_PER_CALL", 2)
-    monkeypatch.setattr(walsh, "SPARE_ENTRIES", 1)
+    pieces = {"first_run": 1, "words_per_call": 2000, "scan_piece_seconds": (1e-9, 1e-9)}
+    blocks = {"block_ranks": (9,), "blocks_per_call": 2, "spare_entries": 1}
+    return replace(model, most_stored=4 * tail, **pieces, **blocks)
 
 
-def treat_as_long(monkeypatch, probed=1 << 23):
+def as_if_long(probed=1 << 23, **changes):
     """Use symmetry on every board, and probe wherever that is correct, however slow."""
-    monkeypatch.setattr(split, "LONG_FROM_NULLITY", 0)
-    monkeypatch.setattr(split, "MAX_PROBED", probed)
-    monkeypatch.setattr(probes, "KEYS_PER_BUCKET", 16)
-    monkeypatch.setattr(pair_plan, "probe_seconds", lambda *_: 1e-12)
+    free = ["probe_seconds", "bucket_visit_seconds", "probing_key_seconds", "wanted_key_seconds"]
+    probing = {"most_probed": probed, "keys_per_bucket": 16, **dict.fromkeys(free, 1e-30)}
+    return CostModel(**{"long_from_nullity": 0, **probing, **changes})

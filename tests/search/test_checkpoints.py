@@ -15,10 +15,8 @@ from boards.kinds import apart, wide
 from lightslab import Board, InputError, Interrupted, Puzzle, Rule, solve
 from lightslab.runtime import checkpoint
 from lightslab.runtime.workers import Workers
-from lightslab.search.exact import under_rules
-from lightslab.search.exact.split import class_split, split
-from lightslab.search.exact.transform import by_patterns, walsh
-from search.simpler import shrink_everything, treat_as_long, tuned
+from lightslab.search.cost_model import COST_MODEL
+from search.simpler import as_if_long, shrunk, tuned
 
 SMALL = Puzzle.all_on(Board.grid(19))
 
@@ -28,7 +26,7 @@ def path(tmp_path):
     return tmp_path / "proof.checkpoint"
 
 
-def solved_in_stages(puzzle, path, monkeypatch, pieces, **changes):
+def solved_in_stages(puzzle, path, monkeypatch, pieces, backend):
     """Press Ctrl-C after this many pieces, and begin again, until done. Gives the stages too."""
     counted = Workers.count
 
@@ -42,7 +40,7 @@ def solved_in_stages(puzzle, path, monkeypatch, pieces, **changes):
         for stages in range(1, 200):
             done = count(1)
             try:
-                return solve(puzzle, tuned(**changes), checkpoint=path, threads=2), stages
+                return solve(puzzle, backend, checkpoint=path, threads=2), stages
             except Interrupted:
                 pass
     raise AssertionError("the proof makes no headway")
@@ -53,48 +51,46 @@ def solved_in_stages(puzzle, path, monkeypatch, pieces, **changes):
 def test_the_split_resumes_wherever_it_is_stopped(variant, seed, path, monkeypatch):
     puzzle = Puzzle.all_on(Board.grid(47)) if seed is None else Puzzle.random(Board.grid(47), seed)
     least = solve(puzzle).count
-    monkeypatch.setattr(walsh, "BLOCK_RANKS", (9,))
-    monkeypatch.setattr(walsh, "BLOCKS_PER_CALL", 16)
-    if variant != "plain":
-        treat_as_long(monkeypatch, probed=300)
-    if variant == "long with short tails":
-        monkeypatch.setattr(split, "MAX_STORED", 250)
-    result, stages = solved_in_stages(puzzle, path, monkeypatch, 15 if "short" in variant else 7)
+    model = COST_MODEL if variant == "plain" else as_if_long(probed=300)
+    tails = {"most_stored": 250} if "short" in variant else {}
+    backend = tuned(model, block_ranks=(9,), blocks_per_call=16, **tails)
+    result, stages = solved_in_stages(puzzle, path, monkeypatch, 15 if tails else 7, backend)
     assert (result.status, result.count) == ("optimal", least)
     assert stages > 2
 
 
 def test_no_place_in_the_plan_skips_the_optimum(path, monkeypatch):
     """Each stage is one piece, so every place is resumed from."""
-    monkeypatch.setattr(class_split.ClassSplit, "nullities", range(1, 99))
-    monkeypatch.setattr(split, "WORDS_PER_CALL", 4)
-    monkeypatch.setattr(split, "_PIECE_SECONDS", (1e-9, 1e-9))
+    single_pairs = {"words_per_call": 4, "split_piece_seconds": (1e-9, 1e-9)}
+    backend = tuned(methods=("split",), plain_nullity=0, **single_pairs)
     for seed in range(6):
         puzzle = Puzzle.random(Board.grid(9), seed)
-        result, stages = solved_in_stages(puzzle, path, monkeypatch, 1, methods=("split",))
+        result, stages = solved_in_stages(puzzle, path, monkeypatch, 1, backend)
         assert (result.count, stages > 3) == (solve(puzzle, "gf2").count, True)
         path.unlink()
 
 
-def test_the_whole_transform_and_the_rules_resume(path, monkeypatch):
-    shrink_everything(monkeypatch, 8)
-    monkeypatch.setattr(by_patterns, "PLAIN_NULLITY", 0)
-    monkeypatch.setattr(under_rules, "BLOCK_SOLUTIONS", 1 << 12)
-    monkeypatch.setattr(under_rules, "_PIECE_SECONDS", 1e-9)
-    for puzzle in (SMALL, Puzzle.all_on(SMALL.board, rules=[Rule(at_least=170)])):
-        result, stages = solved_in_stages(
-            puzzle, path, monkeypatch, 6, methods=("transform", "rules")
-        )
-        assert (result.status, result.count, stages > 2) == ("optimal", solve(puzzle).count, True)
-        path.unlink()
+@pytest.mark.parametrize(
+    ("method", "puzzle"),
+    [
+        ("transform", SMALL),
+        ("rules", Puzzle.all_on(SMALL.board, rules=[Rule(at_least=170)])),
+        ("modular-transform", Puzzle.random(Board.grid(17, states=3), 1)),
+    ],
+)
+def test_a_scan_resumes_to_the_same_presses(method, puzzle, path, monkeypatch):
+    lanes = {"most_whole_additions": 0, "most_lanes": 81, "most_rows": 90}
+    backend = tuned(shrunk(8), methods=(method,), plain_nullity=0, block_solutions=1 << 12, **lanes)
+    result, stages = solved_in_stages(puzzle, path, monkeypatch, 6, backend)
+    assert (result.status, result.method, stages > 2) == ("optimal", method, True)
+    assert (result.presses, result.count) == (solve(puzzle, backend).presses, solve(puzzle).count)
 
 
 def test_parts_that_are_proven_stay_proven(path, monkeypatch):
     puzzle = Puzzle.random(apart([wide(70, 92, seed) for seed in range(3)]), 1)
-    least = solve(puzzle).count
-    monkeypatch.setattr(walsh, "BLOCKS_PER_CALL", 8)
-    result, stages = solved_in_stages(puzzle, path, monkeypatch, 3)
-    assert (result.status, result.count, stages > 3) == ("optimal", least, True)
+    backend = tuned(scan_piece_seconds=(1e-4, 1e-4))
+    result, stages = solved_in_stages(puzzle, path, monkeypatch, 3, backend)
+    assert (result.status, result.count, stages > 3) == ("optimal", solve(puzzle).count, True)
 
 
 def test_a_finished_proof_is_small_and_is_not_done_again(path):
@@ -192,9 +188,9 @@ def test_format_1_as_documented(path):
 
 
 def test_a_place_counts_only_with_an_answer_as_good_as_its_own(path):
-    notes = checkpoint.Notes(checkpoint.Checkpoint(path, SMALL), "pairs")
-    notes.write(place=(5, 1), best=10)
-    assert [checkpoint.resumed_place(notes, best, (0, 0)) for best in (9, 10)] == [(0, 0), (5, 1)]
+    section = checkpoint.Section(checkpoint.Checkpoint(path, SMALL), "pairs")
+    section.write(place=(5, 1), best=10)
+    assert [checkpoint.resumed_place(section, best, (0, 0)) for best in (9, 10)] == [(0, 0), (5, 1)]
 
 
 @pytest.mark.parametrize("name", ["missing/proof", "."])

@@ -8,14 +8,12 @@ import pytest
 from boards.kinds import apart, wide
 from lightslab import Board, Cells, Puzzle, Rule, Task, solve
 from lightslab.search.cost_model import COST_MODEL
-from lightslab.search.exact import under_rules
-from lightslab.search.exact.split.class_split import ClassSplit
-from lightslab.search.exact.transform import signatures
+from lightslab.search.exact.split.split import ClassSplit
 from lightslab.search.exact.transform.by_patterns import WholeTransform
 from lightslab.search.heuristics.local import LocalSearch
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import all_solutions, first_solution, least_valid_cost, tuned
+from search.simpler import first_solution, least_valid_cost, random_rules, tuned
 
 COSTS = {
     "small": lambda random, size: random.integers(1, 10, size),
@@ -33,7 +31,7 @@ def with_costs(board, kind, seed):
 
 
 def cost_by(method, puzzle):
-    search = Search(puzzle, first_solution(puzzle), Task())
+    search = Search(puzzle, first_solution(puzzle), Task(puzzle=puzzle))
     method(puzzle).run(search)
     assert puzzle.is_solved_by(search.best)
     assert search.is_proven
@@ -60,11 +58,10 @@ def test_costs_are_exact_in_compiled_blocks(kind):
     assert cost_by(WholeTransform, puzzle) == cost_by(ClassSplit, puzzle)
 
 
-def test_costs_fold_onto_a_tile(monkeypatch):
-    monkeypatch.setattr(signatures, "TILED_FROM", 0)
+def test_costs_fold_onto_a_tile():
     for kind in COSTS:
         puzzle = with_costs(Board.grid(14, 24), kind, 2)
-        assert solve(puzzle).cost == least_valid_cost(puzzle)
+        assert solve(puzzle, tuned(tiled_from_cells=0)).cost == least_valid_cost(puzzle)
 
 
 @pytest.mark.parametrize("kind", COSTS)
@@ -83,33 +80,20 @@ def test_copies_of_a_part_each_keep_their_own_costs(kind):
 
 def test_local_search_goes_by_cost():
     puzzle = with_costs(Board.grid(19), "past 16 bits", 1)
-    search = Search(puzzle, first_solution(puzzle), Task())
+    search = Search(puzzle, first_solution(puzzle), Task(puzzle=puzzle))
     LocalSearch(puzzle).run(search, 0.2)
     assert search.cost == cost_by(WholeTransform, puzzle)
 
 
-def random_rules(puzzle, random):
-    """Rules with limits near the counts of one solution, so that they bind and may conflict."""
-    solutions = all_solutions(puzzle)
-    solution, rules = solutions[random.integers(len(solutions))], []
-    for _ in range(random.integers(1, 5)):
-        flags = random.random(len(solution)) < random.choice([0.1, 0.5, 1])
-        limit = max(0, int(solution[flags].sum() + random.integers(-1, 2)))
-        limits = [{"at_most": limit}, {"at_least": limit}, {"at_least": limit, "at_most": limit}]
-        rules.append(Rule(Cells.from_flags(flags), **limits[random.integers(3)]))
-    return rules
-
-
 @pytest.mark.parametrize("blocks", ["whole", "tiny", "by tables"])
-def test_rules_agree_with_a_look_at_every_solution(blocks, monkeypatch):
-    if blocks != "whole":
-        monkeypatch.setattr(under_rules, "BLOCK_SOLUTIONS", 16)
+def test_rules_agree_with_a_look_at_every_solution(blocks):
+    changes = {} if blocks == "whole" else {"block_solutions": 16, "instant_seconds": 1e-300}
     if blocks == "by tables":
-        monkeypatch.setattr(under_rules, "_table_seconds", lambda *_: 1e-9)
+        changes |= {"row_addition_seconds": 0}
     boards = [Board.grid(n) for n in (3, 4, 5, 9)] + [Board.grid(6, wrap=True), wide(5, 12, 1)]
     boards += [Board.grid(5, states=3), Board.grid(4, states=4), Board.grid(5, states=6)]
     boards += [Board.grid(2, states=255)]
-    statuses, backend = Counter(), tuned() if blocks == "whole" else tuned(instant_seconds=1e-300)
+    statuses, backend = Counter(), tuned(**changes)
     for seed in range(50):
         board, random = boards[seed % len(boards)], np.random.default_rng([seed, len(blocks)])
         costs = random.integers(0, 4, board.button_count) if seed % 3 else None
@@ -120,6 +104,22 @@ def test_rules_agree_with_a_look_at_every_solution(blocks, monkeypatch):
         assert (solve(puzzle, backend, minimal=False).presses is None) == (least is None)
         statuses[result.status] += 1
     assert min(statuses["optimal"], statuses["infeasible"]) > 8
+
+
+@pytest.mark.parametrize("count", [600, 20_000])
+def test_a_long_chain_of_rules(count):
+    """Each rule ties a button to the next as one solution has them, so that one alone is valid."""
+    board = Board.grid(30)
+    dear = Cells.from_flags(np.random.default_rng(1).random(900) < 0.5)
+    links = [(1 + link % 899, 2 + link % 899) for link in range(count)]
+    rules = [
+        Rule(weights={a: 1, b: -1}, at_least=0, at_most=0)
+        if (a in dear) == (b in dear)
+        else Rule([a, b], at_least=1, at_most=1)
+        for a, b in links
+    ]
+    result = solve(Puzzle(board, board.press(dear), rules=rules), "gf2-fast")
+    assert (result.status, result.presses, result.method) == ("optimal", dear, "rules")
 
 
 def test_sixteen_million_solutions_are_visited_with_no_flag():

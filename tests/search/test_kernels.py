@@ -6,6 +6,7 @@ import pytest
 from lightslab import Board, Puzzle, Task
 from lightslab.algebra import algebra_of
 from lightslab.runtime.workers import Workers
+from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.split.classes import CLASSES
 from lightslab.search.exact.split.tails import tail_of
 from lightslab.search.exact.transform import signatures, walsh
@@ -44,15 +45,12 @@ def test_plain_transform_meets_the_definition(rank):
 
 @pytest.mark.parametrize("largest_weight", [1, 800, 10_000_000, 2**47])
 @pytest.mark.parametrize("rank", [4, 9, 12, 13, 15, 17, 18])
-def test_blocks_list_exactly_the_entries_above_the_floor(
-    rank, largest_weight, workers, monkeypatch
-):
-    monkeypatch.setattr(walsh, "SPARE_ENTRIES", 10)
-    monkeypatch.setattr(walsh, "BLOCKS_PER_CALL", 3)
+def test_blocks_list_exactly_the_entries_above_the_floor(rank, largest_weight, workers):
+    model = CostModel(spare_entries=10, blocks_per_call=3)
     table = random_table(rank, largest_weight)
     scores = walsh.transform(*table, rank)
     for floor in (-(10**17), int(np.quantile(scores, 0.9)), int(scores.max()) - 1, 10**17):
-        found = as_dict(walsh.Table(*table, rank).above(floor.__int__, workers))
+        found = as_dict(walsh.ScoreTable(*table, rank, model=model).above(floor.__int__, workers))
         wanted = np.flatnonzero(scores > floor)
         assert found == dict(zip(wanted.tolist(), scores[wanted].tolist(), strict=True))
 
@@ -61,17 +59,16 @@ def test_blocks_list_exactly_the_entries_above_the_floor(
 @pytest.mark.parametrize("sign", [1, -1])
 def test_weights_at_the_edge_of_a_lane(total, sign, workers):
     table = np.array([0b11, 0b1_0000_0001]), sign * np.array([total - 1, 1])
-    found = as_dict(walsh.Table(*table, 9).above(lambda: -(10**17), workers))
+    found = as_dict(walsh.ScoreTable(*table, 9).above(lambda: -(10**17), workers))
     assert found == dict(enumerate(by_definition(*table, 9).tolist()))
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 200], ids="{} signatures".format)
 @pytest.mark.parametrize("size", [1, 50, 10_000])
-def test_a_tail_is_bounded_and_loses_nothing(size, count, workers, monkeypatch):
-    monkeypatch.setattr(walsh, "BLOCKS_PER_CALL", 1)
+def test_a_tail_is_bounded_and_loses_nothing(size, count, workers):
     table = random_table(11, 3, count)
     scores = by_definition(*table, 11)
-    tail = tail_of(walsh.Table(*table, 11), size, workers)
+    tail = tail_of(walsh.ScoreTable(*table, 11, model=CostModel(blocks_per_call=1)), size, workers)
     assert len(tail.stored.scores) < 2 * size
     assert tail.top == scores.max()
     for floor in range(int(scores.min()) - 1, int(scores.max()) + 1, 17):
@@ -95,10 +92,9 @@ def test_every_pairing_reaches_every_choice(shape):
 
 
 @pytest.mark.parametrize("shape", [(14, 14), (29, 29), (24, 134), (131, 5), (4, 4), (92, 92)])
-def test_a_tile_scores_every_choice_as_the_whole_grid_does(shape, monkeypatch):
-    monkeypatch.setattr(signatures, "TILED_FROM", 0)
+def test_a_tile_scores_every_choice_as_the_whole_grid_does(shape):
     board = Board.grid(*shape)
-    found = signatures.signatures_of.__wrapped__(board)
+    found = signatures.signatures_of(board, CostModel(tiled_from_cells=0))
     presses = algebra_of(board).solution(Puzzle.random(board, seed=1).changes)
     scores = walsh.transform(found.numbers(), found.weights(presses), board.nullity)
     for choice in np.random.default_rng(0).integers(1, len(scores), 20).tolist():

@@ -12,7 +12,7 @@ from lightslab.algebra import algebra_of
 from lightslab.puzzle import planted_presses
 from lightslab.search import choosing
 from lightslab.search.cost_model import COST_MODEL, CostModel
-from lightslab.search.heuristics.belief_propagation import FirstGuess
+from lightslab.search.heuristics.belief_propagation import BeliefPropagation
 from lightslab.search.heuristics.lp_dual.checks import checks_of
 from lightslab.search.heuristics.lp_dual.information_sets import nearest_solution
 from lightslab.search.heuristics.lp_dual.lp_dual import LpDual
@@ -116,7 +116,7 @@ def test_planted_puzzles_are_proven(n, share, states):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_first_guess_needs_no_kernels(seed):
     puzzle = Puzzle.planted(Board.grid(79), 0.05, seed)
-    assert searched(FirstGuess, puzzle).best == planted_presses(puzzle.board, 0.05, seed)
+    assert searched(BeliefPropagation, puzzle).best == planted_presses(puzzle.board, 0.05, seed)
 
 
 def test_planted_presses_with_costs_and_ignored_lights():

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 from lightslab import Board, Puzzle, solve
-from lightslab.algebra.cache import forget_boards
-from lightslab.search.heuristics import meet_in_the_middle as both_ends
-from lightslab.search.heuristics.meet_in_the_middle import FromBothEnds
+from lightslab.search.heuristics.meet_in_the_middle import MeetInTheMiddle, NearCodes, fingerprints
 from search.small_puzzles import cases, searched
 
 
@@ -18,16 +16,16 @@ def test_a_few_presses_of_a_dense_matrix_of_high_rank():
 
 
 @pytest.mark.parametrize("mask", [2**64 - 1, 7])
-def test_fingerprints_that_collide_prove_nothing_false(monkeypatch, mask):
-    fingerprints, proven = both_ends._fingerprints, []
-    monkeypatch.setattr(both_ends.by_rank, "MAX_RANK", -1)
-    monkeypatch.setattr(both_ends, "_fingerprints", lambda board: fingerprints(board) & mask)
-    forget_boards()
+def test_fingerprints_that_collide_prove_nothing_false(mask):
+    class Masked(MeetInTheMiddle):
+        def near_codes(self):
+            return NearCodes(fingerprints(self.board) & mask)
+
+    proven = []
     for puzzle, minimum, (dearest, _) in cases():
         if puzzle.board.states == 2 and not puzzle.costs and minimum <= 6:
-            search = searched(FromBothEnds, puzzle, dearest)
+            search = searched(Masked, puzzle, dearest)
             assert search.lower_bound <= minimum <= search.cost
             proven.append(search.is_proven)
-    forget_boards()
     assert len(proven) > 20
     assert all(proven) == (mask > 7)

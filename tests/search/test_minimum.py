@@ -8,18 +8,18 @@ import sys
 import numpy as np
 import pytest
 
-from lightslab import Board, Cells, Interrupted, Puzzle, Task, lights, solve
+from boards.kinds import apart
+from lightslab import Board, Cells, Interrupted, Puzzle, Rule, Task, lights, solve
 from lightslab.algebra import algebra_of
 from lightslab.runtime.workers import Workers
-from lightslab.search.cost_model import COST_MODEL
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split import split
 from lightslab.search.exact.transform import walsh
-from lightslab.search.exact.transform.by_patterns import WholeTransform
+from lightslab.search.exact.transform.by_patterns import TransformBlocks, WholeTransform
 from lightslab.search.exact.transform.signatures import signatures_of
-from lightslab.search.heuristics import local
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import first_solution, shrink_everything, tuned
+from search.simpler import first_solution, shrunk, tuned
 
 SQUARES = [Board.grid(n) for n in (4, 5, 9, 11, 14, 16, 17, 19, 23, 29, 33, 35)]
 RECTANGLES = [Board.grid(*shape) for shape in [(2, 3), (7, 11), (11, 17), (9, 14), (15, 23)]]
@@ -50,73 +50,59 @@ def by_enumeration(puzzle):
     return min(map(int.bit_count, solutions))
 
 
-def count_after(method, puzzle):
-    """The presses of a method's last improvement, counted afresh."""
+def by_split(puzzle, model=COST_MODEL):
+    """The presses of its last improvement, counted afresh."""
     presses, signatures = first_solution(puzzle), signatures_of(puzzle.board)
+    weights, choice = signatures.weights(presses), 0
     with Workers(Task(threads=2)) as workers:
-        choices = [choice for choice, _ in method(signatures, signatures.weights(presses), workers)]
-    return len(presses ^ signatures.pattern(choices[-1]) if choices else presses)
+        search = split.Split(signatures, weights, workers, model=model)
+        for choice, score in search.improvements(int(weights.sum())):  # noqa: B007
+            assert score <= search.upper_bound
+    return len(presses ^ signatures.pattern(choice))
 
 
-def by_split(signatures, weights, workers):
-    search = split.Split(signatures, weights, workers)
-    for choice, score in search.improvements(int(weights.sum())):
-        assert score <= search.upper_bound
-        yield choice, score
-
-
-def by_blocks(signatures, weights, workers):
-    table = walsh.Table(signatures.numbers(), weights, signatures.nullity)
-    return walsh.improvements(table, int(weights.sum()), workers)
+def by_transform(puzzle, plain_nullity=0):
+    """In compiled blocks, or up to that nullity in plain NumPy."""
+    model, first = CostModel(plain_nullity=plain_nullity), first_solution(puzzle)
+    blocks = TransformBlocks(signatures_of(puzzle.board), first, puzzle, model)
+    return len(blocks.presses(blocks.cheapest(range(blocks.block_count), len(first) + 1).choice))
 
 
 @pytest.mark.parametrize("board", SQUARES + RECTANGLES + TORI, ids=repr)
-def test_every_method_agrees_with_enumeration(board, monkeypatch):
-    known = [(puzzle, by_enumeration(puzzle)) for puzzle in puzzles(board, 4)]
-    for puzzle, minimum in known:
-        assert solve(puzzle).count == minimum
-        assert count_after(by_split, puzzle) == minimum
-        assert count_after(by_blocks, puzzle) == minimum
-    shrink_everything(monkeypatch, tail=2)
-    for puzzle, minimum in known:
-        assert count_after(by_split, puzzle) == minimum
+def test_every_method_agrees_with_enumeration(board):
+    for puzzle in puzzles(board, 4):
+        minimum = by_enumeration(puzzle)
+        assert solve(puzzle).count == by_transform(puzzle) == minimum
+        assert by_split(puzzle) == by_split(puzzle, shrunk(tail=2)) == minimum
 
 
 @pytest.mark.parametrize("shape", [(30, 30), (32, 32), (59, 59), (32, 65), (62, 125), (23, 47)])
-def test_split_agrees_with_the_plain_transform(shape, monkeypatch):
-    def by_transform(signatures, weights, _):
-        scores = walsh.transform(signatures.numbers(), weights, signatures.nullity)
-        return [(int(scores.argmax()), scores.max())]
-
+def test_split_agrees_with_the_plain_transform(shape):
     board = Board.grid(*shape)
-    simpler = by_transform if board.nullity <= 21 else by_blocks
-    known = [(puzzle, count_after(simpler, puzzle)) for puzzle in puzzles(board, 4)]
-    for tail in (None, 8 if board.nullity <= 21 else 64):
-        if tail:
-            shrink_everything(monkeypatch, tail)
-        for puzzle, minimum in known:
-            assert count_after(by_split, puzzle) == minimum
+    short_tails = shrunk(8 if board.nullity <= 21 else 64)
+    for puzzle in puzzles(board, 4):
+        assert by_split(puzzle) == by_split(puzzle, short_tails) == by_transform(puzzle, 21)
 
 
 @pytest.mark.parametrize("single_entries", [False, True])
 @pytest.mark.parametrize("shape", [(4, 4), (9, 9), (11, 11), (14, 14), (7, 11), (16, 16)])
-def test_split_agrees_when_the_score_to_beat_is_just_below(shape, single_entries, monkeypatch):
+def test_split_agrees_when_the_score_to_beat_is_just_below(shape, single_entries):
     """Every bound is then as tight as it gets, so one that is off by one loses the optimum."""
-    if single_entries:
-        monkeypatch.setattr(split, "WORDS_PER_CALL", 1)
+    model = CostModel(words_per_call=1) if single_entries else COST_MODEL
     signatures, random = signatures_of(Board.grid(*shape)), np.random.default_rng(shape)
     with Workers(Task()) as workers:
         for _ in range(30):
             weights = random.integers(-2, 3, len(signatures))
             scores = walsh.transform(signatures.numbers(), weights, signatures.nullity)
-            better = split.Split(signatures, weights, workers).improvements(int(scores.max()) - 1)
+            search = split.Split(signatures, weights, workers, model=model)
+            better = search.improvements(int(scores.max()) - 1)
             assert [scores[choice] for choice, _ in better] == [scores.max()]
 
 
 @pytest.mark.parametrize("n", [47, 64])
 def test_split_agrees_with_the_blocked_transform(n):
     for puzzle in list(puzzles(Board.grid(n), 3))[-6:]:
-        assert solve(puzzle).count == count_after(by_blocks, puzzle)
+        assert solve(puzzle).count == by_transform(puzzle)
 
 
 def test_the_minimum_of_a_mirrored_target_is_the_same():
@@ -131,7 +117,9 @@ def test_the_minimum_of_a_mirrored_target_is_the_same():
 def test_a_board_whose_classes_do_not_split_falls_back():
     board = Board.grid(25, 35, wrap=True, neighbourhood=[(0, 0), (0, 1)])
     assert board.nullity == 25
-    assert split.split_seconds(signatures_of(board)) > walsh.table_seconds(25, 25)
+    assert split.split_seconds(signatures_of(board), COST_MODEL) > walsh.table_seconds(
+        25, 25, COST_MODEL
+    )
     odd_torus = Puzzle.random(Board.grid(15, wrap=True), seed=1)
     assert solve(odd_torus).count == by_enumeration(odd_torus)
     # Each row has two solutions, one the complement of the other.
@@ -150,7 +138,7 @@ def test_a_board_whose_classes_do_not_split_falls_back():
 def test_weights_past_16_bits(n):
     for puzzle in list(puzzles(Board.grid(n), 1))[::3]:
         minimum = by_enumeration(puzzle)
-        assert solve(puzzle).count == count_after(by_split, puzzle) == minimum
+        assert solve(puzzle).count == by_split(puzzle) == minimum
 
 
 def test_weights_past_16_bits_in_compiled_blocks():
@@ -158,14 +146,14 @@ def test_weights_past_16_bits_in_compiled_blocks():
     puzzle = Puzzle(board, board.press(range(1, 464**2, 2)))
     signatures = signatures_of(puzzle.board)
     assert abs(signatures.weights(first_solution(puzzle))).sum() > 2**16
-    assert count_after(by_blocks, puzzle) == count_after(by_split, puzzle) == solve(puzzle).count
+    assert by_transform(puzzle) == by_split(puzzle) == solve(puzzle).count
 
 
 @pytest.mark.parametrize("n", [39, 65])
-def test_threads_do_not_change_the_presses(n, monkeypatch):
-    monkeypatch.setattr(split, "WORDS_PER_CALL", 1 << 18)
+def test_threads_do_not_change_the_presses(n):
+    backend = tuned(words_per_call=1 << 18)
     for puzzle in list(puzzles(Board.grid(n), 1))[::2]:
-        assert len({solve(puzzle, threads=threads).presses for threads in (1, 2, 5)}) == 1
+        assert len({solve(puzzle, backend, threads=threads).presses for threads in (1, 2, 5)}) == 1
 
 
 def test_n_79_is_proven_with_no_flag_and_reports_progress():
@@ -195,9 +183,8 @@ def test_out_of_reach_is_feasible_and_shortened():
     assert solve(puzzle, backend).presses == result.presses
 
 
-def test_out_of_reach_uses_a_time_limit_to_improve(monkeypatch):
-    backend = tuned(methods=("local",))
-    monkeypatch.setattr(local, "WORDS_PER_SECOND", 1)
+def test_out_of_reach_uses_a_time_limit_to_improve():
+    backend = tuned(methods=("local-search",), walk_words_per_second=1)
     puzzle = Puzzle.random(Board.grid(159), seed=1)
     unasked = solve(puzzle, backend).count
 
@@ -230,6 +217,23 @@ def test_an_infinite_limit_asks_for_the_proof():
 def test_a_time_limit_ends_a_proof_with_a_valid_answer():
     result = solve(Puzzle.random(Board.grid(135), seed=1), time_limit=0.5, threads=1)
     assert (result.status, result.limit) == ("feasible", "time")
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "method"),
+    [
+        (Puzzle.all_on(Board.grid(6)), None),
+        (Puzzle.all_on(Board.grid(5)), "transform"),
+        (Puzzle.all_on(Board.grid(39)), "split"),
+        (Puzzle.all_on(Board.grid(39), rules=[Rule(at_most=560)]), "split"),
+        (Puzzle.all_on(Board.grid(5, states=3)), "modular-transform"),
+        (Puzzle.random(apart([Board.grid(4)] * 20), 1), "parts"),
+        (Puzzle.random(apart([Board.grid(4), Board.grid(19)] * 3), 1), "transform"),
+    ],
+)
+def test_a_result_names_the_method_that_finished_its_proof(puzzle, method):
+    assert solve(puzzle, "gf2-fast").method == method
+    assert solve(puzzle, "gf2-fast", minimal=False).method is None or puzzle.rules
 
 
 def test_lights_is_minimal_where_that_is_cheap_and_repeatable_elsewhere():

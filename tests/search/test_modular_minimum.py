@@ -3,40 +3,32 @@
 import itertools
 import math
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 
 from lightslab import Board, Puzzle, solve
 from lightslab.algebra import algebra_of
-from lightslab.algebra.cache import forget_boards
+from lightslab.algebra.parts import parts_of
+from lightslab.board import wires_of
 from lightslab.counts import Counts
-from lightslab.runtime.task import OutOfTime, Task
-from lightslab.search.exact.modular import exact, groups, layout, transform
+from lightslab.runtime.compiled import Kernels
+from lightslab.runtime.task import Task
+from lightslab.search.cost_model import COST_MODEL, CostModel
+from lightslab.search.exact.modular import layout
 from lightslab.search.exact.modular.exact import ModularTransform
 from lightslab.search.exact.modular.transform import CostTable, with_choice
-from lightslab.search.heuristics import modular_local as local
 from lightslab.search.heuristics.modular_local import ModularLocalSearch
 from lightslab.search.method import Search
 from search.simpler import tuned
 
 STATES = [3, 4, 5, 6, 8, 9, 12]
-
-
-@pytest.fixture
-def in_blocks(monkeypatch):
-    """The path of large tables, in blocks and pieces so small that there are many."""
-    monkeypatch.setattr(layout, "MAX_WHOLE_ADDITIONS", 0)
-    monkeypatch.setattr(layout, "MAX_LANES", 12)
-    monkeypatch.setattr(layout, "MAX_ROWS", 40)
-    monkeypatch.setattr(exact, "_SHORTEST_PIECE_SECONDS", 1e-7)
-    monkeypatch.setattr(exact, "_PIECES", 5)
-
-
-@pytest.fixture(params=["whole", "blocks"])
-def both_paths(request):
-    if request.param == "blocks":
-        request.getfixturevalue("in_blocks")
+# The path of large tables, in blocks and pieces so small that there are many.
+IN_BLOCKS = CostModel(
+    most_whole_additions=0, most_lanes=12, most_rows=40, scan_piece_seconds=(1e-5, 1e-5)
+)
 
 
 def all_vectors(bounds):
@@ -62,27 +54,46 @@ def small_puzzles(states):
         yield puzzle, (presses[(effects == changes).all(axis=1)] @ costs).min()
 
 
-def searched(method, puzzle, seconds=math.inf, **task):
-    search = Search(puzzle, algebra_of(puzzle.board).solution(puzzle.changes), Task(**task))
-    method(puzzle).run(search, seconds)
+def searched(method, puzzle, seconds=math.inf, model=COST_MODEL, **task):
+    search = Search(
+        puzzle,
+        algebra_of(puzzle.board).solution(puzzle.changes),
+        Task(puzzle=puzzle, **task),
+        model=model,
+    )
+    method(puzzle, model).run(search, seconds)
     assert puzzle.is_solved_by(search.best)
     return search
 
 
 @pytest.mark.parametrize("states", STATES)
-def test_the_transform_against_brute_force(both_paths, states):
+@pytest.mark.parametrize("model", [COST_MODEL, IN_BLOCKS], ids=["whole", "blocks"])
+def test_the_transform_against_brute_force(model, states):
     for puzzle, minimum in small_puzzles(states):
-        search = searched(ModularTransform, puzzle)
+        search = searched(ModularTransform, puzzle, model=model)
         assert search.cost == search.lower_bound == minimum
 
 
 @pytest.mark.parametrize("states", STATES)
-def test_local_search_is_honest_against_brute_force(monkeypatch, states):
-    monkeypatch.setattr(local, "_LEAST_SECONDS", 0)
-    monkeypatch.setattr(ModularLocalSearch, "_prove_quick_groups", lambda _, own, __: own.groups)
+def test_local_search_is_honest_against_brute_force(states):
     for puzzle, minimum in small_puzzles(states):
-        search = searched(ModularLocalSearch, puzzle, 0.002)
+        search = searched(ModularLocalSearch, puzzle, 0.002, CostModel(least_turn_seconds=0))
         assert search.lower_bound <= minimum <= search.cost
+
+
+@pytest.mark.parametrize("states", STATES)
+@pytest.mark.parametrize("tiny", [0, 256])
+def test_parts_against_brute_force(states, tiny):
+    puzzles, minima = zip(*small_puzzles(states), strict=True)
+    matrix = block_diag(*(wires_of(each.board).matrix() for each in puzzles))
+    changes = np.concatenate([each.changes.to_array(each.board.light_count) for each in puzzles])
+    costs = np.concatenate([each.cost_array() for each in puzzles])
+    board = Board.from_matrix(matrix, states=states)
+    result = solve(
+        Puzzle(board, Counts.from_array(changes), costs=costs), tuned(tiny_solutions=tiny)
+    )
+    assert (result.status, result.cost) == ("optimal", sum(minima))
+    assert sum(len(part.copies) for part in parts_of(board, tiny)) >= len(puzzles)
 
 
 @pytest.mark.parametrize(
@@ -100,10 +111,10 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
     patterns = np.array([rng.integers(0, n, 40) * (states // n) for n in orders], np.uint8)
     presses, costs = rng.integers(0, states, 40).astype(np.uint8), rng.integers(0, 9, 40)
     expected = (presses + all_vectors(orders) @ patterns) % states @ costs
-    table = CostTable(patterns, orders, presses, costs, states)
+    table = CostTable(patterns, orders, presses, costs, states, COST_MODEL)
     if table.layout.is_whole:
         assert np.array_equal(table.whole(), expected)
-    table.layout = layout.Layout(inner, middle, outer, states, 40, table.layout.cost_bytes)
+    table.layout = replace(table.layout, inner=inner, middle=middle, outer=outer, is_whole=False)
     table = pickle.loads(pickle.dumps(table))
     by_block = expected.reshape(table.layout.block_count, -1)
     for first, end in itertools.combinations(range(len(by_block) + 1), 2):
@@ -113,10 +124,7 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
 
 
 def test_the_kernel_has_the_layouts_lanes():
-    transform.prepare(transform.KERNELS)
-    from lightslab.search.exact.modular import transform_kernels
-
-    assert transform_kernels.ROW_LANES == layout.ROW_LANES
+    assert Kernels("lightslab.search.exact.modular.transform_kernels").ROW_LANES == layout.ROW_LANES
 
 
 def test_the_table_of_all_on_minima(published):
@@ -126,10 +134,12 @@ def test_the_table_of_all_on_minima(published):
         assert (result.status, result.count) == expected
 
 
-def test_threads_do_not_change_the_answer(monkeypatch):
-    monkeypatch.setattr(exact, "_SHORTEST_PIECE_SECONDS", 1e-4)
+def test_threads_do_not_change_the_answer():
+    model = CostModel(scan_piece_seconds=(1e-4, 2))
     puzzle = Puzzle.random(Board.grid(26, states=3), 1)
-    one, three = (searched(ModularTransform, puzzle, threads=count) for count in (1, 3))
+    one, three = (
+        searched(ModularTransform, puzzle, model=model, threads=count) for count in (1, 3)
+    )
     assert one.is_proven
     assert one.best == three.best
 
@@ -141,13 +151,12 @@ def rooms(count, states):
     return Board.grid(5 * count - 1, missing=walls, states=states)
 
 
-def test_separate_groups_are_proven_apart():
+def test_rooms_are_proven_apart():
     board = rooms(5, 6)
-    assert board.nullity == 100
-    assert len(groups.groups_of(board)) == 25
-    for method in ModularTransform, ModularLocalSearch:
-        search = searched(method, Puzzle.all_on(board), 1)
-        assert search.cost == search.lower_bound == 25 * 4
+    [part] = parts_of(board)
+    assert (board.nullity, part.nullity, len(part.copies)) == (100, 4, 25)
+    result = solve(Puzzle.all_on(board), tuned())
+    assert result.cost == result.lower_bound == 25 * 4
 
 
 def test_past_reach_a_few_presses_are_found_again():
@@ -157,33 +166,10 @@ def test_past_reach_a_few_presses_are_found_again():
     assert search.lower_bound <= search.cost < 200 < len(search.first)
 
 
-def test_with_only_some_patterns_no_bound_is_claimed(monkeypatch):
-    monkeypatch.setattr(groups, "MAX_ENTRIES", 2000)
-    monkeypatch.setattr(groups, "MAX_ENTRIES_OF_FEW", 2000)
-    forget_boards()
-    puzzle = Puzzle.random(Board.grid(17, states=3), 1)
-    assert not ModularTransform(puzzle).applies()
-    search = searched(ModularLocalSearch, puzzle, 0.1)
-    forget_boards()
+def test_with_only_some_patterns_no_bound_is_claimed():
+    model = CostModel(most_pattern_entries=30_000)
+    puzzle = Puzzle.random(Board.grid(53, states=3), 1)
+    assert not ModularTransform(puzzle, model).applies()
+    search = searched(ModularLocalSearch, puzzle, 0.1, model)
     assert search.lower_bound == 0
     assert search.cost < len(search.first)
-
-
-def test_a_stopped_proof_goes_on_from_its_checkpoint(in_blocks, monkeypatch, tmp_path):
-    backend = tuned(methods=("modular-transform",))
-    puzzle, path = Puzzle.random(Board.grid(17, states=3), 1), tmp_path / "proof"
-    expected = solve(puzzle, backend)
-    cheapest_in, begun = CostTable.cheapest_in, []
-
-    def stop_at_the_fourth(table, blocks):
-        begun.append(blocks.start)
-        if len(begun) == 4:
-            raise OutOfTime
-        return cheapest_in(table, blocks)
-
-    monkeypatch.setattr(CostTable, "cheapest_in", stop_at_the_fourth)
-    assert solve(puzzle, backend, threads=1, checkpoint=path).status == "feasible"
-    before = len(begun)
-    resumed = solve(puzzle, backend, threads=1, checkpoint=path)
-    assert begun[before] == begun[3] > 0
-    assert (resumed.status, resumed.presses) == ("optimal", expected.presses)

@@ -9,9 +9,8 @@ from bench.fakes import wait_for
 from bench.test_cluster import ENVIRONMENT, LOCAL, WORKER
 from lightslab import Board, InputError, Puzzle, Rule, solve
 from lightslab.runtime import cluster
-from lightslab.search.exact.split import split
 from lightslab.search.exact.transform import walsh
-from search.simpler import treat_as_long
+from search.simpler import as_if_long, tuned
 
 distributed = pytest.importorskip("distributed")
 
@@ -35,20 +34,21 @@ def two_workers(tmp_path_factory):
 
 def test_the_same_minimum_though_a_worker_is_killed(two_workers, tmp_path, monkeypatch):
     scheduler, workers = two_workers
-    treat_as_long(monkeypatch, probed=300)
-    monkeypatch.setattr(split, "WORDS_PER_CALL", 2000)
+    backend = tuned(as_if_long(probed=300), words_per_call=2000)
     start, pair_pieces = cluster.Cluster.start, []
 
     def start_and_kill(self, subject, call):
         future = start(self, subject, call)
-        if not isinstance(subject, walsh.Table):
+        if not isinstance(subject, walsh.ScoreTable):
             pair_pieces.append(call)
             if len(pair_pieces) == 5:
                 workers[0].kill()
         return future
 
     monkeypatch.setattr(cluster.Cluster, "start", start_and_kill)
-    result = solve(PUZZLE, scheduler=scheduler.scheduler_address, checkpoint=tmp_path / "proof")
+    result = solve(
+        PUZZLE, backend, scheduler=scheduler.scheduler_address, checkpoint=tmp_path / "proof"
+    )
     assert (result.status, result.count) == ("optimal", 971)  # OEIS A075464
     assert len(pair_pieces) > 10
     assert len(scheduler.scheduler.workers) == 1
@@ -57,7 +57,9 @@ def test_the_same_minimum_though_a_worker_is_killed(two_workers, tmp_path, monke
 
 def test_the_rules_are_spread_too(two_workers):
     puzzle = Puzzle.all_on(Board.grid(19), rules=[Rule(at_least=170)])
-    result = solve(puzzle, scheduler=two_workers[0].scheduler_address)
+    result = solve(
+        puzzle, tuned(block_solutions=1 << 12), scheduler=two_workers[0].scheduler_address
+    )
     assert result.presses == solve(puzzle).presses
     assert result.statistics["piece_bytes"] > 0
 

@@ -6,25 +6,26 @@ when it is shortest on each part, and a button in no part is the same in every s
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from lightslab import bits
-from lightslab.algebra import algebra_of, wired_algebra
+from lightslab.algebra import Algebra, algebra_of, wired_algebra
 from lightslab.algebra.cache import per_board
 from lightslab.algebra.gf2.elimination import WiredAlgebra
-from lightslab.bits import Indices, Words
+from lightslab.algebra.modular.system import prime_powers, reduced
+from lightslab.bits import Indices
 from lightslab.board import Board, board_of, grid_of, plain_grid_of, wires_of
+from lightslab.counts import Digits
 from lightslab.grid import offsets_of
 from lightslab.runtime.deadline import check_deadline
 from lightslab.wires import Wires
 
-_TINY_NULLITY = 8
 _TINY_BUTTONS = 2048
-_MAX_PATTERN_BITS = 1 << 28
+_MAX_PATTERN_ENTRIES = 1 << 28
 _HIGH_RANK = 64  # past this, cutting away the fixed buttons opens no other way to a proof
 
 
@@ -33,78 +34,146 @@ class Part:
     """A smaller board, and each place where it occurs."""
 
     board: Board
-    nullity: int
+    orders: tuple[int, ...]  # of some generators of its quiet patterns
     copies: Indices  # a row for each place: which button, from 0, each of its own buttons is there
+    # With more than two states, elimination has choices. The whole board's generators are handed
+    # down, so that ties between answers go the same way with parts and without.
+    generators: Digits | None = None
 
     @classmethod
     def whole(cls, board: Board) -> Part:
-        return cls(board, board.nullity, np.arange(board.button_count)[None])
+        return cls(board, tuple(algebra_of(board).orders), np.arange(board.button_count)[None])
+
+    @property
+    def nullity(self) -> int:
+        """Generators whose orders share no prime add up to a single one."""
+        primes = (prime for prime, _ in prime_powers(self.board.states))
+        return max(sum(order % prime == 0 for order in self.orders) for prime in primes)
 
     @property
     def rank(self) -> int:
         return len(self.board.buttons) - self.nullity
 
-    @property
-    def is_tiny(self) -> bool:
+    def is_tiny(self, most_solutions: int) -> bool:
         """Whether trying every solution is quicker than any cleverness."""
-        return self.nullity <= _TINY_NULLITY and self.board.button_count <= _TINY_BUTTONS
+        return self.board.button_count <= _TINY_BUTTONS and math.prod(self.orders) <= most_solutions
 
     @cached_property
-    def quiet(self) -> Words:
-        """All 2^k quiet patterns of a tiny part."""
-        patterns = np.zeros((1, bits.words_for(self.board.button_count)), np.uint64)
-        # Not through `algebra_of`, where a crowd of parts would push out the whole board.
-        for pattern in wired_algebra(self.board).quiet_patterns():
-            patterns = np.concatenate([patterns, patterns ^ pattern])
-        return patterns
+    def quiet(self) -> Digits:
+        """Every quiet pattern of a tiny part, a row each."""
+        size, states = self.board.button_count, self.board.states
+        sums = np.zeros((1, size), np.int64)
+        patterns = self.generators
+        if patterns is None:  # not through `algebra_of`, where many parts would push out the whole
+            patterns, _ = wired_algebra(self.board).generators()
+        for pattern, order in zip(patterns, self.orders, strict=True):
+            sums = (np.arange(order)[:, None, None] * pattern + sums).reshape(-1, size)
+        return (sums % states).astype(np.uint8)
 
 
 @per_board
-def parts_of(board: Board) -> list[Part] | None:
+def parts_of(board: Board, tiny_solutions: int = 256) -> list[Part] | None:
     """The different parts, or None if the board is best left whole."""
-    algebra = algebra_of(board)
-    return _split(board, algebra) if isinstance(algebra, WiredAlgebra) else None
-
-
-def _split(board: Board, algebra: WiredAlgebra) -> list[Part] | None:
-    whole = Part.whole(board)
-    pieces = _cut(whole, algebra, _by_wires(wires_of(board)))
-    parts: list[Part] = []
+    if plain_grid_of(board) or not board.nullity:
+        return None
+    algebra, whole = algebra_of(board), Part.whole(board)
+    pieces, parts = [whole], []
+    if isinstance(algebra, WiredAlgebra):  # its free buttons locate the patterns without them
+        pieces = _cut(whole, _by_wires(wires_of(board)), algebra.free.indices(), algebra.orders)
     for piece in pieces:
-        size = piece.nullity * piece.board.button_count
-        if piece.is_tiny or size > _MAX_PATTERN_BITS or plain_grid_of(piece.board):
+        is_huge = len(piece.orders) * piece.board.button_count > _MAX_PATTERN_ENTRIES
+        if piece.is_tiny(tiny_solutions) or is_huge or plain_grid_of(piece.board):
             parts.append(piece)
         else:
-            own = algebra if piece is whole else wired_algebra(piece.board)
-            parts += _cut(piece, own, _by_patterns(own, piece.board.button_count))
+            parts += _by_patterns(piece, algebra if piece is whole else wired_algebra(piece.board))
     return None if parts == [whole] else _merged(parts)
 
 
-def _cut(piece: Part, algebra: WiredAlgebra, labels: Indices) -> list[Part]:
-    """A part for each label that has a free button. Labels are below the number of buttons."""
-    board = piece.board
-    nullities = np.bincount(labels[algebra.free.to_flags(len(labels))], minlength=len(labels))
-    members = np.flatnonzero(nullities[labels])
-    is_one_part = np.count_nonzero(nullities) == 1
-    gains_nothing = len(members) == len(board.buttons) or len(members) - piece.nullity > _HIGH_RANK
-    if is_one_part and gains_nothing:
+def by_prime_powers(
+    patterns: Digits, orders: list[int], states: int
+) -> Iterator[tuple[Digits, int]]:
+    """Split a pattern of order 6 into one of order 2 and one of order 3, which may not overlap."""
+    for pattern, order in zip(patterns, orders, strict=True):
+        check_deadline()
+        for _, power in prime_powers(order):
+            times = np.uint16(order // power)
+            yield pattern if times == 1 else reduced(times * pattern, states), power
+
+
+def _components(size: int, left: Indices, right: Indices) -> Indices:
+    """For each of `size` things, a label that it shares with all that these pairs join it to."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and plain grids never get here
+
+    pairs = coo_array((np.ones(len(left), np.bool_), (left, right)), shape=(size, size))
+    labels: Indices = csgraph.connected_components(pairs, directed=False)[1]
+    return labels
+
+
+def _by_wires(wires: Wires) -> Indices:
+    """Labels that join the buttons of each light."""
+    one_button = np.zeros(wires.light_count, np.int64)
+    one_button[wires.lights] = wires.buttons
+    return _components(wires.button_count, wires.buttons, one_button[wires.lights])
+
+
+def _by_patterns(piece: Part, algebra: Algebra) -> list[Part]:
+    """Join the buttons of overlapping quiet patterns.
+
+    Where each pattern has a button to itself, as after elimination, no finer split exists.
+    """
+    size = piece.board.button_count
+    anchors = np.arange(size)  # for each button, the first button of the first pattern that has it
+    is_met = np.zeros(size, np.bool_)
+    split = by_prime_powers(*algebra.generators(), piece.board.states)
+    patterns, orders = zip(*sorted(split, key=lambda each: -each[1]), strict=True)
+    firsts, overlaps = [], []
+    for pattern in patterns:
+        check_deadline()
+        pressed = np.flatnonzero(pattern != 0)
+        anchors[pressed[~is_met[pressed]]], is_met[pressed] = pressed[0], True
+        firsts.append(pressed[0])
+        overlaps.append(np.flatnonzero(np.bincount(anchors[pressed])))
+    left = np.concatenate([np.arange(size), np.repeat(firsts, list(map(len, overlaps)))])
+    labels = _components(size, left, np.concatenate([anchors, *overlaps]))
+    return _cut(piece, labels, np.array(firsts), orders, patterns)
+
+
+def _cut(
+    piece: Part,
+    labels: Indices,
+    firsts: Indices,
+    orders: Sequence[int],
+    patterns: Sequence[Digits] = (),
+) -> list[Part]:
+    """A part for each label that has a generator. `firsts` has a button of each generator."""
+    board, generators_of = piece.board, dict[int, list[int]]()
+    for number, label in enumerate(labels[firsts].tolist()):
+        generators_of.setdefault(label, []).append(number)
+    members = np.flatnonzero(np.isin(labels, labels[firsts]))
+    is_modular = board.states > 2  # and then no method goes by rank
+    gains_rank = not is_modular and len(members) - len(orders) <= _HIGH_RANK
+    if len(generators_of) == 1 and (len(members) == len(board.buttons) or not gains_rank):
         return [piece]
     members = members[np.argsort(labels[members], kind="stable")]
     label_starts = np.flatnonzero(np.diff(labels[members], prepend=-1))
-    groups = np.split(members, label_starts)[1:]
-    return _merged(
-        Part(smaller, int(nullities[labels[group[0]]]), piece.copies[:, group])
-        for group, smaller in zip(groups, _boards_of(board, groups), strict=True)
-    )
+    groups, parts = np.split(members, label_starts)[1:], []
+    for group, smaller in zip(groups, _boards_of(board, groups), strict=True):
+        own = generators_of[labels[group[0]]]
+        rows = np.array([patterns[each][group] for each in own]) if is_modular else None
+        parts.append(
+            Part(smaller, tuple(orders[each] for each in own), piece.copies[:, group], rows)
+        )
+    return _merged(parts)
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:
-    alike: dict[Board, list[Part]] = {}
+    alike: dict[tuple[Board, bytes], list[Part]] = {}
     for part in parts:
-        alike.setdefault(part.board, []).append(part)
+        generators = b"" if part.generators is None else part.generators.tobytes()
+        alike.setdefault((part.board, generators), []).append(part)
     return [
-        Part(board, same[0].nullity, np.concatenate([part.copies for part in same]))
-        for board, same in alike.items()
+        replace(same[0], copies=np.concatenate([part.copies for part in same]))
+        for same in alike.values()
     ]
 
 
@@ -121,62 +190,10 @@ def _boards_of(board: Board, groups: list[Indices]) -> Iterator[Board]:
         place_in_button = np.arange(len(buttons)) - own_starts[buttons]
         wires_on_board = starts[group][buttons] + place_in_button
         used, lights = np.unique(wires.lights[wires_on_board], return_inverse=True)
-        if grid and classic and len(used) == len(group):
+        if grid and classic and board.states == 2 and len(used) == len(group):
             rows, cols = (int(np.ptp(line)) + 1 for line in np.divmod(group, grid.cols))
             if rows * cols == len(group):  # a plain grid again, which has faster methods
                 yield Board.grid(rows, cols)
                 continue
-        yield board_of(Wires(len(group), max(1, len(used)), buttons, lights))
-
-
-def _by_wires(wires: Wires) -> Indices:
-    """For each button, a label that it shares with those it is joined to through lights.
-
-    Each round points the higher of two joined labels at the lower, and follows the pointers.
-    """
-    one_button = np.zeros(wires.light_count, np.int64)
-    one_button[wires.lights] = wires.buttons
-    labels = np.arange(wires.button_count)
-    left, right = wires.buttons, one_button[wires.lights]
-    while (apart := left != right).any():
-        left, right = left[apart], right[apart]
-        np.minimum.at(labels, np.maximum(left, right), np.minimum(left, right))
-        while not np.array_equal(further := labels[labels], labels):
-            check_deadline()
-            labels = further
-        left, right = labels[left], labels[right]
-    return labels
-
-
-def _by_patterns(algebra: WiredAlgebra, button_count: int) -> Indices:
-    """Labels that join the buttons of overlapping quiet patterns; other buttons stand alone.
-
-    Each pattern has one free button, and for such a basis no finer split exists.
-    """
-    first_pattern = np.zeros(button_count, np.int64)  # of each button that is in one
-    joined_to = list(range(algebra.nullity))
-    groups: dict[int, int] = {}  # the buttons of each group, under its latest pattern
-    covered = 0
-    for index, words in enumerate(algebra.quiet_patterns()):
-        check_deadline()
-        group = pattern = bits.to_int(words)
-        shared = pattern & covered
-        first_pattern[_flags(pattern ^ shared, button_count)] = index
-        covered |= pattern
-        while shared:  # swallow each earlier group that the pattern overlaps
-            other = int(first_pattern[shared.bit_length() - 1])
-            while other not in groups:
-                joined_to[other], other = index, joined_to[other]
-            joined_to[other] = index
-            group |= groups[other]
-            shared &= ~groups.pop(other)
-        groups[index] = group
-    labels = np.arange(button_count)
-    for group in groups.values():
-        check_deadline()
-        labels[_flags(group, button_count)] = group.bit_length() - 1
-    return labels
-
-
-def _flags(mask: int, size: int) -> bits.Flags:
-    return bits.unpack(bits.from_int(mask, size), size)
+        steps = None if wires.steps is None else wires.steps[wires_on_board]
+        yield board_of(Wires(len(group), max(1, len(used)), buttons, lights, steps), board.states)

@@ -9,7 +9,7 @@ from lightslab.board import Board, plain_grid_of
 from lightslab.cells import MAX_CELLS
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Status
-from lightslab.runtime.checkpoint import NO_NOTES, Checkpoint, Notes
+from lightslab.runtime.checkpoint import NO_SECTION, Checkpoint, Section
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search.cheapest import cheapest
@@ -21,7 +21,7 @@ class Gf2Fast(Backend):
 
     name = "gf2-fast"
     max_buttons = MAX_CELLS
-    supports = frozenset({"costs", "rules", "states"})
+    supports = frozenset({"costs", "rules", "weights", "states"})
     cooperative = True
     resumable = True
     packages = ("numpy", "numba")
@@ -35,11 +35,11 @@ class Gf2Fast(Backend):
 
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
         if task.checkpoint is None:
-            return self._solve(puzzle, task, NO_NOTES)
-        with Checkpoint(task.checkpoint, puzzle).saving() as notes:
-            return self._solve(puzzle, task, notes)
+            return self._solve(puzzle, task, NO_SECTION)
+        with Checkpoint(task.checkpoint, puzzle).saving() as section:
+            return self._solve(puzzle, task, section)
 
-    def _solve(self, puzzle: Puzzle, task: Task, notes: Notes) -> Claim:
+    def _solve(self, puzzle: Puzzle, task: Task, section: Section) -> Claim:
         algebra = algebra_of(puzzle.board)
         task.built()
         presses = algebra.solution(puzzle.changes)
@@ -50,4 +50,4 @@ class Gf2Fast(Backend):
             return Claim(Status.OPTIMAL, presses) if is_valid else Claim(Status.INFEASIBLE)
         if is_valid and not task.minimal:
             return Claim(Status.FEASIBLE, presses)
-        return cheapest(puzzle, presses, task, notes, self.cost_model)
+        return cheapest(puzzle, presses, task, section, self.cost_model)

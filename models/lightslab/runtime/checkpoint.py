@@ -1,6 +1,6 @@
 """`Checkpoint`: the file in which a long proof keeps its progress.
 
-docs/minimum-search.md describes the format.
+docs/long-proofs.md describes the format.
 """
 
 from __future__ import annotations
@@ -58,8 +58,12 @@ def digest_of_puzzle(puzzle: Puzzle) -> str:
     changes = hashlib.sha256(puzzle.changes.to_array(board.light_count).data).digest()
     parts += [list(changes), list(puzzle.costs), list(puzzle.costs.values())]
     for rule in puzzle.rules:
-        at_most = -1 if rule.at_most is None else rule.at_most
-        parts += [rule.buttons_on(board).indices(), rule.at_least, at_most]
+        row = rule.row(board)
+        if row.is_count:
+            parts += [row.buttons, row.at_least or 0, -1 if row.at_most is None else row.at_most]
+        else:
+            sides = ([] if side is None else [side] for side in (row.at_least, row.at_most))
+            parts += [np.stack([row.buttons, row.weights]), *sides]
     return digest_of(*parts)
 
 
@@ -80,14 +84,14 @@ class Checkpoint:
             raise InputError(f"cannot use the checkpoint {path}: {error.strerror}") from None
 
     @contextmanager
-    def saving(self) -> Iterator[Notes]:
+    def saving(self) -> Iterator[Section]:
         """Save now and then while the block runs, and once more however it ends."""
         ended = threading.Event()
         # A thread, because Ctrl-C does not reach it, and no search has to remember to save.
         saver = threading.Thread(target=self._save_until, args=(ended,))
         saver.start()
         try:
-            yield Notes(self)
+            yield Section(self)
         finally:
             ended.set()
             saver.join()
@@ -161,14 +165,14 @@ def _are_the_same(left: dict[str, Arrays], right: dict[str, Arrays]) -> bool:
 
 
 @dataclass(frozen=True)
-class Notes:
+class Section:
     """One section of a checkpoint, and those below it. With no checkpoint, nothing is kept."""
 
     checkpoint: Checkpoint | None = None
     name: str = ""
 
-    def below(self, name: str) -> Notes:
-        return Notes(self.checkpoint, f"{self.name}/{name}".lstrip("/"))
+    def below(self, name: str) -> Section:
+        return Section(self.checkpoint, f"{self.name}/{name}".lstrip("/"))
 
     def read(self) -> Arrays:
         return {} if self.checkpoint is None else self.checkpoint.sections.get(self.name, {})
@@ -186,13 +190,13 @@ class Notes:
             self.checkpoint.sections = {n: own for n, own in kept if not n.startswith(prefix)}
 
 
-NO_NOTES = Notes()
+NO_SECTION = Section()
 
 
-def resumed_place(notes: Notes, best: int, beginning: tuple[int, ...]) -> tuple[int, ...]:
-    """Where to go on from, given notes that say: before `place`, nothing scores above `best`.
+def resumed_place(section: Section, best: int, beginning: tuple[int, ...]) -> tuple[int, ...]:
+    """Where to go on from, given a section that says: before `place`, nothing scores above `best`.
 
-    They count only if we hold an answer as good as theirs.
+    It counts only if we hold an answer as good as that.
     """
-    kept = notes.read()
+    kept = section.read()
     return tuple(kept["place"].tolist()) if kept and kept["best"] <= best else beginning

@@ -30,7 +30,7 @@ class Workers:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._pool = ThreadPoolExecutor(min(task.threads, MOST_THREADS))
-        self._stop = Task()  # the clock of the pieces, which runs out when the search ends
+        self._stop = Task(poll=task.poll)  # the pieces' clock, which runs out when the search ends
         self._cluster: Cluster | None = None
         self.done = self._reported = 0.0
         # The pace is timed from the end of the first piece, before which kernels may compile.

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from lightslab.counts import Pattern
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
-from lightslab.runtime.checkpoint import NO_NOTES, Notes
+from lightslab.runtime.checkpoint import NO_SECTION, Section
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search import parts as by_parts
@@ -33,12 +35,12 @@ def cheapest(
     puzzle: Puzzle,
     first: Pattern,
     task: Task,
-    notes: Notes = NO_NOTES,
+    section: Section = NO_SECTION,
     model: CostModel = COST_MODEL,
 ) -> Claim:
     """Search from the solution `first`. Gains go to the task, so `OutOfTime` loses nothing."""
     try:
-        search = Search(puzzle, first, task, notes=notes, model=model)
+        search = Search(puzzle, first, task, section=section, model=model)
         if puzzle.rules:
             _run_under_rules(search)
         else:
@@ -53,24 +55,26 @@ def _run_under_rules(search: Search) -> None:
     model = search.model
     if not search.is_proven and proof_seconds(search.puzzle, model) > model.instant_seconds:
         without_rules = replace(search.puzzle, rules=())
-        take = partial(_take_from_without_rules, search)
+        take = partial(_take_from_without_rules, search, _most_valid_cost(search.puzzle))
         with suppress(_Settled):
-            relaxed = Search(without_rules, search.first, search.task, take, search.notes, model)
+            relaxed = Search(without_rules, search.first, search.task, take, search.section, model)
             by_parts.run_by_parts(relaxed)
     choosing.run_methods(search, model.proof_budget_seconds)
 
 
-def _take_from_without_rules(search: Search, without_rules: Search) -> None:
+def _take_from_without_rules(search: Search, most_cost: float, without_rules: Search) -> None:
     """Rules only take solutions away, so a bound holds under them too. An answer may."""
+    search.method = without_rules.method
     search.offer(without_rules.best, lower_bound=without_rules.lower_bound)
-    if search.lower_bound > _most_valid_cost(search.puzzle):
+    if search.lower_bound > most_cost:
         search.finish()
     if search.is_proven:
         raise _Settled
 
 
 def _most_valid_cost(puzzle: Puzzle) -> float:
-    """What an answer can cost at most, by the rules that limit the presses on the whole board."""
-    whole = (rule for rule in puzzle.rules if rule.buttons in (None, puzzle.board.buttons))
-    limits = [rule.at_most for rule in whole if rule.at_most is not None]
-    return min(limits) * int(puzzle.cost_array().max()) if limits else math.inf
+    """What an answer can cost at most, by the rules in which every press counts for 1 or more."""
+    rules = puzzle.rule_table
+    is_whole = rules.sums((rules.weights > 0).astype(np.int64)) == len(puzzle.board.buttons)
+    limits = rules.at_most[is_whole & (rules.at_most < rules.OPEN)]
+    return int(limits.min()) * int(puzzle.cost_array().max()) if len(limits) else math.inf

@@ -20,25 +20,24 @@ from lightslab.search.method import Method, Search
 # itself takes time come last.
 EXACT = (
     "exact.transform.by_patterns:WholeTransform",
-    "exact.split.class_split:ClassSplit",
+    "exact.split.split:ClassSplit",
     "exact.by_rank:TableOfMinima",
     "exact.modular.exact:ModularTransform",
     "exact.under_rules:UnderRules",
     "exact.trellis.trellis:Trellis",
 )
-# Shortcuts improve the answer or the bound, and finish a proof only if those two happen to meet.
-SHORTCUTS = (
-    "heuristics.meet_in_the_middle:FromBothEnds",
+# Heuristics improve the answer or the bound, and finish a proof only if those two happen to meet.
+HEURISTICS = (
+    "heuristics.meet_in_the_middle:MeetInTheMiddle",
     "heuristics.symmetric_solutions:SymmetricSolutions",
-    "heuristics.belief_propagation:FirstGuess",
-    "heuristics.local:ShortWalk",
+    "heuristics.belief_propagation:BeliefPropagation",
     "heuristics.lp_dual.lp_dual:LpDual",
     "exact.trellis.trellis:Trellis",
     "heuristics.local:LocalSearch",
     "heuristics.modular_local:ModularLocalSearch",
     "exact.under_rules:SomeUnderRules",
 )
-MODULES = tuple(f"{__package__}.{name.partition(':')[0]}" for name in (*EXACT, *SHORTCUTS))
+MODULES = tuple(f"{__package__}.{name.partition(':')[0]}" for name in (*EXACT, *HEURISTICS))
 
 
 def quickest_proof(
@@ -80,8 +79,9 @@ def run_methods(search: Search, budget_seconds: float) -> None:
         if seconds > model.instant_seconds:
             turn_seconds = min(model.turn_seconds, model.share_before_proof * seconds)
             search.offer(lower_bound=counting_bound(search.puzzle))
-            _take_turns(_applicable(SHORTCUTS, search.puzzle, model), search, turn_seconds)
+            _take_turns(_applicable(HEURISTICS, search.puzzle, model), search, turn_seconds)
         if not search.is_proven:
+            search.method = exact.name
             exact.run(search, math.inf)
 
 
@@ -99,8 +99,7 @@ def counting_bound(puzzle: Puzzle) -> int:
 
 
 def _applicable(names: Iterable[str], puzzle: Puzzle, model: CostModel) -> Iterator[Method]:
-    uses = {"costs": puzzle.costs, "rules": puzzle.rules, "states": puzzle.board.states > 2}
-    needs = {ability for ability, used in uses.items() if used}
+    needs = set(puzzle.needs)
     for kind in map(_loaded, names):
         is_wanted = model.methods is None or kind.name in model.methods
         if is_wanted and needs <= kind.supports and (method := kind(puzzle, model)).applies():
@@ -113,23 +112,24 @@ def _loaded(name: str) -> type[Method]:
     return method
 
 
-def _take_turns(shortcuts: Iterable[Method], search: Search, seconds: float) -> None:
-    for shortcut in shortcuts:
+def _take_turns(heuristics: Iterable[Method], search: Search, seconds: float) -> None:
+    for heuristic in heuristics:
         if search.is_proven:
             return
         search.task.check()
-        shortcut.run(search, seconds)
+        search.method = heuristic.name
+        heuristic.run(search, seconds)
 
 
 def improve_without_proof(search: Search, budget_seconds: float) -> None:
-    """One turn for each shortcut; with a time limit, ever longer turns until the time is up."""
+    """One turn for each heuristic; with a time limit, ever longer turns until the time is up."""
     task, model = search.task, search.model
     search.offer(lower_bound=counting_bound(search.puzzle))
-    shortcuts = list(_applicable(SHORTCUTS, search.puzzle, model))
+    heuristics = list(_applicable(HEURISTICS, search.puzzle, model))
     seconds = model.turn_seconds * min(1.0, budget_seconds / model.proof_budget_seconds)
-    _take_turns(shortcuts, search, seconds)
-    while shortcuts and task.time_limit is not None and not search.is_proven:
+    _take_turns(heuristics, search, seconds)
+    while heuristics and task.time_limit is not None and not search.is_proven:
         if task.time_limit < math.inf:
             task.advance(min(1.0, task.elapsed / task.time_limit), task.seconds_left)
         seconds = min(model.longest_turn_seconds, max(model.turn_seconds, 2 * seconds))
-        _take_turns(shortcuts, search, seconds)
+        _take_turns(heuristics, search, seconds)

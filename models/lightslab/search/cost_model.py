@@ -25,7 +25,7 @@ class CostModel:
     call_seconds: float = 0.02  # of a kernel, between two looks at the clock
 
     # Independent parts
-    tiny_nullity: int = 8  # up to here, all the solutions of all a part's copies are tried at once
+    tiny_solutions: int = 256  # up to here, all those of all a part's copies are tried at once
     quick_parts_seconds: float = 1.0  # longer work begins with a quick answer for each part
     quick_answer_share: float = 0.1  # of the proof budget, for each such answer
 

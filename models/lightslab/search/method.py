@@ -10,7 +10,7 @@ from typing import ClassVar
 from lightslab.counts import Pattern, pattern_of
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
-from lightslab.runtime.checkpoint import NO_NOTES, Notes, digest_of_puzzle
+from lightslab.runtime.checkpoint import NO_SECTION, Section, digest_of_puzzle
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import COST_MODEL, CostModel
 
@@ -24,7 +24,7 @@ class Search:
 
     `first` is some solution, which may break the rules. Every gain goes to the task at once, so
     that `OutOfTime` loses nothing. A search that is a step of a larger one has `on_gain` instead.
-    With a checkpoint, the answer and the bound are kept, and a method adds its own to `notes`.
+    With a checkpoint, the answer and the bound are kept, and a method adds its own below `section`.
     """
 
     def __init__(
@@ -33,7 +33,7 @@ class Search:
         first: Pattern,
         task: Task,
         on_gain: Callable[[Search], object] | None = None,
-        notes: Notes = NO_NOTES,
+        section: Section = NO_SECTION,
         model: CostModel = COST_MODEL,
     ) -> None:
         self.puzzle, self.first, self.task, self.model = puzzle, first, task, model
@@ -42,22 +42,29 @@ class Search:
         self.cost: float = math.inf  # of `best`, and then an int
         self.lower_bound = 0
         self.is_infeasible = False
+        self.method: str | None = None  # the name of the latest one to run
         # Searches are filed side by side, each under its own puzzle.
-        self.notes = Notes(notes.checkpoint, digest_of_puzzle(puzzle) if notes.checkpoint else "")
-        kept = self.notes.read()
+        self.section = Section(
+            section.checkpoint, digest_of_puzzle(puzzle) if section.checkpoint else ""
+        )
+        kept = self.section.read()
         if kept:
             self._resume(pattern_of(kept["presses"], puzzle.board.states), int(kept["lower_bound"]))
         self.offer(first)
 
     def _resume(self, presses: Pattern, lower_bound: int) -> None:
         if self.puzzle.wrong_lights(presses):
-            assert self.notes.checkpoint is not None
-            raise self.notes.checkpoint.refusal("holds presses that do not solve this puzzle")
+            assert self.section.checkpoint is not None
+            raise self.section.checkpoint.refusal("holds presses that do not solve this puzzle")
         self.offer(presses, lower_bound=lower_bound)
 
     @property
     def is_proven(self) -> bool:
         return self.is_infeasible or self.lower_bound == self.cost
+
+    @property
+    def best_or_first(self) -> Pattern:
+        return self.first if self.best is None else self.best
 
     def offer(self, presses: Pattern | None = None, *, lower_bound: int = 0) -> None:
         """Take a solution if it is valid and cheaper, and a proven bound if it is higher."""
@@ -71,7 +78,7 @@ class Search:
             raise ArithmeticError(f"a bound of {self.lower_bound} on an answer of {self.cost}")
         if (self.cost, self.lower_bound) == before:
             return
-        self._write_notes()
+        self._write_section()
         if self._on_gain is not None:
             self._on_gain(self)
             return
@@ -79,13 +86,12 @@ class Search:
         if self.best is not None and not self.task.minimal:
             raise AnyWillDo
 
-    def _write_notes(self) -> None:
-        if self.notes.checkpoint is not None:
-            presses = self.first if self.best is None else self.best
-            size = self.puzzle.board.button_count
-            self.notes.write(presses=presses.to_array(size), lower_bound=self.lower_bound)
+    def _write_section(self) -> None:
+        if self.section.checkpoint is not None:
+            presses = self.best_or_first.to_array(self.puzzle.board.button_count)
+            self.section.write(presses=presses, lower_bound=self.lower_bound)
             if self.is_proven:
-                self.notes.drop_all_below()
+                self.section.drop_all_below()
 
     def finish(self) -> None:
         """Say that every solution is accounted for: no valid one is cheaper than `best`."""
@@ -97,9 +103,9 @@ class Search:
     def claim(self) -> Claim:
         """The outcome, once no method has anything more to try."""
         if self.is_infeasible:
-            return Claim(Status.INFEASIBLE)
+            return Claim(Status.INFEASIBLE, method=self.method)
         if self.is_proven:
-            return Claim(Status.OPTIMAL, self.best)
+            return Claim(Status.OPTIMAL, self.best, method=self.method)
         status = Status.UNKNOWN if self.best is None else Status.FEASIBLE
         limit = Limit.REACH if self.task.seconds_left else Limit.TIME
         return Claim(status, self.best, self.lower_bound, limit=limit)
@@ -111,7 +117,7 @@ class Method(ABC):
     Making one must cost nothing. Seconds are those of one core by the cost model, never measured.
     """
 
-    name: ClassVar[str]
+    name: ClassVar[str]  # users see it as `result.method`
     supports: ClassVar[frozenset[str]] = frozenset()  # as for a backend: costs, rules, states
 
     def __init__(self, puzzle: Puzzle, model: CostModel = COST_MODEL) -> None:
@@ -133,6 +139,6 @@ class Method(ABC):
     def run(self, search: Search, seconds: float) -> None:
         """Offer better answers and bounds, and call `search.finish()` on completing a proof.
 
-        An exact method goes on until then. A shortcut returns after about `seconds`, at once if
+        An exact method goes on until then. A heuristic returns after about `seconds`, at once if
         that is too little to be of use, and may be run again to go further.
         """

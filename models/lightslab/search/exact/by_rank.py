@@ -18,33 +18,31 @@ from lightslab.bits import Indices
 from lightslab.board import Board, plain_grid_of, wires_of
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.method import Method, Search
 
-KERNELS = "lightslab.search.exact.by_rank_kernels"
+_kernels = Kernels("lightslab.search.exact.by_rank_kernels")
 MAX_RANK = 64  # a code is one word
 MAX_TABLE_RANK = 30  # the table has a byte for each code
-COMPILED_FROM = 1 << 27  # entries of the table, times passes over it
 BLOCK_BITS = 12
 
-_QUICK_RANK, _QUICK_SECONDS = 26, 2.0
-_SECONDS_PER_ENTRY = 2e-10
-_ENTRIES_PER_CALL = 1 << 27
+_QUICK_RANK = 26
 
 Minima = NDArray[np.uint8]
 
 
-def proof_seconds(board: Board) -> float:
+def proof_seconds(board: Board, model: CostModel = COST_MODEL) -> float:
     """Roughly how long the table of every puzzle's minimum takes."""
     if board.rank > MAX_TABLE_RANK:
         return math.inf
-    return 2.0**board.rank * (1 + min(board.nullity, 2.0**board.rank)) * _SECONDS_PER_ENTRY
+    return 2.0**board.rank * (1 + min(board.nullity, 2.0**board.rank)) * model.minimum_seconds
 
 
 def table_is_quick(board: Board) -> bool:
     """Whether the table takes a second or two, and little memory."""
-    return board.rank <= _QUICK_RANK and proof_seconds(board) <= _QUICK_SECONDS
+    return board.rank <= _QUICK_RANK and proof_seconds(board) <= COST_MODEL.quick_minima_seconds
 
 
 class TableOfMinima(Method):
@@ -56,11 +54,11 @@ class TableOfMinima(Method):
         return not plain_grid_of(self.board) and self.board.rank <= MAX_TABLE_RANK
 
     def proof_seconds(self) -> float:
-        return proof_seconds(self.board)
+        return proof_seconds(self.board, self.model)
 
     def run(self, search: Search, seconds: float) -> None:
         codes = codes_of(self.board)
-        search.offer(codes.shortest(codes.code_of(as_cells(search.first))))
+        search.offer(codes.shortest(codes.code_of(as_cells(search.first)), self.model))
         search.finish()
 
 
@@ -87,24 +85,26 @@ class Codes:
         """The one solution that presses only buttons of the basis."""
         return Cells(button for place, button in enumerate(self.basis) if code >> place & 1)
 
-    def minima(self) -> Minima:
+    def minima(self, model: CostModel = COST_MODEL) -> Minima:
         """The minimum of every code."""
         if self._minima is None:
             moves = np.unique(self.of_buttons)
-            self._minima = _minima(len(self.basis), moves[np.bitwise_count(moves) > 1].tolist())
+            self._minima = _minima(
+                len(self.basis), moves[np.bitwise_count(moves) > 1].tolist(), model
+            )
         return self._minima
 
     def with_minimum(self, count: int) -> Indices:
         """The codes that need exactly `count` presses."""
-        minima, found = self.minima(), []
-        for first in range(0, len(minima), _ENTRIES_PER_CALL):
+        minima, found, step = self.minima(), [], COST_MODEL.minima_per_call
+        for first in range(0, len(minima), step):
             check_deadline()
-            found.append(first + np.flatnonzero(minima[first : first + _ENTRIES_PER_CALL] == count))
+            found.append(first + np.flatnonzero(minima[first : first + step] == count))
         return np.concatenate(found)
 
-    def shortest(self, code: np.uint64) -> Cells:
+    def shortest(self, code: np.uint64, model: CostModel = COST_MODEL) -> Cells:
         """The fewest presses for a code, read from the table."""
-        minima, path = self.minima(), []
+        minima, path = self.minima(model), []
         while code:
             path.append(int(minima[self.of_buttons ^ code].argmin()))
             code ^= self.of_buttons[path[-1]]
@@ -117,16 +117,20 @@ def codes_of(board: Board) -> Codes:
     return Codes(board)
 
 
-def _minima(rank: int, moves: list[int]) -> Minima:
+def _minima(rank: int, moves: list[int], model: CostModel) -> Minima:
     """Begin with the basis alone, and admit one more button with each pass."""
     minima = np.zeros(1 << rank, np.uint8)
     for place in range(rank):
         check_deadline()
         np.add(minima[: 1 << place], 1, out=minima[1 << place : 2 << place])
-    compiled = rank >= BLOCK_BITS and len(minima) * len(moves) >= COMPILED_FROM
+    compiled = rank >= BLOCK_BITS and len(minima) * len(moves) >= model.minima_compiled_from
     blocks = minima.reshape(-1, 1 << min(rank, BLOCK_BITS))
     for move in moves:
-        (_admit_compiled if compiled else _admit)(blocks, *divmod(move, blocks.shape[1]))
+        high, low = divmod(move, blocks.shape[1])
+        if compiled:
+            _admit_compiled(blocks, high, low, model.minima_per_call >> BLOCK_BITS)
+        else:
+            _admit(blocks, high, low)
     return minima
 
 
@@ -137,13 +141,9 @@ def _admit(blocks: Minima, high: int, low: int) -> None:
     np.minimum(blocks, blocks[rows ^ high].take(cols ^ low, axis=1) + 1, out=blocks)
 
 
-def _admit_compiled(blocks: Minima, high: int, low: int) -> None:
-    prepare(KERNELS)
-    from lightslab.search.exact.by_rank_kernels import admit
-
+def _admit_compiled(blocks: Minima, high: int, low: int, step: int) -> None:
     spare = np.empty(blocks.shape[1], np.uint8)
     views = blocks, blocks.view(np.uint64), spare, spare.view(np.uint64)
-    step = _ENTRIES_PER_CALL >> BLOCK_BITS
     for first in range(0, len(blocks), step):
         check_deadline()
-        admit(*views, high, low, first, min(len(blocks), first + step))
+        _kernels.admit(*views, high, low, first, min(len(blocks), first + step))

@@ -1,7 +1,7 @@
 """Guess a few planted presses by belief propagation in plain NumPy.
 
-The prices do this better, and prove it too. But they must first load Numba, or even wait for it to
-compile them, and a short time limit may be over by then.
+The LP dual does this better, and proves it too. But it must first load Numba, or even wait for the
+compiler, and a short time limit may be over by then.
 """
 
 from __future__ import annotations
@@ -25,8 +25,8 @@ _NEAR = 0.1  # a guess that leaves under this share of the changes wrong is wort
 _SUREST = 1 - 1e-6
 
 
-class FirstGuess(Method):
-    name = "first-guess"
+class BeliefPropagation(Method):
+    name = "belief-propagation"
     supports = frozenset({"costs"})
     _is_done = False
 

@@ -18,18 +18,15 @@ from lightslab.counts import as_cells
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.deadline import check_deadline
 from lightslab.runtime.task import Task
-from lightslab.search.exact.transform.by_patterns import try_all_sums
+from lightslab.search.exact.transform.by_patterns import TransformBlocks
 from lightslab.search.exact.transform.signatures import Signatures
 from lightslab.search.exact.transform.walsh import transform
 from lightslab.search.method import Method, Search
+from lightslab.search.scan import minimise
 
 MAX_WORDS = 1 << 23  # of quiet patterns in use: 64 MB
-WORDS_PER_SECOND = 100_000_000
 _FEW = 16  # patterns whose sums are all tried, every few steps
 _MANY = 30  # the same, by the compiled transform, when there is time to use up
-_MANY_SECONDS = 0.25
-_LEAST_SECONDS = 0.1  # a shorter turn comes before a proof so quick that it needs no first answer
-_SHORT_WALK_SECONDS = 0.02
 _MOST_CELLS_FOR_SUMS = 1 << 20  # they are sorted for each set of patterns
 _OVERHEAD_WORDS = 20_000  # a step's fixed cost, in terms of words
 
@@ -37,56 +34,45 @@ _OVERHEAD_WORDS = 20_000  # a step's fixed cost, in terms of words
 class LocalSearch(Method):
     """Deterministic for a seed: its time is counted in words handled, and not by the clock."""
 
-    name = "local"
+    name = "local-search"
     supports = frozenset({"costs"})
-    _walk: _Walk | None = None
+    _walker: _BitWalker | None = None
 
     def run(self, search: Search, seconds: float) -> None:
-        if self._walk is None:
-            self._walk = _Walk(search) if seconds >= _LEAST_SECONDS else None
-            if self._walk is not None:
-                self._walk.go_on(seconds)
+        model = self.model
+        if self._walker is None:
+            if seconds >= model.least_turn_seconds:
+                self._walker = _BitWalker(search)
+                self._walker.go_on(seconds)
         elif self.board.button_count > _MOST_CELLS_FOR_SUMS:
-            self._walk.go_on(seconds)
+            self._walker.go_on(seconds)
         else:
-            for _ in range(int(seconds / _MANY_SECONDS)):
+            for _ in range(int(seconds / model.many_sums_seconds)):
                 if not search.is_proven:
-                    try_all_sums(self._walk.some_patterns(_MANY), _best_of(search), search)
-                    self._walk.go_on(_SHORT_WALK_SECONDS)
-
-
-class ShortWalk(Method):
-    """A fair first answer, in case the time runs out while later methods wait for Numba."""
-
-    name = "short-walk"
-    supports = LocalSearch.supports
-    _is_done = False
-
-    def run(self, search: Search, seconds: float) -> None:
-        if seconds >= _LEAST_SECONDS and not self._is_done and search.best == search.first:
-            self._is_done = True
-            _Walk(search).go_on(_SHORT_WALK_SECONDS)
+                    many = self._walker.some_patterns(_MANY)
+                    minimise(TransformBlocks(many, _best_of(search), self.puzzle, model), search)
+                    self._walker.go_on(model.short_walk_seconds)
 
 
 def short_presses(board: Board, presses: Cells) -> Cells:
     """Presses with the same effect, shortened in about a second, and the same on every call."""
     search = Search(Puzzle(board, board.press(presses)), presses, Task())
-    _Walk(search).go_on(1.0)
+    _BitWalker(search).go_on(1.0)
     return _best_of(search)
 
 
 def _best_of(search: Search) -> Cells:
-    return as_cells(search.first if search.best is None else search.best)
+    return as_cells(search.best_or_first)
 
 
-class _Walk:
+class _BitWalker:
     def __init__(self, search: Search) -> None:
         puzzle = search.puzzle
         self._search, self._size = search, puzzle.board.button_count
         self._costs = puzzle.cost_array() if puzzle.costs else None
-        self._walker = to_words(_best_of(search), self._size).copy()
+        self._here = to_words(_best_of(search), self._size).copy()
         self._random = np.random.default_rng(search.task.seed)
-        most = max(1, MAX_WORDS // len(self._walker))
+        most = max(1, MAX_WORDS // len(self._here))
         self._patterns = algebra_of(puzzle.board).quiet_patterns(most).copy()
         self._steps = 0
         # For each bit of the costs, the buttons whose cost has it.
@@ -94,13 +80,13 @@ class _Walk:
         self._cost_bits = [bits.pack(puzzle.cost_array() >> power & 1) for power in powers]
 
     def go_on(self, seconds: float) -> None:
-        words_left = seconds * WORDS_PER_SECOND
+        words_left = seconds * self._search.model.walk_words_per_second
         self._best = to_words(_best_of(self._search), self._size)
         while words_left > 0 and not self._search.is_proven:
             check_deadline()
             self._pivot(self._steps % len(self._patterns))
             self._steps += 1
-            for start in (self._walker, self._best):
+            for start in (self._here, self._best):
                 self._consider(np.vstack([start, start ^ self._patterns]))
             words_left -= (self._patterns.size + _OVERHEAD_WORDS) * max(1, len(self._cost_bits))
             if self._steps % _FEW == 0 and self._size <= _MOST_CELLS_FOR_SUMS:
@@ -120,8 +106,8 @@ class _Walk:
         mask = np.uint64(1) << np.uint64(bit)
         self._patterns[self._patterns[:, word] & mask != 0] ^= pattern
         self._patterns[which] = pattern
-        if self._walker[word] & mask:
-            self._walker ^= pattern
+        if self._here[word] & mask:
+            self._here ^= pattern
 
     def _try_sums(self) -> None:
         few = self.some_patterns(_FEW)

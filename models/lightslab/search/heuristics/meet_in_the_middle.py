@@ -19,33 +19,35 @@ from lightslab.runtime.deadline import check_deadline
 from lightslab.search.exact import by_rank
 from lightslab.search.method import Method, Search
 
-_SECONDS_PER_SUM = 3e-8
 _MAX_SUMS = 1 << 24  # sorted in one call, which nothing can interrupt
 
 
-class FromBothEnds(Method):
-    name = "meet"
+class MeetInTheMiddle(Method):
+    name = "meet-in-the-middle"
 
     def applies(self) -> bool:
         return not plain_grid_of(self.board)
 
     def run(self, search: Search, seconds: float) -> None:
-        most_sums = min(_MAX_SUMS, seconds / _SECONDS_PER_SUM)
+        most_sums = min(_MAX_SUMS, seconds / self.model.code_sum_seconds)
         if self._is_futile(search.lower_bound, most_sums):
             return
-        ends = _ends_of(self.board)
-        code = np.bitwise_xor.reduce(ends.codes[search.first.to_array(len(ends.codes)) > 0])
+        near = self.near_codes()
+        code = np.bitwise_xor.reduce(near.codes[search.first.to_array(len(near.codes)) > 0])
         while not search.is_proven:
             count = search.lower_bound
-            if not ends.can_reach(count - count // 2, most_sums):
+            if not near.can_reach(count - count // 2, most_sums):
                 return
-            presses = ends.meeting(code, count)
+            presses = near.meeting(code, count)
             if presses is None:
                 search.offer(lower_bound=count + 1)
             elif self.puzzle.wrong_lights(presses):
                 return  # two effects share a fingerprint, and may hide a solution
             else:
                 search.offer(presses)
+
+    def near_codes(self) -> NearCodes:
+        return _near_codes_of(self.board)
 
     def _is_futile(self, lower_bound: int, most_sums: float) -> bool:
         """At a high rank few sums coincide, so it is plain in advance how far they can get."""
@@ -54,7 +56,7 @@ class FromBothEnds(Method):
         return is_high and math.comb(self.board.button_count, half) > most_sums
 
 
-class _Ends:
+class NearCodes:
     """The codes within a few presses, which a board's puzzles share. Safe to use from threads."""
 
     def __init__(self, codes: Words) -> None:
@@ -97,13 +99,13 @@ class _Ends:
 
 
 @per_board(latest=2)
-def _ends_of(board: Board) -> _Ends:
+def _near_codes_of(board: Board) -> NearCodes:
     if board.rank <= by_rank.MAX_RANK:
-        return _Ends(by_rank.codes_of(board).of_buttons)
-    return _Ends(_fingerprints(board))
+        return NearCodes(by_rank.codes_of(board).of_buttons)
+    return NearCodes(fingerprints(board))
 
 
-def _fingerprints(board: Board) -> Words:
+def fingerprints(board: Board) -> Words:
     """Give each light a random word, and each button the XOR of its lights' words."""
     wires, codes = wires_of(board), np.zeros(board.button_count, np.uint64)
     words = bits.random_words(64 * board.light_count, "fingerprints")

@@ -1,8 +1,8 @@
 """`ModularLocalSearch`: a cheaper answer and a bound, when a proof would take too long.
 
-Groups that are quick to prove are proven. In each of the others a walker keeps one button of each
-quiet pattern unpressed, and keeps changing which (information-set decoding). That finds a cheap
-solution quickly where there is one. In between, it tries every sum of a few patterns.
+A walker keeps one button of each quiet pattern unpressed, and keeps changing which (information-set
+decoding). That finds a cheap solution quickly where there is one. In between, it tries every sum
+of a few patterns.
 """
 
 from __future__ import annotations
@@ -14,108 +14,100 @@ import numpy as np
 from lightslab.algebra.modular.system import reduced
 from lightslab.algebra.sweep import spans
 from lightslab.bits import Indices
-from lightslab.counts import Digits
+from lightslab.counts import Counts, Digits
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.modular.answer import Answer
-from lightslab.search.exact.modular.exact import cheapest_sum, table_seconds
-from lightslab.search.exact.modular.groups import Group
+from lightslab.search.exact.modular.exact import QuietPatterns, all_patterns_fit, quiet_patterns_of
+from lightslab.search.exact.modular.transform import CostTable, with_choice
 from lightslab.search.method import Method, Search
 
-_LEAST_SECONDS = 0.05
 _PIVOTS_PER_ROUND = 48
 _ENTRIES_AT_ONCE = 1 << 16  # so that the temporaries stay in the cache
 _MOST_ENTRIES_FOR_BOUND = 1 << 24
 # How many sums a round tries. The first turn keeps to NumPy, and later ones use the compiled path.
 _FEW_SUMS, _MANY_SUMS = 1 << 15, 1 << 24
-_SECONDS_PER_PIVOT = 5e-5
-_SECONDS_PER_ENTRY = 1e-9
 
 
 class ModularLocalSearch(Method):
     """Deterministic for a seed: its time is counted by estimates, and not by the clock."""
 
-    name = "modular-local"
+    name = "modular-local-search"
     supports = frozenset({"costs", "states"})
-    _answer: Answer | None = None
+    _walker: _ModularWalker | None = None
 
     def applies(self) -> bool:
         return self.board.states > 2
 
     def run(self, search: Search, seconds: float) -> None:
-        if seconds < _LEAST_SECONDS:
+        if seconds < self.model.least_turn_seconds / 2:  # it loads no kernel at first
             return
-        sum_count = _FEW_SUMS if self._answer is None else _MANY_SUMS
-        if self._answer is None:
-            self._answer = Answer(search)
-            self._walks: dict[Group, _Walk] = {}
-            self._random = np.random.default_rng(search.task.seed)
-        answer = self._answer
-        answer.catch_up()
-        try:
-            open_groups = self._prove_quick_groups(answer, seconds)
-            entries = sum(group.patterns.size for group in open_groups)
-            for group in open_groups:
-                if group not in self._walks:
-                    answer.raise_bound(group, signature_bound(group, answer))
-                    self._walks[group] = _Walk(group, answer, self._random)
-                self._walks[group].go_on(seconds * group.patterns.size / entries, sum_count)
-        finally:
-            answer.offer()
-
-    @staticmethod
-    def _prove_quick_groups(answer: Answer, seconds: float) -> list[Group]:
-        """Run the cheapest proofs, until their estimates total `seconds`. Return the rest."""
-        unproven = (group for group in answer.groups if not answer.is_proven(group))
-        estimates = {group: table_seconds(group, answer.search.puzzle) for group in unproven}
-        left = []
-        for group in sorted(estimates, key=estimates.__getitem__):
-            seconds -= estimates[group]
-            if seconds >= 0:
-                answer.raise_bound(
-                    group, cheapest_sum(group, answer.presses[group.buttons], answer)
-                )
-            else:
-                left.append(group)
-        return left
+        if self._walker is not None:
+            self._walker.go_on(seconds, _MANY_SUMS)
+            return
+        quiet = quiet_patterns_of(self.board, self.model)
+        if all_patterns_fit(self.board, self.model):
+            search.offer(lower_bound=_signature_bound(quiet, search))
+        self._walker = _ModularWalker(quiet, search)
+        self._walker.go_on(seconds, _FEW_SUMS)
 
 
-def signature_bound(group: Group, answer: Answer) -> int:
+def _signature_bound(quiet: QuietPatterns, search: Search) -> int:
     """Buttons with one signature gain the same presses, so together they cost at least so much."""
-    states = answer.states
-    if len(group.buttons) * max(states, len(group.orders)) > _MOST_ENTRIES_FOR_BOUND:
-        return 0
-    signatures = np.ascontiguousarray(group.patterns.T).view(f"V{len(group.orders)}").ravel()
+    puzzle, states = search.puzzle, search.puzzle.board.states
+    presses = search.first.to_array(puzzle.board.button_count)[quiet.buttons]
+    costs = puzzle.cost_array()[quiet.buttons]
+    fixed_cost = puzzle.cost_of(search.first) - int(costs @ presses)
+    if len(quiet.buttons) * max(states, len(quiet.orders)) > _MOST_ENTRIES_FOR_BOUND:
+        return fixed_cost
+    signatures = np.ascontiguousarray(quiet.rows.T).view(f"V{len(quiet.orders)}").ravel()
     different, kinds = np.unique(signatures, return_inverse=True)
     by_presses = np.zeros((len(different), states))  # floats add costs exactly, and quickly
-    np.add.at(by_presses, (kinds, answer.presses[group.buttons]), answer.costs[group.buttons])
+    np.add.at(by_presses, (kinds, presses), costs)
     after_adding = np.add.outer(np.arange(states), np.arange(states)) % states
-    return int((by_presses @ after_adding).min(axis=1).sum())
+    return fixed_cost + int((by_presses @ after_adding).min(axis=1).sum())
 
 
-class _Walk:
-    def __init__(self, group: Group, answer: Answer, random: np.random.Generator) -> None:
-        self._group, self._answer, self._random = group, answer, random
-        self._states = answer.states
-        self._patterns = group.patterns.copy()
-        self._walker = answer.presses[group.buttons]
-        self._pivot_count = 0
+class _ModularWalker:
+    """Its presses are those on the patterns' buttons alone."""
+
+    def __init__(self, quiet: QuietPatterns, search: Search) -> None:
+        self._search, self._buttons, self._patterns = search, quiet.buttons, quiet.rows.copy()
+        self._states, self._model = search.puzzle.board.states, search.model
+        self._costs = search.puzzle.cost_array()[quiet.buttons]
+        self._random = np.random.default_rng(search.task.seed)
+        self._catch_up()
+        self._here, self._pivot_count = self._best, 0
+
+    def _catch_up(self) -> None:
+        """Take over what other methods have found meanwhile."""
+        known = self._search.best_or_first.to_array(self._search.puzzle.board.button_count)
+        self._whole, self._best = known, known[self._buttons]
 
     def go_on(self, seconds: float, sum_count: int) -> None:
-        group, answer = self._group, self._answer
-        while seconds > 0 and not answer.is_proven(group):
-            cost_before = answer.cost_in(group)
+        search = self._search
+        self._catch_up()
+        while seconds > 0 and not search.is_proven:
             for _ in range(_PIVOTS_PER_ROUND):
                 seconds -= self._pivot(self._pivot_count % len(self._patterns))
                 self._pivot_count += 1
-                answer.take(group, self._walker)
+                self._consider(self._here)
                 if seconds <= 0:
                     break
-            for start in self._walker, answer.presses[group.buttons]:
+            for start in self._here, self._best:
                 few = self._few_patterns(sum_count)
-                cheapest_sum(few, start, answer)
-                seconds -= table_seconds(few, answer.search.puzzle)
-            if answer.cost_in(group) < cost_before:
-                answer.offer()
+                table = CostTable(
+                    few.rows, few.orders, start, self._costs, self._states, self._model
+                )
+                _, choice = table.cheapest_in(range(table.layout.block_count))
+                self._consider(with_choice(start, few.rows, few.orders, choice, self._states))
+                seconds -= few.table_seconds(search.puzzle, self._model)
+
+    def _consider(self, presses: Digits) -> None:
+        """Ties are taken too, which varies the start of the next sums."""
+        saving = int(self._costs @ self._best) - int(self._costs @ presses)
+        if saving >= 0:
+            self._best = self._whole[self._buttons] = presses
+        if saving > 0:
+            self._search.offer(Counts.from_array(self._whole))
 
     def _pivot(self, which: int) -> float:
         """Give a random button of one pattern to that pattern alone, and unpress it.
@@ -136,11 +128,11 @@ class _Walk:
             rows = others[first:end]
             sums = self._patterns[rows] + times[rows, None] * pattern
             self._patterns[rows] = reduced(sums, states)
-        self._walker = reduced(self._walker + cancelling[self._walker[button]] * pattern, states)
+        self._here = reduced(self._here + cancelling[self._here[button]] * pattern, states)
         entries = (len(others) + 16) * len(pattern)
-        return _SECONDS_PER_PIVOT + entries * _SECONDS_PER_ENTRY
+        return self._model.pivot_seconds + entries * self._model.pivot_entry_seconds
 
-    def _few_patterns(self, sum_count: int) -> Group:
+    def _few_patterns(self, sum_count: int) -> QuietPatterns:
         """Random patterns with about `sum_count` sums, or fewer if there are many states."""
         most = sum_count * 3**2 // self._states**2  # a sum's work grows with the states squared
         rows: list[int] = []
@@ -151,7 +143,7 @@ class _Walk:
                 break
             rows.append(row)
             orders.append(order)
-        return Group(self._group.buttons, self._patterns[rows], tuple(orders))
+        return QuietPatterns(self._buttons, self._patterns[rows], tuple(orders))
 
 
 def _order_of(pattern: Digits, states: int) -> int:

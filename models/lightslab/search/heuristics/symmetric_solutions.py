@@ -1,4 +1,4 @@
-"""A shortcut for symmetric targets: try the solutions that are symmetric themselves.
+"""A heuristic for symmetric targets: try the solutions that are symmetric themselves.
 
 Those that four of the square's symmetries keep differ by about a quarter of the quiet patterns, so
 they can all be tried. Each cell then counts four times, which spreads their costs twice as widely,
@@ -17,13 +17,13 @@ from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Flags, Indices
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
-from lightslab.search.exact.transform.by_patterns import try_all_sums
+from lightslab.search.exact.transform.by_patterns import TransformBlocks
 from lightslab.search.exact.transform.signatures import Signatures
 from lightslab.search.exact.transform.walsh import MAX_RANK, table_seconds
 from lightslab.search.method import Method, Search
+from lightslab.search.scan import minimise
 
 _MAX_BITS = 1 << 26  # patterns × cells; they are unpacked to a byte each
-_LEAST_SECONDS = 0.5  # a shorter turn comes before a proof that soon finds these answers itself
 
 
 class SymmetricSolutions(Method):
@@ -36,10 +36,10 @@ class SymmetricSolutions(Method):
         return board.shape is not None and board.nullity * board.button_count <= _MAX_BITS
 
     def run(self, search: Search, seconds: float) -> None:
-        size = self.board.button_count
-        count = sum(table_seconds(rank, size // 4) <= seconds for rank in range(1, MAX_RANK))
+        size, model = self.board.button_count, self.model
+        count = sum(table_seconds(rank, size // 4, model) <= seconds for rank in range(1, MAX_RANK))
         changes = as_cells(self.puzzle.changes).to_flags(size)
-        if seconds < _LEAST_SECONDS or count <= self._most_patterns:
+        if seconds < model.least_symmetric_seconds or count <= self._most_patterns:
             return
         tried, self._most_patterns = self._most_patterns, count
         for images in self._groups():
@@ -48,7 +48,8 @@ class SymmetricSolutions(Method):
                 if presses is not None and (len(patterns) > tried or not tried):
                     search.offer(presses)
                     if len(patterns):
-                        try_all_sums(Signatures(bits.pack(patterns[:count]), size), presses, search)
+                        few = Signatures(bits.pack(patterns[:count]), size)
+                        minimise(TransformBlocks(few, presses, self.puzzle, model), search)
 
     def _groups(self) -> Iterator[tuple[Indices, Indices]]:
         """Each group of four, as the half turn and one more: where every cell comes from."""

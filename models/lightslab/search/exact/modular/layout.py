@@ -1,24 +1,18 @@
-"""`Layout`: how a transform shares its patterns out among lanes, a block, and the blocks."""
+"""`BlockLayout`: how a transform shares its patterns out among lanes, a block, and the blocks."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 
+from lightslab.search.cost_model import CostModel
+
 ROW_LANES = 128  # costs in one row of a block; the kernel has the same number
 MAX_SOLUTIONS = 1 << 54  # a signature and a number of presses share one int64
-MAX_WHOLE_ADDITIONS = 1 << 26  # up to here, plain NumPy finishes sooner than Numba loads
-MAX_LANES = 384
-MAX_ROWS = 1024  # twice this many rows of 16-bit costs fit an L2 cache
-
-# One core's time, for choosing a method and showing progress. Only the magnitudes matter.
-_SECONDS_PER_WHOLE_ADDITION = 1e-9
-_SECONDS_PER_ROW_AND_BYTE = 1.5e-9
-_SECONDS_PER_PATTERN = 5e-5
 
 
 @dataclass(frozen=True)
-class Layout:
+class BlockLayout:
     """The orders of the inner, middle and outer patterns."""
 
     inner: tuple[int, ...]
@@ -27,6 +21,7 @@ class Layout:
     states: int
     term_count: int
     cost_bytes: int  # 2, 4 or 8
+    model: CostModel
     is_whole: bool = False  # one block in NumPy, with every pattern in the middle
 
     @property
@@ -61,28 +56,33 @@ class Layout:
     @property
     def block_seconds(self) -> float:
         if self.is_whole:
-            overhead = _SECONDS_PER_PATTERN * len(self.middle)
-            return overhead + self.additions * _SECONDS_PER_WHOLE_ADDITION
-        return self.additions * self.cost_bytes * _SECONDS_PER_ROW_AND_BYTE
+            overhead = self.model.whole_pattern_seconds * len(self.middle)
+            return overhead + self.additions * self.model.whole_addition_seconds
+        return self.additions * self.cost_bytes * self.model.row_byte_seconds
 
     @property
     def seconds(self) -> float:
         return self.block_count * self.block_seconds
 
 
-def layout_of(orders: tuple[int, ...], states: int, term_count: int, total_cost: int) -> Layout:
+def layout_of(
+    orders: tuple[int, ...], states: int, term_count: int, total_cost: int, model: CostModel
+) -> BlockLayout:
     """A whole table if that is small, and else the quickest layout whose blocks fit the cache.
 
     `total_cost` is that of pressing each button once.
     """
     cost_bytes = next(size for size in (2, 4, 8) if (states - 1) * total_cost < 256**size)
-    whole = Layout((), orders, (), states, term_count, cost_bytes, is_whole=True)
-    if whole.additions <= MAX_WHOLE_ADDITIONS:
+    rest = states, term_count, cost_bytes, model
+    whole = BlockLayout((), orders, (), *rest, is_whole=True)
+    if whole.additions <= model.most_whole_additions:
         return whole
     layouts = (
-        Layout(orders[:inner], orders[inner:outer], orders[outer:], states, term_count, cost_bytes)
+        BlockLayout(orders[:inner], orders[inner:outer], orders[outer:], *rest)
         for inner in range(1, len(orders) + 1)
-        if math.prod(orders[:inner]) <= MAX_LANES
+        if math.prod(orders[:inner]) <= model.most_lanes
         for outer in range(inner, len(orders) + 1)
     )
-    return min((each for each in layouts if each.rows <= MAX_ROWS), key=lambda each: each.seconds)
+    return min(
+        (each for each in layouts if each.rows <= model.most_rows), key=lambda each: each.seconds
+    )

@@ -20,7 +20,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,18 +29,14 @@ from lightslab import bits
 from lightslab.algebra.modular.system import reduced
 from lightslab.bits import Indices
 from lightslab.counts import Digits
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.modular.layout import ROW_LANES, Layout, layout_of
+from lightslab.search.cost_model import CostModel
+from lightslab.search.exact.modular.layout import ROW_LANES, BlockLayout, layout_of
+from lightslab.search.scan import BestAnswer
 
-KERNELS = "lightslab.search.exact.modular.transform_kernels"
+_kernels = Kernels("lightslab.search.exact.modular.transform_kernels")
 _BUTTONS_AT_ONCE = 1 << 20
-_SECONDS_PER_CALL = 0.02
-
-
-class Found(NamedTuple):
-    cost: int
-    choice: int
 
 
 class CostTable:
@@ -53,13 +49,14 @@ class CostTable:
         presses: Digits,
         costs: Indices,
         states: int,
+        model: CostModel,
     ) -> None:
         self.orders, self.states = orders, states
         # A term stands for all the buttons with one signature and the same presses.
         keys, self.weights = _merged(self._keys_and_costs(patterns, presses, costs))
         self.signatures, self.presses = np.divmod(keys, states)
-        self.layout: Layout = layout_of(orders, states, len(keys), int(self.weights.sum()))
-        self._type = np.dtype(f"u{self.layout.cost_bytes}")
+        self._total = int(np.abs(self.weights).sum())
+        self.layout: BlockLayout = layout_of(orders, states, len(keys), self._total, model)
 
     def _keys_and_costs(
         self, patterns: Digits, presses: Digits, costs: Indices
@@ -73,22 +70,26 @@ class CostTable:
                 signatures += pattern[span] // (self.states // order)
             yield signatures * self.states + presses[span], costs[span]
 
-    def cheapest_in(self, blocks: range) -> Found:
+    def cheapest_in(self, blocks: range) -> BestAnswer:
         """The least cost in some blocks, with a choice that has it: always the same one."""
         if self.layout.is_whole:
             costs = self.whole()
-            return Found(int(costs.min()), int(costs.argmin()))
-        step = max(1, int(_SECONDS_PER_CALL / self.layout.block_seconds))
+            return BestAnswer(int(costs.min()), int(costs.argmin()))
+        step = max(1, int(self.layout.model.call_seconds / self.layout.block_seconds))
         return min(self._scan(first, min(blocks.stop, first + step)) for first in blocks[::step])
 
     def whole(self) -> NDArray[Any]:
-        """The cost of every choice, in plain NumPy, so that small boards never wait for Numba."""
+        """The cost of every choice, in plain NumPy, so that small boards never wait for Numba.
+
+        Only here may the costs be negative, as a rule's weights may be.
+        """
         states, added = self.states, np.arange(self.states)
-        by_presses = np.zeros((states, math.prod(self.orders)), self._type)
+        cost_type = np.min_scalar_type(-1 - self._total * (states - 1) - states)
+        by_presses = np.zeros((states, math.prod(self.orders)), cost_type)
         by_presses[self.presses, self.signatures] = self.weights
         table = np.zeros_like(by_presses)  # by r, then by signature
         for presses in np.unique(self.presses):
-            table += ((presses + added) % states).astype(self._type)[:, None] * by_presses[presses]
+            table += ((presses + added) % states).astype(cost_type)[:, None] * by_presses[presses]
         for axis, order in enumerate(self.orders):  # each round moves the lowest digit to the top
             check_deadline()
             needed = added[:1] if axis == len(self.orders) - 1 else added
@@ -99,15 +100,12 @@ class CostTable:
                 table += by_digit[digit][shifts[digit]]
         return table.ravel()
 
-    def _scan(self, first: int, end: int) -> Found:
+    def _scan(self, first: int, end: int) -> BestAnswer:
         check_deadline()
-        prepare(KERNELS)
-        from lightslab.search.exact.modular.transform_kernels import cheapest_in_blocks
-
         layout, terms = self.layout, self._terms
         choice = digits_of(np.array([first]), layout.outer)[:, 0]
         presses = ((terms.presses + choice @ terms.outer_steps) % self.states).astype(np.int32)
-        rows = bits.aligned(2 * layout.rows * ROW_LANES, self._type)
+        rows = bits.aligned(2 * layout.rows * ROW_LANES, terms.weights.dtype)
         filling = terms.library, terms.kinds, terms.weights, terms.starts
         moving = (
             presses,
@@ -116,14 +114,14 @@ class CostTable:
             np.array(layout.outer, np.int64),
         )
         summing = *_sums(layout.middle, self.states), rows
-        cost, block, slot, lane = cheapest_in_blocks(
+        cost, block, slot, lane = _kernels.cheapest_in_blocks(
             *filling, *moving, *summing, self.states, layout.shift_count, first, end
         )
         lanes, slots = math.prod(layout.inner), math.prod(layout.middle)
-        return Found(cost, (block * slots + slot) * lanes + lane % lanes)
+        return BestAnswer(cost, (block * slots + slot) * lanes + lane % lanes)
 
     @cached_property
-    def _terms(self) -> _Terms:
+    def _terms(self) -> _KernelTerms:
         layout, states = self.layout, self.states
         higher, inner = np.divmod(self.signatures, math.prod(layout.inner))
         outer, slots = np.divmod(higher, math.prod(layout.middle))
@@ -137,12 +135,12 @@ class CostTable:
         by_vector = (lane_steps % states).reshape(len(different), -1, 1, ROW_LANES).swapaxes(0, 1)
         presses = np.arange(states + layout.shift_count - 1, dtype=np.uint16)[:, None]
         sums = reduced(by_vector.astype(np.uint16) + presses, states)
-        library = bits.aligned(sums.size, self._type)
+        library = bits.aligned(sums.size, f"u{layout.cost_bytes}")
         library[:] = sums.ravel()
-        return _Terms(
+        return _KernelTerms(
             library.reshape(layout.vector_count, -1),
             (kinds * len(presses)).astype(np.int32),
-            self.weights[by_slot].astype(self._type),
+            self.weights[by_slot].astype(library.dtype),
             np.searchsorted(slots[by_slot], np.arange(math.prod(layout.middle) + 1)),
             self.presses[by_slot],
             _steps(outer[by_slot], layout.outer, states).astype(np.uint8),
@@ -150,7 +148,7 @@ class CostTable:
 
 
 @dataclass(frozen=True)
-class _Terms:
+class _KernelTerms:
     """The terms as the kernel takes them: sorted by slot, which is their middle digits."""
 
     # For each vector of lanes, the row `kinds[term] + p` has the presses in each lane of a term

@@ -9,19 +9,18 @@ import numpy as np
 
 from lightslab import bits
 from lightslab.bits import Flags, Indices, Words
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.split.affine import AffineMap
 from lightslab.search.exact.split.classes import Basis, Pairing, column_numbers
 from lightslab.search.exact.split.probes import Wanted
+from lightslab.search.exact.transform.affine import AffineMap
 from lightslab.search.exact.transform.walsh import Entries
 
-KERNELS = "lightslab.search.exact.split.pair_kernels"
-SECONDS_PER_WORD = 8e-11  # of a pair's third class, on one core
+kernels = Kernels("lightslab.search.exact.split.pair_kernels")
 
 
 @dataclass(frozen=True)
-class Side:
+class ScoredClass:
     """One class in a search. Its scores count from `offset`, and are at most `top` then."""
 
     members: Indices
@@ -42,7 +41,7 @@ class Side:
         return [self.members[sizes >> power & 1 == 1] for power in reversed(powers)]
 
 
-class Found(NamedTuple):
+class BestScore(NamedTuple):
     score: int
     choice: int | None  # None with no improvement
 
@@ -54,22 +53,26 @@ class PairScorer:
     """
 
     def __init__(
-        self, pairing: Pairing, sides: tuple[Side, Side, Side, Side], weights: Indices, lead: int
+        self,
+        pairing: Pairing,
+        scored: tuple[ScoredClass, ScoredClass, ScoredClass, ScoredClass],
+        weights: Indices,
+        lead: int,
     ) -> None:
         self._pairing = pairing
-        self._first, self._second, third, fourth = sides
-        self._total = sum(side.total for side in sides)
+        self._first, self._second, third, fourth = scored
+        self._total = sum(own.total for own in scored)
         self._terms = self._total, third.total, third.top, fourth.top, lead
 
         # Every plane is padded to whole words with a signature that is never pressed.
-        planes = [side.planes() for side in (third, fourth, self._first, self._second)]
+        planes = [own.planes() for own in (third, fourth, self._first, self._second)]
         padded = [
             np.concatenate([plane, np.full(-len(plane) % 64, len(weights))])
-            for side in planes
-            for plane in side
+            for of_class in planes
+            for plane in of_class
         ]
         lengths = [len(plane) // 64 for plane in padded]
-        scales = [1 << power for side in planes for power in reversed(range(len(side)))]
+        scales = [1 << power for of_class in planes for power in reversed(range(len(of_class)))]
         self._layout = np.concatenate(padded)
         self._scales = np.repeat(scales, lengths)
         self._ends = np.cumsum(lengths[: len(planes[0])])
@@ -83,47 +86,48 @@ class PairScorer:
         padded = np.concatenate([rows, np.zeros((len(rows), 1), np.bool_)], axis=1)
         return bits.pack(padded.take(self._layout, axis=1))
 
-    def best_of_all(self, first: Entries, second: Entries, found: Found, length: int) -> Found:
+    def best_of_all(
+        self, first: Entries, second: Entries, found: BestScore, length: int
+    ) -> BestScore:
         """Improve on `found` with one of each of these sorted entries, `length` of each a call."""
-        prepare(KERNELS)
-        from lightslab.runtime.vectors import LANES
-        from lightslab.search.exact.split.pair_kernels import best_pair
-
         first_scores = first.scores.astype(np.int64) - self._first.offset
         second_scores = second.scores.astype(np.int64) - self._second.offset
-        group = bits.aligned(LANES * int(self._ends[-1]), np.uint64)
+        group = bits.aligned(kernels.LANES * int(self._ends[-1]), np.uint64)
         for a in (slice(at, at + length) for at in range(0, len(first_scores), length)):
             for b in (slice(at, at + length) for at in range(0, len(second_scores), length)):
                 for free, base in enumerate(self._bases):
                     check_deadline()
-                    score, u, v = best_pair(
+                    score, u, v = kernels.best_pair(
                         first.indices[a], first_scores[a], self._first_sums,
                         second.indices[b], second_scores[b], self._second_sums,
                         base, self._scales, self._ends, group, self._terms, found.score,
                     )  # fmt: skip
                     if u >= 0:
-                        found = Found(score, self._choice(u, v, free))
+                        found = BestScore(score, self._choice(u, v, free))
         return found
 
     def best_by_probing(
-        self, first: Indices, second: Indices, found: Found, side: Side, wanted: Wanted, floor: int
-    ) -> Found:
-        """Improve on `found` with those pairs of entries that score above `floor` on `side`."""
-        prepare(KERNELS)
-        from lightslab.search.exact.split.pair_kernels import best_listed
-
+        self,
+        first: Indices,
+        second: Indices,
+        found: BestScore,
+        probed: ScoredClass,
+        wanted: Wanted,
+        floor: int,
+    ) -> BestScore:
+        """Improve on `found` with those pairs of entries that score above `floor` on `probed`."""
         pairing = self._pairing
-        first_keys = _keys(pairing.first, side)(first)
-        second_keys = _keys(pairing.second, side)(second)
+        first_keys = _keys(pairing.first, probed)(first)
+        second_keys = _keys(pairing.second, probed)(second)
         for free, base in enumerate(self._bases):
-            shifted = second_keys ^ _keys(pairing.free, side).linear(free)
-            for i, j in wanted.matches(first_keys, shifted, floor + side.offset):
-                score, u, v = best_listed(
+            shifted = second_keys ^ _keys(pairing.free, probed).linear(free)
+            for i, j in wanted.matches(first_keys, shifted, floor + probed.offset):
+                score, u, v = kernels.best_listed(
                     first[i], self._first_sums, second[j], self._second_sums,
                     base, self._scales, self._total, found.score,
                 )  # fmt: skip
                 if u >= 0:
-                    found = Found(score, self._choice(u, v, free))
+                    found = BestScore(score, self._choice(u, v, free))
         return found
 
     def _choice(self, u: int, v: int, free: int) -> int:
@@ -131,9 +135,9 @@ class PairScorer:
         return pairing.first.choice(u) ^ pairing.second.choice(v) ^ pairing.free.choice(free)
 
 
-def _keys(basis: Basis, side: Side) -> AffineMap:
-    """From a sum of these patterns to its entry in the table of `side`."""
-    return AffineMap(tuple(column_numbers(basis.flips[:, side.pivots].T).tolist()))
+def _keys(basis: Basis, probed: ScoredClass) -> AffineMap:
+    """From a sum of these patterns to its entry in the table of `probed`."""
+    return AffineMap(tuple(column_numbers(basis.flips[:, probed.pivots].T).tolist()))
 
 
 def _digit_sums(rows: Words) -> Words:

@@ -12,53 +12,46 @@ from collections.abc import Iterator
 import numpy as np
 
 from lightslab.bits import Indices
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.transform.walsh import Entries
 
-KERNELS = "lightslab.search.exact.split.probe_kernels"
-KEYS_PER_BUCKET = 4096  # at most, on average
-PAIRS_PER_CALL = 1 << 26
-MOST_MATCHES = 1 << 18  # of one call
+kernels = Kernels("lightslab.search.exact.split.probe_kernels")
 _QUICK_BITS, _FINE_BITS = 1 << 19, 1 << 20
 _PADDING = 8
-
-_SECONDS_PER_PAIR = 7e-10
-_SECONDS_PER_BUCKET_VISIT = 6e-9
-_SECONDS_PER_KEY = 3e-8
-_SECONDS_PER_WANTED = 4e-9
 
 
 class TooManyMatches(Exception):
     """So many pairs do well in the third class that probing is of no use."""
 
 
-def probe_seconds(first_count: int, second_count: int, wanted_count: int) -> float:
+def probe_seconds(
+    first_count: int, second_count: int, wanted_count: int, model: CostModel
+) -> float:
     """Roughly how long `matches` takes."""
-    visits = min(first_count, second_count) << _bucket_bits(wanted_count)
+    visits = min(first_count, second_count) << _bucket_bits(wanted_count, model)
     return (
-        first_count * second_count * _SECONDS_PER_PAIR
-        + visits * _SECONDS_PER_BUCKET_VISIT
-        + (first_count + second_count) * _SECONDS_PER_KEY
-        + wanted_count * _SECONDS_PER_WANTED
+        first_count * second_count * model.probe_seconds
+        + visits * model.bucket_visit_seconds
+        + (first_count + second_count) * model.probing_key_seconds
+        + wanted_count * model.wanted_key_seconds
     )
 
 
 class Wanted:
     """The best entries of a class, in buckets."""
 
-    def __init__(self, best_first: Entries) -> None:
-        self._bucket_bits = _bucket_bits(len(best_first.indices))
+    def __init__(self, best_first: Entries, model: CostModel) -> None:
+        self._model = model
+        self._bucket_bits = _bucket_bits(len(best_first.indices), model)
         order, self._starts = _into_buckets(best_first.indices, self._bucket_bits)
-        self._entries = best_first.pick(order)
+        self.entries = best_first.pick(order)
 
     def matches(
         self, first_keys: Indices, second_keys: Indices, floor: int
     ) -> Iterator[tuple[Indices, Indices]]:
         """Positions i and j of all pairs whose XOR is an entry above `floor`, and a few more."""
-        prepare(KERNELS)
-        from lightslab.search.exact.split.probe_kernels import matching_pairs
-
         is_swapped = len(first_keys) < len(second_keys)
         many, few = (second_keys, first_keys) if is_swapped else (first_keys, second_keys)
         many_order, many_starts = _into_buckets(many, self._bucket_bits)
@@ -67,14 +60,14 @@ class Wanted:
         slots = np.zeros(len(many) + _PADDING, np.uint32)
         slots[: len(many)] = many >> self._bucket_bits & _QUICK_BITS - 1
         filters = np.zeros(_QUICK_BITS // 64, np.uint64), np.zeros(_FINE_BITS // 64, np.uint64)
-        matches = np.empty((MOST_MATCHES, 2), np.int64)
-        wanted = self._entries.indices, self._starts, self._ends_above(floor)
+        matches = np.empty((self._model.most_matches, 2), np.int64)
+        wanted = self.entries.indices, self._starts, self._ends_above(floor)
 
         buckets = 1 << self._bucket_bits
-        step = max(1, buckets * PAIRS_PER_CALL // (len(many) * len(few)))
+        step = max(1, buckets * self._model.probes_per_call // (len(many) * len(few)))
         for first in range(0, buckets, step):
             check_deadline()
-            count = matching_pairs(
+            count = kernels.matching_pairs(
                 *wanted, many, slots, many_starts, few,
                 self._bucket_bits, first, min(buckets, first + step), *filters, matches,
             )  # fmt: skip
@@ -88,20 +81,17 @@ class Wanted:
         low, high = self._starts[:-1], self._starts[1:]
         while (is_open := low < high).any():
             middle = (low + high) // 2
-            is_above = is_open & (self._entries.scores.take(middle, mode="clip") > floor)
+            is_above = is_open & (self.entries.scores.take(middle, mode="clip") > floor)
             low, high = np.where(is_above, middle + 1, low), np.where(is_above, high, middle)
         return low
 
 
-def _bucket_bits(wanted_count: int) -> int:
-    return (wanted_count // KEYS_PER_BUCKET).bit_length()
+def _bucket_bits(wanted_count: int, model: CostModel) -> int:
+    return (wanted_count // model.keys_per_bucket).bit_length()
 
 
 def _into_buckets(keys: Indices, bucket_bits: int) -> tuple[Indices, Indices]:
     """The order that sorts keys by bucket, and where each bucket starts in it."""
-    prepare(KERNELS)
-    from lightslab.search.exact.split.probe_kernels import sort_into_buckets
-
     order, starts = np.empty(len(keys), np.int64), np.empty((1 << bucket_bits) + 1, np.int64)
-    sort_into_buckets(keys, starts, order)
+    kernels.sort_into_buckets(keys, starts, order)
     return order, starts

@@ -16,50 +16,84 @@ from functools import partial
 from operator import methodcaller
 from statistics import NormalDist
 
+from lightslab.algebra import algebra_of
 from lightslab.bits import Indices
-from lightslab.runtime.checkpoint import NO_NOTES, Notes, digest_of, resumed_place
-from lightslab.runtime.compiled import prepare
+from lightslab.counts import as_cells
+from lightslab.runtime.checkpoint import NO_SECTION, Section, digest_of, resumed_place
 from lightslab.runtime.workers import Workers
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split import pairs, probes
 from lightslab.search.exact.split.classes import CLASSES
-from lightslab.search.exact.split.pair_pieces import Ground, Piece
-from lightslab.search.exact.split.pair_plan import Plan, Run
-from lightslab.search.exact.split.pairs import Found, Side
-from lightslab.search.exact.split.symmetry import Group, symmetries_of
+from lightslab.search.exact.split.pairs import BestScore, ScoredClass
+from lightslab.search.exact.split.pieces import Piece, SplitTables
+from lightslab.search.exact.split.plan import PairPlan, RunnersUp
+from lightslab.search.exact.split.symmetry import SymmetryGroup, symmetries_of
 from lightslab.search.exact.split.tails import Tail, tail_of
-from lightslab.search.exact.transform.signatures import Signatures
-from lightslab.search.exact.transform.walsh import MAX_RANK, Entries, Table, table_seconds
+from lightslab.search.exact.transform.by_patterns import OnSignatures
+from lightslab.search.exact.transform.signatures import Scoring, Signatures
+from lightslab.search.exact.transform.walsh import MAX_RANK, Entries, ScoreTable, table_seconds
+from lightslab.search.method import Search
 
 MAX_SIGNATURES = 1 << 19
 MAX_FREE = 4
-MAX_STORED = 1 << 25  # entries aimed at for all tails together, at 12 bytes each
-MAX_PROBED = 1 << 23  # entries of a class that probes can find
-LONG_FROM_NULLITY = 52  # below this, symmetry and probing take longer to set up than they save
-WORDS_PER_CALL = 1 << 29  # a few hundredths of a second
 _TAIL_PER_HEAD = 128  # with tails this long, a table seldom has to be computed a second time
 _PIECES_PER_PROOF = 300
-_PIECE_SECONDS = (0.04, 2.0)  # the least and the most
 _PAIRS_PER_HEAD_SQUARED = 10
-_SECONDS_PER_PAIR = 1.2e-9  # in a long search, of which probing does most
 
 Place = tuple[int, ...]  # a run of runners-up, a class of leaders, and a position in its tail
 Step = tuple[Piece, float, Place | None]  # a piece, its estimate, and the place after it
 
 
-def split_seconds(signatures: Signatures, symmetries: int = 1) -> float:
+class ClassSplit(OnSignatures):
+    """Score only the solutions that do well on two of a rectangle's four classes of cells."""
+
+    name = "split"
+
+    def applies(self) -> bool:
+        return self.has_signatures(self.model.plain_nullity + 1, 2 * MAX_RANK)
+
+    def proof_seconds(self) -> float:
+        signatures, model, changes = self.signatures, self.model, self.puzzle.changes
+        seconds = split_seconds(signatures, model)
+        # An empty target is symmetric, but stands for any target when only a board is asked about.
+        if not model.worth_symmetry_seconds < seconds < math.inf or not changes:
+            return seconds
+        if (presses := algebra_of(self.board).solution(changes)) is None:
+            return seconds
+        weights = Scoring(signatures, as_cells(presses), self.puzzle).weights
+        return split_seconds(signatures, model, len(useful_symmetries(signatures, weights, model)))
+
+    def run(self, search: Search, seconds: float = math.inf) -> None:
+        scoring = Scoring(self.signatures, as_cells(search.first), self.puzzle)
+        with Workers(search.task) as workers:
+            try:
+                split = Split(self.signatures, scoring.weights, workers, search.section, self.model)
+                search.task.record(symmetries=len(split.group))
+                search.offer(lower_bound=scoring.cost_of(split.upper_bound))
+                for choice, score in split.improvements(scoring.score_of(int(search.cost))):
+                    presses = scoring.presses(choice)
+                    if scoring.score_of(self.puzzle.cost_of(presses)) != score:
+                        raise ArithmeticError(f"the split scored an answer wrongly, as {score}")
+                    search.offer(presses)
+            finally:
+                workers.record_statistics()
+        search.finish()
+
+
+def split_seconds(signatures: Signatures, model: CostModel, symmetries: int = 1) -> float:
     """Roughly one core's time for a typical target; infinite where the classes do not split."""
     if len(signatures) > MAX_SIGNATURES or not signatures.classes.any():
         return math.inf
     classes = signatures.parity_classes
     if max(classes.ranks) > MAX_RANK or classes.most_free > MAX_FREE:
         return math.inf
-    tables = sum(table_seconds(rank, len(signatures) // 4) for rank in classes.ranks)
-    return 0.005 + (tables + _pair_seconds(signatures)) / symmetries
+    tables = sum(table_seconds(rank, len(signatures) // 4, model) for rank in classes.ranks)
+    return model.split_setup_seconds + (tables + _pair_seconds(signatures, model)) / symmetries
 
 
-def useful_symmetries(signatures: Signatures, weights: Indices) -> Group:
-    if signatures.nullity < LONG_FROM_NULLITY:
-        return Group(signatures.parity_classes.ranks, [])
+def useful_symmetries(signatures: Signatures, weights: Indices, model: CostModel) -> SymmetryGroup:
+    if signatures.nullity < model.long_from_nullity:
+        return SymmetryGroup(signatures.parity_classes.ranks, [])
     return symmetries_of(signatures, weights)
 
 
@@ -69,61 +103,74 @@ def _head_size(nullity: int, rank: float) -> float:
     return float(2**rank * normal.cdf(normal.inv_cdf(2.0**-nullity) / 2))
 
 
-def _pair_seconds(signatures: Signatures) -> float:
+def _pair_seconds(signatures: Signatures, model: CostModel) -> float:
     classes = signatures.parity_classes
     head = _head_size(signatures.nullity, max(signatures.nullity / 2, sum(classes.ranks) / 4))
     count = _PAIRS_PER_HEAD_SQUARED * head**2 * 2.0**classes.most_free
-    if signatures.nullity >= LONG_FROM_NULLITY:
-        return count * _SECONDS_PER_PAIR
-    return count * len(signatures) / 4 / 64 * pairs.SECONDS_PER_WORD
+    if signatures.nullity >= model.long_from_nullity:
+        return count * model.long_pair_seconds
+    return count * len(signatures) / 4 / 64 * model.pair_word_seconds
 
 
 class Split:
     """One search. Making it computes the tables; `improvements` then visits the pairs."""
 
     def __init__(
-        self, signatures: Signatures, weights: Indices, workers: Workers, notes: Notes = NO_NOTES
+        self,
+        signatures: Signatures,
+        weights: Indices,
+        workers: Workers,
+        section: Section = NO_SECTION,
+        model: CostModel = COST_MODEL,
     ) -> None:
-        is_long = signatures.nullity >= LONG_FROM_NULLITY
-        prepare(pairs.KERNELS)
+        is_long = signatures.nullity >= model.long_from_nullity
+        pairs.kernels.load()
         if is_long:
-            prepare(probes.KERNELS)
+            probes.kernels.load()
         self._workers = workers
-        self.group = useful_symmetries(signatures, weights)
-        seconds = split_seconds(signatures, len(self.group))
+        self.group = useful_symmetries(signatures, weights, model)
+        seconds = split_seconds(signatures, model, len(self.group))
         workers.expect(seconds)
 
         classes = signatures.parity_classes
         parts = [classes.parity_class(each) for each in CLASSES]
         tables = {
-            c: Table(
-                parts[c].signatures, weights[parts[c].members], parts[c].rank, self.group.maps_to(c)
+            c: ScoreTable(
+                parts[c].signatures,
+                weights[parts[c].members],
+                parts[c].rank,
+                self.group.maps_to(c),
+                model,
             )
             for c in self.group.originals
         }
         head = _head_size(signatures.nullity, signatures.nullity / 2)
-        computed = _tails_of(tables, head, workers, notes)
+        computed = _tails_of(tables, head, workers, section, model)
         tails = [computed[self.group.original(each)] for each in CLASSES]
         offsets = [tail.score_at(int(head) // tail.table.orbit_size) for tail in tails]
-        sides = [
-            Side(part.members, part.pivots, weights[part.members], offset, tail.top - offset)
+        scored = [
+            ScoredClass(part.members, part.pivots, weights[part.members], offset, tail.top - offset)
             for part, tail, offset in zip(parts, tails, offsets, strict=True)
         ]
         self._offset = sum(offsets)
         self.upper_bound = sum(tail.top for tail in tails)
 
-        words = 1 + max(sum(len(plane) for plane in side.planes()) for side in sides) // 64
-        self._run_length = max(1, math.isqrt(WORDS_PER_CALL // (words << classes.most_free)))
+        words = 1 + max(sum(len(plane) for plane in own.planes()) for own in scored) // 64
+        self._run_length = max(1, math.isqrt(model.words_per_call // (words << classes.most_free)))
         probed = [
-            min(len(tail.stored.scores), MAX_PROBED // tail.table.orbit_size) if is_long else 0
+            min(len(tail.stored.scores), model.most_probed // tail.table.orbit_size)
+            if is_long
+            else 0
             for tail in tails
         ]
-        self._ground = Ground(classes, weights, self.group, tails, sides, probed, self._run_length)
-        least, most = _PIECE_SECONDS
+        self._tables = SplitTables(
+            classes, weights, self.group, tails, scored, probed, self._run_length, model
+        )
+        least, most = model.split_piece_seconds
         piece_seconds = min(most, max(least, seconds / _PIECES_PER_PROOF))
-        self._plan = Plan(self._ground, words, self._run_length, piece_seconds)
+        self._plan = PairPlan(self._tables, words, self._run_length, piece_seconds)
         self._runs = self._plan.stored_runs(self.group.originals)
-        self._notes = notes.below(f"pairs-{self._digest()}" if notes.checkpoint else "")
+        self._section = section.below(f"pairs-{self._digest()}" if section.checkpoint else "")
 
         self._best = 0  # like every score here, less the offsets
         self._place: Place = (0, 0, 0)
@@ -132,18 +179,18 @@ class Split:
 
     def _digest(self) -> str:
         """Of all that gives a place its meaning."""
-        tails = self._ground.tails
+        tails = self._tables.tails
         named = [list(tail.table.digest.encode()) for tail in tails]
         sizes = [(tail.cut, len(tail.stored.scores)) for tail in tails]
-        offsets = [side.offset for side in self._ground.sides]
+        offsets = [own.offset for own in self._tables.scored]
         runs = [(run.second, run.positions.start, run.positions.stop) for run in self._runs]
-        maps = [[*each.columns, each.shift] for own in self._ground.maps for each in own]
+        maps = [[*each.columns, each.shift] for maps in self._tables.maps for each in maps]
         return digest_of(named, sizes, offsets, runs, *maps)
 
     def improvements(self, best: int) -> Iterator[tuple[int, int]]:
         """Ever better (choice, score) above `best`. The last is the maximum."""
         self._best = best - self._offset
-        self._place = resumed_place(self._notes, best, self._place)
+        self._place = resumed_place(self._section, best, self._place)
         self._workers.work_left = self._seconds_left
         if self._place[0]:
             self._workers.count_earlier(sum(self._run_estimates()[: self._place[0]]))
@@ -158,7 +205,7 @@ class Split:
         def floor() -> int:
             return self._plan.second_floor(second, self._best)
 
-        tail, first_block = self._ground.tails[second], self._place[2]
+        tail, first_block = self._tables.tails[second], self._place[2]
         for batch, block in tail.rest_above(floor, self._run_length, self._workers, first_block):
             steps = (
                 step
@@ -178,42 +225,42 @@ class Split:
                         yield piece, seconds, None if reached is None else (number, first, reached)
 
     def _steps(
-        self, first: int, run: Run, runners_up: slice | Entries, begin: int = 0
+        self, first: int, run: RunnersUp, runners_up: slice | Entries, begin: int = 0
     ) -> Iterator[tuple[Piece, float, int | None]]:
         """The pieces of a run with one class's leaders, and how far each takes its stored tail."""
-        plan, tail = self._plan, self._ground.tails[first]
+        plan, tail = self._plan, self._tables.tails[first]
         if first == run.second or self._is_hopeless(run, self._best):
             return
         piece = partial(Piece, first=first, second=run.second, runners_up=runners_up)
-        for share in plan.shares(first, tail.stored.scores, run, self._best, begin):
-            made = piece(leaders=share.positions, probes=share.probes, best=self._best)
-            yield made, share.seconds, share.positions.stop
+        for some in plan.leader_ranges(first, tail.stored.scores, run, self._best, begin):
+            made = piece(leaders=some.positions, probes=some.probes, best=self._best)
+            yield made, some.seconds, some.positions.stop
 
         def floor() -> int:
             return plan.first_floor(first, run, self._best)
 
         for batch, _ in tail.rest_above(floor, self._run_length, self._workers):
-            for share in plan.shares(first, batch.scores, run, self._best):
-                leaders = batch.pick(share.positions)
+            for some in plan.leader_ranges(first, batch.scores, run, self._best):
+                leaders = batch.pick(some.positions)
                 yield (
-                    piece(leaders=leaders, probes=share.probes, best=self._best),
-                    share.seconds,
+                    piece(leaders=leaders, probes=some.probes, best=self._best),
+                    some.seconds,
                     None,
                 )
 
-    def _is_hopeless(self, run: Run, best: int) -> bool:
-        offset = self._ground.sides[run.second].offset
+    def _is_hopeless(self, run: RunnersUp, best: int) -> bool:
+        offset = self._tables.scored[run.second].offset
         return run.highest + offset <= self._plan.second_floor(run.second, best)
 
     def _carry_out(self, steps: Iterable[Step]) -> Iterator[tuple[int, int]]:
         begun: deque[Step] = deque()
 
-        def pieces() -> Iterator[Callable[[Ground], Found]]:
+        def pieces() -> Iterator[Callable[[SplitTables], BestScore]]:
             for step in steps:
                 begun.append(step)
                 yield methodcaller("search", step[0])
 
-        for found in self._workers.calls_in_order(self._ground, pieces()):
+        for found in self._workers.calls_in_order(self._tables, pieces()):
             _, seconds, place = begun.popleft()
             if found.choice is not None and found.score > self._best:
                 self._best = found.score
@@ -227,7 +274,7 @@ class Split:
         if place[0] != self._place[0]:
             self._done_of_run = 0.0
         self._place = place
-        self._notes.write(place=place, best=self._best + self._offset)
+        self._section.write(place=place, best=self._best + self._offset)
 
     def _expected_best(self) -> int:
         """The offsets put the final score near 0, until the runs have sunk too low to give that."""
@@ -250,7 +297,7 @@ class Split:
         of_runs = self._run_estimates()[number:]
         seconds = sum(of_runs) - min([self._done_of_run, *of_runs[:1]]) if of_runs else 0.0
         for turn, second in enumerate(self.group.originals, len(self._runs)):
-            tail = self._ground.tails[second]
+            tail = self._tables.tails[second]
             floor = self._plan.second_floor(second, self._expected_best())
             if number <= turn and tail.needs_rest(floor):
                 seconds += tail.table.seconds_from(block if number == turn else 0)
@@ -258,12 +305,12 @@ class Split:
 
 
 def _tails_of(
-    tables: dict[int, Table], head: float, workers: Workers, notes: Notes
+    tables: dict[int, ScoreTable], head: float, workers: Workers, section: Section, model: CostModel
 ) -> dict[int, Tail]:
     """Tails of equal depth: each stands for the same number of its table's entries."""
     listed_share = sum(1 / table.orbit_size for table in tables.values())
-    depth = min(MAX_STORED / listed_share, 16 + _TAIL_PER_HEAD * head)
+    depth = min(model.most_stored / listed_share, 16 + _TAIL_PER_HEAD * head)
     return {
-        which: tail_of(table, math.ceil(depth / table.orbit_size), workers, notes)
+        which: tail_of(table, math.ceil(depth / table.orbit_size), workers, section)
         for which, table in tables.items()
     }

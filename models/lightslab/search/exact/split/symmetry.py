@@ -13,8 +13,8 @@ import numpy as np
 from lightslab import bits
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Flags, Indices
-from lightslab.search.exact.split.affine import AffineMap
 from lightslab.search.exact.split.classes import CLASSES, ParityClass
+from lightslab.search.exact.transform.affine import AffineMap
 from lightslab.search.exact.transform.signatures import Signatures
 
 
@@ -26,7 +26,7 @@ class Symmetry:
     maps: tuple[AffineMap, ...]
 
 
-class Group:
+class SymmetryGroup:
     """Symmetries under which each class's score passes unchanged to the class's image."""
 
     def __init__(self, ranks: list[int], others: list[Symmetry]) -> None:
@@ -51,7 +51,7 @@ class Group:
         return list(dict.fromkeys(maps))
 
 
-def symmetries_of(signatures: Signatures, weights: Indices) -> Group:
+def symmetries_of(signatures: Signatures, weights: Indices) -> SymmetryGroup:
     classes = signatures.parity_classes
     parts = [classes.parity_class(each) for each in CLASSES]
     patterns, by_weighted = Echelon(), Echelon()
@@ -61,7 +61,7 @@ def symmetries_of(signatures: Signatures, weights: Indices) -> Group:
         by_weighted.add(pattern & weighted, pattern)
     # A pattern that changes no score would leave the shifts open, and they might form no group.
     if len(by_weighted.pivots) < signatures.nullity or not all(classes.ranks):
-        return Group(classes.ranks, [])
+        return SymmetryGroup(classes.ranks, [])
 
     found = []
     for source in signatures.mirrorings():
@@ -74,7 +74,7 @@ def symmetries_of(signatures: Signatures, weights: Indices) -> Group:
         if not unexplained:
             flips = bits.unpack(bits.from_int(shift, len(weights)), len(weights))
             found.append(_on_tables(parts, source, flips))
-    return Group(classes.ranks, [each for each in found if each is not None])
+    return SymmetryGroup(classes.ranks, [each for each in found if each is not None])
 
 
 def _on_tables(parts: list[ParityClass], source: Indices, flips: Flags) -> Symmetry | None:

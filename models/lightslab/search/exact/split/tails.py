@@ -10,18 +10,16 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lightslab.runtime.checkpoint import NO_NOTES, Notes
+from lightslab.runtime.checkpoint import NO_SECTION, Section
 from lightslab.runtime.workers import Workers
-from lightslab.search.exact.transform.walsh import Entries, Scores, Table
-
-_BATCH_SECONDS = 10.0  # of streaming, after which even a few entries are handed on
+from lightslab.search.exact.transform.walsh import Entries, Scores, ScoreTable
 
 
 @dataclass(frozen=True)
 class Tail:
     """`stored` is exactly the entries that the table lists above `cut`, best first."""
 
-    table: Table
+    table: ScoreTable
     stored: Entries
     cut: int
 
@@ -61,7 +59,8 @@ class Tail:
             waiting.append(batch.pick(batch.scores <= self.cut))
             count += len(waiting[-1].scores)
             is_last = next_block == self.table.block_count
-            if count >= length or is_last or workers.done - since > _BATCH_SECONDS:
+            is_due = workers.done - since > self.table.model.batch_seconds
+            if count >= length or is_last or is_due:
                 yield Entries.joined(waiting).best_first(), next_block
                 waiting, count, since = [], 0, workers.done
 
@@ -71,9 +70,9 @@ def count_above(scores: Scores, floor: int) -> int:
     return bisect_left(scores, True, key=lambda score: int(score) <= floor)
 
 
-def tail_of(table: Table, size: int, workers: Workers, notes: Notes = NO_NOTES) -> Tail:
+def tail_of(table: ScoreTable, size: int, workers: Workers, section: Section = NO_SECTION) -> Tail:
     """Compute a table, and keep about `size` of its best entries: fewer than twice as many."""
-    collector = _Collector(table, size, notes.below(f"tail-{table.digest}"))
+    collector = _Collector(table, size, section.below(f"tail-{table.digest}"))
     workers.count_earlier(table.seconds - table.seconds_from(collector.next_block))
     collector.collect(workers)
     while collector.has_too_few:
@@ -86,10 +85,10 @@ def tail_of(table: Table, size: int, workers: Workers, notes: Notes = NO_NOTES) 
 class _Collector:
     """`entries` is exactly those above `cut` in the blocks before `next_block`. Any cut will do."""
 
-    def __init__(self, table: Table, size: int, notes: Notes) -> None:
-        self._table, self._size, self._notes = table, size, notes
+    def __init__(self, table: ScoreTable, size: int, section: Section) -> None:
+        self._table, self._size, self._section = table, size, section
         self._is_crowded = False  # whether a lower cut is known to hold too many
-        if kept := notes.read():
+        if kept := section.read():
             self.cut, self.next_block = int(kept["cut"]), int(kept["next_block"])
             self._is_crowded = bool(kept["is_crowded"])
             self._hold(Entries(kept["indices"], kept["scores"]))
@@ -118,17 +117,17 @@ class _Collector:
                 self._is_crowded = True
                 self._hold(self.entries.pick(self.entries.scores > self.cut))
             self.next_block = next_block
-            self._write_notes()
+            self._write_section()
 
     def sort(self, workers: Workers) -> None:
         self._hold(workers.result(workers.start(self.entries.best_first)))
-        self._write_notes()
+        self._write_section()
 
     def _hold(self, entries: Entries) -> None:
         self.entries = self._room = entries
 
     def _append(self, batch: Entries) -> None:
-        """Entries already held never move or change, so the notes can refer to them uncopied."""
+        """Entries already held never move or change, so the checkpoint needs no copy of them."""
         begin = len(self.entries.scores)
         end = begin + len(batch.scores)
         if end > len(self._room.scores):
@@ -138,8 +137,8 @@ class _Collector:
         self._room.indices[begin:end], self._room.scores[begin:end] = batch
         self.entries = self._room.pick(slice(end))
 
-    def _write_notes(self) -> None:
-        self._notes.write(
+    def _write_section(self) -> None:
+        self._section.write(
             cut=self.cut,
             next_block=self.next_block,
             is_crowded=self._is_crowded,

@@ -16,16 +16,18 @@ import numpy as np
 from lightslab import bits
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import per_board
+from lightslab.algebra.gf2.chasing import GridAlgebra
+from lightslab.algebra.gf2.row_chase import chase
 from lightslab.bits import Flags, Indices, Words
 from lightslab.board import Board, plain_grid_of
-from lightslab.cells import Cells, from_words
+from lightslab.cells import Cells, from_words, to_words
+from lightslab.puzzle import Puzzle
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split.classes import Classes, column_numbers
-from lightslab.search.exact.transform.tiles import Tiling
 
 MAX_BITS = 1 << 28  # patterns × cells; they are unpacked to a byte each
 MAX_CELLS = 1 << 22
-TILED_FROM = 128**2  # cells
 
 
 class Signatures:
@@ -42,15 +44,15 @@ class Signatures:
         self._shape = shape
         self.nullity = len(patterns)
         flags = bits.unpack(patterns, size)
-        self._cells = np.flatnonzero(flags.any(axis=0))
-        row, col = np.divmod(self._cells, shape[1] if shape else 1)
+        self.cells = np.flatnonzero(flags.any(axis=0))
+        row, col = np.divmod(self.cells, shape[1] if shape else 1)
         classes = 2 * (row & 1) + (col & 1) if shape else np.zeros_like(row)
         keys = [
-            *(column_numbers(flags[i : i + 62])[self._cells] for i in range(0, len(flags), 62)),
+            *(column_numbers(flags[i : i + 62])[self.cells] for i in range(0, len(flags), 62)),
             classes,
         ]
-        self._signature_of, firsts = _distinct(keys)
-        self._examples = self._cells[firsts]  # a cell of each signature
+        self.signature_of, firsts = _distinct(keys)
+        self._examples = self.cells[firsts]  # a cell of each signature
         self.matrix: Flags = flags[:, self._examples]
         self.classes: Indices = classes[firsts]
 
@@ -70,13 +72,13 @@ class Signatures:
         if self._shape is None:
             return
         numbers = np.full(self._size, -1)
-        numbers[self._cells] = self._signature_of
+        numbers[self.cells] = self.signature_of
         grid = numbers.reshape(self._shape)
         for turned in (grid, grid.T) if grid.shape == grid.T.shape else (grid,):
             for image in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1]):
                 source = image.ravel()[self._examples]
                 keeps_cells_alike = np.array_equal(
-                    image.ravel()[self._cells], source[self._signature_of]
+                    image.ravel()[self.cells], source[self.signature_of]
                 )
                 if keeps_cells_alike and np.array_equal(np.sort(source), np.arange(len(self))):
                     yield source
@@ -91,7 +93,7 @@ class Signatures:
         else:
             signed = self._tiling.folded(np.where(presses.to_flags(len(costs)), -costs, costs))
         weights = np.zeros(len(self), np.int64)
-        np.add.at(weights, self._signature_of, signed[self._cells])
+        np.add.at(weights, self.signature_of, signed[self.cells])
         return weights
 
     def pattern(self, choice: int) -> Cells:
@@ -101,11 +103,31 @@ class Signatures:
         return pattern if self._tiling is None else self._tiling.spread(pattern)
 
 
+class Scoring:
+    """Translates between a puzzle's presses and costs, and the choices and scores of a table."""
+
+    def __init__(self, signatures: Signatures, first: Cells, puzzle: Puzzle) -> None:
+        self._signatures, self._first = signatures, first
+        self.weights = signatures.weights(first, puzzle.cost_array() if puzzle.costs else None)
+        # Twice a solution's cost plus its score is the same for all. Choice 0 is `first`.
+        self._constant = 2 * puzzle.cost_of(first) + int(self.weights.sum())
+
+    def presses(self, choice: int) -> Cells:
+        return self._first ^ self._signatures.pattern(choice)
+
+    def score_of(self, cost: int) -> int:
+        return self._constant - 2 * cost
+
+    def cost_of(self, score: int) -> int:
+        """The least cost at which a solution scores no more than this."""
+        return -((score - self._constant) // 2)
+
+
 @per_board
-def signatures_of(board: Board) -> Signatures | None:
+def signatures_of(board: Board, model: CostModel = COST_MODEL) -> Signatures | None:
     """The signatures of a board that has quiet patterns, unless they would not fit in memory."""
     nullity, grid, tiling = algebra_of(board).nullity, plain_grid_of(board), None
-    if grid and board.button_count >= TILED_FROM:
+    if grid and board.button_count >= model.tiled_from_cells:
         tiling = Tiling(grid.rows, grid.cols, nullity)
         board = tiling.tile
     if board.button_count > min(MAX_CELLS, MAX_BITS // nullity):
@@ -121,3 +143,59 @@ def _distinct(keys: list[Indices]) -> tuple[Indices, Indices]:
     numbers = np.empty_like(order)
     numbers[order] = np.cumsum(is_first) - 1
     return numbers, order[is_first]
+
+
+class Tiling:
+    """The smallest tile that has all the quiet patterns of a plain grid, whose nullity is not 0.
+
+    A quiet pattern stays quiet when it is mirrored across an unpressed line. So a grid of
+    (a·(r + 1) - 1) × (b·(c + 1) - 1) has all the quiet patterns of its r × c tile, and if the
+    nullities agree it has no others.
+    """
+
+    def __init__(self, rows: int, cols: int, nullity: int) -> None:
+        self._rows, self._cols = rows, cols
+        height = next(r for r in _tile_sides(rows) if GridAlgebra(r, cols).nullity == nullity)
+        width = next(c for c in _tile_sides(cols) if GridAlgebra(height, c).nullity == nullity)
+        self.tile = Board.grid(height, width)
+        self._shape = height + 1, width + 1  # row 0 and column 0 stand for the unpressed lines
+        self._row_of, self._col_of = _folded(rows, height), _folded(cols, width)
+
+    def signs(self, presses: Cells) -> Indices:
+        """For each cell of the tile, its copies that are unpressed minus those that are pressed."""
+        words = to_words(presses, self._rows * self._cols)
+        pressed = np.zeros(self._shape, np.int64)
+        for first in range(0, self._rows, 64):  # 64 rows are a whole number of words
+            check_deadline()
+            rows = self._row_of[first : first + 64]
+            flags = bits.unpack(words[first // 64 * self._cols :], len(rows) * self._cols)
+            cells = (rows[:, None] * self._shape[1] + self._col_of).ravel()
+            pressed += np.bincount(cells.compress(flags), None, pressed.size).reshape(self._shape)
+        copies = np.outer(np.bincount(self._row_of), np.bincount(self._col_of))
+        signs: Indices = (copies - 2 * pressed)[1:, 1:].ravel()
+        return signs
+
+    def folded(self, values: Indices) -> Indices:
+        """For each cell of the tile, the sum of its copies' values."""
+        sums = np.zeros(self._shape, np.int64)
+        for row, line in zip(self._row_of, values.reshape(self._rows, self._cols), strict=True):
+            check_deadline()
+            np.add.at(sums[row], self._col_of, line)
+        return sums[1:, 1:].ravel()
+
+    def spread(self, pattern: Cells) -> Cells:
+        """The grid's quiet pattern for one of the tile's."""
+        top = np.concatenate([[False], pattern.to_flags(self._shape[1] - 1)])[self._col_of]
+        return chase(Cells.from_flags(top).to_int(), Cells(), self._rows, self._cols)
+
+
+def _tile_sides(side: int) -> list[int]:
+    return [each for each in range(1, side + 1) if (side + 1) % (each + 1) == 0]
+
+
+def _folded(side: int, tile_side: int) -> Indices:
+    """For each position along a side, its position in the tile from 1, or 0 on a mirror line."""
+    period = 2 * (tile_side + 1)
+    position = np.arange(1, side + 1) % period
+    folded: Indices = np.minimum(position, period - position) % (tile_side + 1)
+    return folded

@@ -12,24 +12,18 @@ from numpy.typing import NDArray
 
 from lightslab import bits
 from lightslab.bits import Indices
-from lightslab.runtime.checkpoint import NO_NOTES, Notes, digest_of, resumed_place
-from lightslab.runtime.compiled import prepare
+from lightslab.runtime.checkpoint import digest_of
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 from lightslab.runtime.workers import Workers
-from lightslab.search.exact.split.affine import AffineMap, least_of_orbits, triangular_basis
+from lightslab.search.cost_model import COST_MODEL, CostModel
+from lightslab.search.exact.transform.affine import AffineMap, least_of_orbits, triangular_basis
 
-KERNELS = "lightslab.search.exact.transform.walsh_kernels"
+_kernels = Kernels("lightslab.search.exact.transform.walsh_kernels")
 MAX_RANK = 62  # an index is an int64
-BLOCK_RANKS = (9, 13, 17)  # the kernel's one, two or three passes; the largest fits an L2 cache
-BLOCKS_PER_CALL = 1024  # a few hundredths of a second
-SPARE_ENTRIES = 1 << 16  # a piece stops early once it has found this many
 _GAP_ENTRIES = 16 * 32  # that the kernel leaves unused in a block: a slot after each sixteenth
 _PIECES_PER_TABLE = 256  # as far as a piece is then from one call to `_MOST_CALLS_PER_PIECE`
 _MOST_CALLS_PER_PIECE = 64
-
-# One core's time, for choosing a method and showing progress. Only the magnitudes matter.
-_SECONDS_PER_ENTRY = 1.2e-10
-_SECONDS_PER_SCATTER = 1.5e-9
 
 Scores = NDArray[np.signedinteger[Any]]
 
@@ -77,12 +71,12 @@ def transform(signatures: Indices, weights: Indices, rank: int) -> Scores:
     return table
 
 
-def table_seconds(rank: int, signature_count: int) -> float:
-    scatters = signature_count / (1 << BLOCK_RANKS[-1])
-    return 2.0**rank * (_SECONDS_PER_ENTRY + scatters * _SECONDS_PER_SCATTER)
+def table_seconds(rank: int, signature_count: int, model: CostModel) -> float:
+    scatters = signature_count / (1 << model.block_ranks[-1])
+    return 2.0**rank * (model.score_seconds + scatters * model.scatter_seconds)
 
 
-class Table:
+class ScoreTable:
     """A table of 2^rank scores that is computed block by block, and never stored.
 
     `group` holds maps of the table onto itself that keep every score. The table then lists only
@@ -90,19 +84,29 @@ class Table:
     """
 
     def __init__(
-        self, signatures: Indices, weights: Indices, rank: int, group: Sequence[AffineMap] = ()
+        self,
+        signatures: Indices,
+        weights: Indices,
+        rank: int,
+        group: Sequence[AffineMap] = (),
+        model: CostModel = COST_MODEL,
     ) -> None:
-        self.rank = rank
+        self.rank, self.model = rank, model
+        self._is_plain = rank < model.block_ranks[0]
         self._signatures, self._weights = signatures[weights != 0], weights[weights != 0]
         self.bound = int(np.abs(weights).sum())  # on every partial sum too
         self.deviation = float(np.linalg.norm(weights))  # of the scores, by Parseval's identity
         self.score_type = _narrowest(self.bound, np.int32)
-        self.block_rank = max((each for each in BLOCK_RANKS if each <= rank), default=rank)
+        self.block_rank = max((each for each in model.block_ranks if each <= rank), default=rank)
+        if not self._is_plain:
+            _kernels.load()
         self.block_count = 1 << rank - self.block_rank
         self.orbit_size = max(1, len(group))
         lane_bytes = np.dtype(_narrowest(self.bound, np.int16)).itemsize
-        self._block_seconds = table_seconds(self.block_rank, len(self._weights)) * lane_bytes / 2
-        self.seconds = self._block_seconds * max(1, self.block_count / self.orbit_size)
+        self.block_seconds = (
+            table_seconds(self.block_rank, len(self._weights), model) * lane_bytes / 2
+        )
+        self.seconds = self.block_seconds * max(1, self.block_count / self.orbit_size)
 
         # Blocks are taken in a basis in which the group maps whole blocks to blocks.
         self._basis: AffineMap | None = None
@@ -113,7 +117,7 @@ class Table:
             self._group = [inverse.after(each).after(basis) for each in group]
             self._signatures = basis.transposed()(self._signatures)
         self._block_group = [each.on_blocks(self.block_rank) for each in self._group]
-        self._blocks_per_call = max(1, BLOCKS_PER_CALL // (1 + len(self._weights) // 10_000))
+        self._blocks_per_call = max(1, model.blocks_per_call // (1 + len(self._weights) // 10_000))
 
     @cached_property
     def digest(self) -> str:
@@ -137,11 +141,10 @@ class Table:
 
         With each batch comes the block to go on from, once it is dealt with.
         """
-        if self.rank < BLOCK_RANKS[0]:
+        if self._is_plain:
             if first_block == 0:
                 yield self.scan(range(1), floor()).entries, 1
             return
-        prepare(KERNELS)
         calls = self.block_count // self._blocks_per_call // _PIECES_PER_TABLE
         step = self._blocks_per_call * min(_MOST_CALLS_PER_PIECE, max(1, calls))
         pieces = (
@@ -160,7 +163,7 @@ class Table:
         """One piece: the entries above `floor` in some blocks."""
         numbers = np.arange(blocks.start, blocks.stop)
         numbers = numbers[least_of_orbits(self._block_group, numbers)]
-        if self.rank < BLOCK_RANKS[0]:
+        if self._is_plain:
             scores = transform(self._signatures, self._weights, self.rank)
             entries, done = Entries(np.arange(len(scores)), scores).pick(scores > floor), 1
         else:
@@ -169,7 +172,7 @@ class Table:
             entries = entries.pick(least_of_orbits(self._group, entries.indices))
             entries = Entries(self._basis(entries.indices), entries.scores)
         reached = int(numbers[done]) if done < len(numbers) else blocks.stop
-        return Scanned(entries, range(reached, blocks.stop), done * self._block_seconds)
+        return Scanned(entries, range(reached, blocks.stop), done * self.block_seconds)
 
     @cached_property
     def _by_slot(self) -> tuple[Indices, Scores]:
@@ -179,20 +182,17 @@ class Table:
 
     def _scan_compiled(self, numbers: Indices, floor: int) -> tuple[Entries, int]:
         """The entries above `floor` in the first of these blocks, and how many blocks that was."""
-        prepare(KERNELS)
-        from lightslab.search.exact.transform.walsh_kernels import scan_blocks
-
         signatures, weights = self._by_slot
         block = bits.aligned((1 << self.block_rank) + _GAP_ENTRIES, weights.dtype)
-        room = (1 << self.block_rank) + SPARE_ENTRIES
+        room = (1 << self.block_rank) + self.model.spare_entries
         indices, scores = np.empty(room, np.int64), np.empty(room, np.int64)
         floor = min(max(floor, -self.bound - 1), self.bound)  # so that it fits a lane
         signs = _lane_signs(weights.dtype.name)
         found = done = 0
-        while done < len(numbers) and found <= SPARE_ENTRIES:
+        while done < len(numbers) and found <= self.model.spare_entries:
             check_deadline()
             some = numbers[done : done + self._blocks_per_call]
-            more_found, more_done = scan_blocks(
+            more_found, more_done = _kernels.scan_blocks(
                 block, some, signatures, weights, signs, floor, indices[found:], scores[found:]
             )
             found, done = found + more_found, done + more_done
@@ -212,22 +212,3 @@ def _lane_signs(dtype: str) -> Scores:
     signs = bits.aligned(2 * hadamard.size, dtype)
     signs[:] = np.concatenate([hadamard, -hadamard]).ravel()
     return signs
-
-
-def improvements(
-    table: Table, best: int, workers: Workers, notes: Notes = NO_NOTES
-) -> Iterator[tuple[int, int]]:
-    """Ever better (index, score) above `best`. The last is the table's maximum."""
-
-    def floor() -> int:
-        return best
-
-    notes = notes.below(f"transform-{table.digest}")
-    first_block = resumed_place(notes, best, (0,))[0]
-    workers.count_earlier(table.seconds - table.seconds_from(first_block))
-    for entries, next_block in table.above(floor, workers, first_block):
-        if len(entries.scores) and entries.scores.max() > best:
-            top = entries.scores.argmax()
-            best = int(entries.scores[top])
-            yield int(entries.indices[top]), best
-        notes.write(place=(next_block,), best=best)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from lightslab.bits import Indices
+from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.split.classes import CLASSES, Classes
-from lightslab.search.exact.split.pairs import Found, PairScorer, Side
+from lightslab.search.exact.split.pairs import BestScore, PairScorer, ScoredClass
 from lightslab.search.exact.split.probes import TooManyMatches, Wanted
-from lightslab.search.exact.split.symmetry import Group
+from lightslab.search.exact.split.symmetry import SymmetryGroup
 from lightslab.search.exact.split.tails import Tail
 from lightslab.search.exact.transform.walsh import Entries
 
@@ -42,20 +43,21 @@ class Piece(NamedTuple):
     best: int
 
 
-class Ground:
-    """What all the pieces of one search share. It is sent once to each worker of a cluster."""
+class SplitTables:
+    """What all the pieces of one search leaders. It is sent once to each worker of a cluster."""
 
     def __init__(
         self,
         classes: Classes,
         weights: Indices,
-        group: Group,
+        group: SymmetryGroup,
         tails: list[Tail],
-        sides: list[Side],
+        scored: list[ScoredClass],
         probed_counts: list[int],
         call_length: int,
+        model: CostModel,
     ) -> None:
-        self.classes, self.tails, self.sides = classes, tails, sides
+        self.classes, self.tails, self.scored, self.model = classes, tails, scored, model
         self._weights, self._group, self._call_length = weights, group, call_length
         self._probed_counts = probed_counts  # how many stored entries of a class probes can find
         self.maps = [group.maps_to(each) for each in CLASSES]
@@ -82,28 +84,37 @@ class Ground:
         """The lowest floor that a probe of this class may have."""
         tail, count = self.tails[which], self._probed_counts[which]
         bound_on_others = tail.score_at(count) if count < len(tail.stored.scores) else tail.cut
-        return bound_on_others - self.sides[which].offset
+        return bound_on_others - self.scored[which].offset
 
     def probed_count(self, which: int) -> int:
         return self._probed_counts[which] * len(self.maps[which])
 
-    def search(self, piece: Piece) -> Found:
+    def search(self, piece: Piece) -> BestScore:
         scorer = self._once(self._scorer, piece.first, piece.second)
-        leaders = self._orbits(piece.first, self._entries(piece.first, piece.leaders))
-        runners_up = self._entries(piece.second, piece.runners_up)
-        found = Found(piece.best, None)
+        leaders = self._orbits(piece.first, self.entries(piece.first, piece.leaders))
+        runners_up = self.entries(piece.second, piece.runners_up)
+        found = BestScore(piece.best, None)
         if piece.probes:
             with suppress(TooManyMatches):
                 for which, floor in piece.probes:
-                    wanted = self._once(self._wanted, which)
+                    wanted = self.wanted(which)
                     found = scorer.best_by_probing(
-                        leaders.indices, runners_up.indices, found, self.sides[which], wanted, floor
+                        leaders.indices,
+                        runners_up.indices,
+                        found,
+                        self.scored[which],
+                        wanted,
+                        floor,
                     )
                 return found
         return scorer.best_of_all(leaders, runners_up, found, self._call_length)
 
-    def _entries(self, which: int, given: slice | Entries) -> Entries:
+    def entries(self, which: int, given: slice | Entries) -> Entries:
         return self.tails[which].stored.pick(given) if isinstance(given, slice) else given
+
+    def wanted(self, which: int) -> Wanted:
+        """The entries of a class that probes can find."""
+        return self._once(self._wanted, which)
 
     def _orbits(self, which: int, listed: Entries) -> Entries:
         """All the entries of a class that these entries of its original's table stand for."""
@@ -121,10 +132,10 @@ class Ground:
 
     def _scorer(self, first: int, second: int) -> PairScorer:
         third, fourth = self.others(first, second)
-        sides = self.sides[first], self.sides[second], self.sides[third], self.sides[fourth]
+        scored = self.scored[first], self.scored[second], self.scored[third], self.scored[fourth]
         pairing = self.classes.pairing(first, second)
-        return PairScorer(pairing, sides, self._weights, self.lead(first, second))
+        return PairScorer(pairing, scored, self._weights, self.lead(first, second))
 
     def _wanted(self, which: int) -> Wanted:
-        best_entries = self._entries(which, slice(self._probed_counts[which]))
-        return Wanted(self._orbits(which, best_entries))
+        best_entries = self.entries(which, slice(self._probed_counts[which]))
+        return Wanted(self._orbits(which, best_entries), self.model)
