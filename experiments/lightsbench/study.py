@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING
 
 from lightsbench.plan.design import Design, each
 from lightsbench.plan.entrants import BackendLike, matching_spec
-from lightsbench.plan.runs import plan
+from lightsbench.plan.runs import Run, plan
 from lightsbench.plan.significance import warning_of_too_few_instances
-from lightsbench.record.store import Folder, writing
+from lightsbench.record.side_files import read_checks, save_check
+from lightsbench.record.store import Folder, read_lines, writing
+from lightsbench.run.certifying import CHECK_SECONDS, check_claim, claimed_proofs
 from lightsbench.run.cluster import connected
 from lightsbench.run.executors import Executor, ThisMachine
 from lightsbench.run.history import History
 from lightsbench.run.scheduling import carry_out
 from lightslab import InputError
-from lightslab.harness import isolation, whole_number
+from lightslab.errors import seconds_or_none
+from lightslab.harness import isolation, showing_progress, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +38,8 @@ class Study(Design):
 
     The factors take one value or a list, and every combination is drawn. `targets` is "random",
     "all-on", "unsolvable" or "planted:0.05"; `states` is how many a light has; `ignore` is a
-    share of the lights; `costs` is a range such as (1, 9); `row_limit` bounds each row's presses.
+    share of the lights; `costs` is a range such as (1, 9); `row_limit` bounds each row's presses;
+    `rules` is a function from a board to its rules, or a mapping from names to such functions.
     """
 
     def run(
@@ -48,12 +52,14 @@ class Study(Design):
         report: bool = True,
         logs: bool = False,
         labels: Mapping[str, str] | None = None,
+        certify: bool | float = False,
     ) -> pd.DataFrame:
         """Do the runs that the folder `out` lacks, write its report, and return `load(out)`.
 
         `jobs` runs go at once, or all go to the Dask cluster at the address `scheduler`.
         The backends in `rerun` are run afresh. With `logs`, what the solvers print is kept.
-        `labels` gives specs other names in the report.
+        `labels` gives specs other names in the report. `certify` has each claimed proof certified
+        afterwards, if that should take at most a minute, or the seconds that are given for True.
         """
         return run_studies(
             [self],
@@ -64,6 +70,7 @@ class Study(Design):
             report=report,
             logs=logs,
             labels=labels,
+            certify=certify,
         )
 
 
@@ -77,11 +84,14 @@ def run_studies(
     report: bool = True,
     logs: bool = False,
     labels: Mapping[str, str] | None = None,
+    certify: bool | float = False,
 ) -> pd.DataFrame:
     """`Study.run` for several studies that share a folder. Their runs are shuffled together."""
     if labels and not report:
         raise InputError("labels are saved with the report: leave out report=False")
-    record_runs(studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs)
+    record_runs(
+        studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs, certify=certify
+    )
 
     # Imported this late, since they load pandas and matplotlib.
     from lightsbench.record.frames import load
@@ -104,9 +114,13 @@ def record_runs(
     scheduler: str | None,
     rerun: Iterable[BackendLike],
     logs: bool,
+    certify: bool | float,
 ) -> None:
     """Add the runs that it lacks to the record in `out`."""
     jobs = whole_number(jobs, "jobs", 1)
+    check_seconds = (
+        CHECK_SECONDS if certify is True else certify and seconds_or_none(certify, "certify")
+    )
     if not isolation.AVAILABLE:
         raise InputError("a study forks a process for each run: use Linux, macOS or WSL")
     runs = plan(studies)
@@ -119,6 +133,20 @@ def record_runs(
         if due and (warning := warning_of_too_few_instances(runs)):
             _log.warning(warning)
         carry_out(runs, due, history, executor, writer.append)
+        if check_seconds:
+            _certify_claims(runs, out, check_seconds)
+
+
+def _certify_claims(runs: list[Run], out: Folder, max_seconds: float) -> None:
+    """Those that no earlier call has decided, or given as much time."""
+    claims = claimed_proofs(runs, read_lines(out))
+    for claim, check in read_checks(out).items():
+        if check.is_decided or check.max_seconds >= max_seconds:
+            claims.pop(claim, None)
+    with showing_progress(f"{len(claims):,} certificates") as meter:
+        for done, (claim, (run, answer)) in enumerate(claims.items(), 1):
+            save_check(out, claim, *check_claim(claim, run, answer, max_seconds))
+            meter.update("", done / len(claims))
 
 
 def _executor(jobs: int, scheduler: str | None, logs: bool) -> AbstractContextManager[Executor]:

@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from lightslab import Backend, Claim, InputError, Option, Status
+from lightslab import Backend, Claim, InputError, Option, Status, Task
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import kept_boards
 from lightslab.backends.gf2 import Gf2
@@ -61,7 +61,7 @@ class Fake(Backend):
 
     def _boast(self, puzzle, task):
         """Valid presses, said to be the fewest, which they are not."""
-        best = self._solve(puzzle, task).presses
+        best = self._solve(puzzle, Task()).presses
         # On 4 × 4, this changes nothing.
         return Claim(Status.OPTIMAL, best ^ {2, 3, 5, 8, 9, 12, 14, 15})
 

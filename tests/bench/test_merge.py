@@ -10,7 +10,7 @@ from bench import records
 from bench.fakes import Fake, lines_in
 from bench.modellers import TWO_PRESSES, Talks
 from lightsbench import Study, cli, load, merge, puzzle_of, summary
-from lightsbench.record.labels import read_labels, save_labels
+from lightsbench.record.side_files import read_labels, save_labels
 from lightslab import Board, InputError, Puzzle
 
 OTHER = records.MACHINE | {"cpu": "Other CPU"}

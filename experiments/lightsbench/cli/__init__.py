@@ -57,6 +57,7 @@ def main() -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 @flags.specs_option("--rerun", help="Run this backend afresh, though the record has its runs.")
 @click.option("--logs", is_flag=True, help="Keep what the solvers print, in DIR/logs.")
+@click.option("--certify", is_flag=True, help="Then certify each proof, into DIR/certificates.")
 @_LABEL
 @flags.other_board_flags
 def run(
@@ -67,6 +68,7 @@ def run(
     scheduler: str | None,
     rerun: tuple[str, ...],
     logs: bool,
+    certify: bool,
     labels: Sequence[tuple[str, str]],
     **given: Any,
 ) -> None:
@@ -82,7 +84,7 @@ def run(
     script = _script_of(study, changes)
     out = out or Path("results", "local", script.name)
     if script.main is not None:
-        if changes or vary or rerun or scheduler or logs or labels:
+        if changes or vary or rerun or scheduler or logs or certify or labels:
             raise InputError(f"{script.name} is a benchmark of its own: give it only --out")
         out.mkdir(parents=True, exist_ok=True)
         script.main(out)
@@ -92,7 +94,9 @@ def run(
     studies = [replace(one, **changes) for one in named]
     studies = _varied(studies, settings) if settings else studies
     try:
-        record_runs(studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs)
+        record_runs(
+            studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs, certify=certify
+        )
         shown = _write_report(out, labels=dict(labels))
     except KeyboardInterrupt:
         note(f"The finished runs are safe in {out}: the same command goes on from there.")
@@ -135,7 +139,7 @@ def show(folder: Path, run_id: str) -> None:
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=_PATH)
 @click.option("--out", type=_PATH, required=True, metavar="DIR", help="The joint record.")
 def merge(folders: Sequence[Path], out: Path) -> None:
-    """Join records, with their logs and labels, and report on them. They stay as they are."""
+    """Join records, with what is kept beside them, and report on them. They stay as they are."""
     note(f"Runs added to {out}: {merging.merge(folders, out):,}.")
     _conclude(_write_report(out), out)
 

@@ -14,6 +14,7 @@ from lightsbench.record.rows import name_and_options
 from lightsbench.run.history import identity_of
 from lightslab import Board, Cells, Puzzle, Rule
 from lightslab.harness import BUILT_IN, Grid, Pattern, backend_names, grid_of, offsets_of
+from lightslab.rules import bounded_text, sum_text
 
 MAX_LISTED_CELLS = 2500  # a larger puzzle is read from the record, unless a seed describes it
 
@@ -41,7 +42,8 @@ def _has_spec(line: Json) -> bool:
 
 def _fits_in_flags(line: Json, puzzle: Puzzle) -> bool:
     board = puzzle.board
-    if any(rule.buttons is not None and not rule.buttons - board.missing for rule in puzzle.rules):
+    terms = [len(rule.row(board).buttons) for rule in puzzle.rules]
+    if 0 in terms or sum(terms) > MAX_LISTED_CELLS:
         return False
     if line["puzzle"]["targets"] in ("random", "all-on") and puzzle.is_plain and grid_of(board):
         return len(board.missing | board.broken) <= MAX_LISTED_CELLS
@@ -105,22 +107,21 @@ def _extra_words(puzzle: Puzzle) -> Iterator[str]:
         yield f"--ignore={_ranges(puzzle.ignore)}"
     if puzzle.costs:
         yield "--costs=" + ",".join(f"{button}={cost}" for button, cost in puzzle.costs.items())
-    if puzzle.rules and _limits_each_row(puzzle):
-        yield f"--at-most={puzzle.rules[0].at_most}:rows"
+    if (most := _limit_of_each_row(puzzle)) is not None:
+        yield f"--at-most={most}:rows"
         return
-    for rule in puzzle.rules:
-        cells = "all" if rule.buttons is None else _ranges(rule.buttons - puzzle.board.missing)
-        if rule.at_least:
-            yield f"--at-least={rule.at_least}:{cells}"
-        if rule.at_most is not None:
-            yield f"--at-most={rule.at_most}:{cells}"
+    for row in (rule.row(puzzle.board) for rule in puzzle.rules):
+        total = sum_text(zip((row.buttons + 1).tolist(), row.weights.tolist(), strict=True))
+        yield f"--rule={bounded_text(total, row.at_least, row.at_most)}"
 
 
-def _limits_each_row(puzzle: Puzzle) -> bool:
-    most = puzzle.rules[0].at_most
-    if most is None or grid_of(puzzle.board) is None:
-        return False
-    return puzzle.rules == tuple(Rule(row, at_most=most) for row in rows_of(puzzle.board))
+def _limit_of_each_row(puzzle: Puzzle) -> int | None:
+    """If that is all that the rules say."""
+    most = puzzle.rules[0].row(puzzle.board).at_most if puzzle.rules else None
+    if most is None or most < 0 or grid_of(puzzle.board) is None:
+        return None
+    limits = tuple(Rule(row, at_most=most) for row in rows_of(puzzle.board))
+    return most if puzzle.rules == limits else None
 
 
 def _term_words(line: Json) -> Iterator[str]:

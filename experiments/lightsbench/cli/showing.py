@@ -23,7 +23,7 @@ _FACTS = (
     *("run_id", "study", "backend", "code", "versions", "level", "size", "nullity", "instance"),
     *("repetition", "solver_seed", "status", "limit", "verdict", "count", "cost", "lower_bound"),
     *("method", "minimum", "minimum_by", "trace_error", "build_seconds", "solve_seconds"),
-    *("cpu_seconds", "peak_mb", "finished"),
+    *("cpu_seconds", "peak_mb", "confirmed_by", "check_seconds", "check_error", "finished"),
 )
 
 

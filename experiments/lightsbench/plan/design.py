@@ -14,8 +14,8 @@ from typing import Any
 from lightsbench.plan import factors
 from lightsbench.plan.boards import with_states
 from lightsbench.plan.entrants import BackendLike, backend_of
-from lightsbench.plan.factors import CostRange, Extras
-from lightsbench.plan.instances import Instance, Level, generated, given
+from lightsbench.plan.factors import CostRange, Extras, RulesOf
+from lightsbench.plan.instances import Instance, Level, generated, given, under_rules
 from lightslab import Board, InputError, Puzzle, Rule, TooLarge
 from lightslab.harness import (
     check_accepts,
@@ -57,6 +57,7 @@ class Design:
     ignore: float | Sequence[float] = 0.0
     costs: CostRange | str | Sequence[CostRange | str] = factors.UNIT_COSTS
     row_limit: int | Sequence[int | None] | None = None
+    rules: RulesOf | Sequence[RulesOf | None] | Mapping[str, RulesOf | None] | None = None
 
     def __post_init__(self) -> None:
         self._check_terms()
@@ -91,6 +92,7 @@ class Design:
             "ignore": factors.checked_ignore,
             "costs": factors.checked_costs,
             "row_limit": factors.checked_row_limit,
+            "rules": factors.checked_rules,
         }
         for name, check in checks.items():
             values = tuple(dict.fromkeys(map(check, _values(self, name))))
@@ -131,8 +133,8 @@ class Design:
             return math.prod(len(_values(self, name)) for name in names)
 
         puzzles = sizes * self.instances * combinations("states", "targets") + own
-        runs = puzzles * combinations("ignore", "costs", "row_limit", "backends", "minimal")
-        runs *= self.repetitions
+        runs = puzzles * combinations("ignore", "costs", "row_limit", "rules")
+        runs *= combinations("backends", "minimal") * self.repetitions
         if runs > MAX_RUNS:
             raise TooLarge(f"a study may have {MAX_RUNS:,} runs, not {runs:,}: split it up")
 
@@ -146,7 +148,10 @@ class Design:
         states = {board.states for board in _boards_with_states(self)}
         samples = [Puzzle(Board.grid(2, states=count)) for count in states or [2]]
         samples += [_with_kinds_of(extras, samples[0].board) for extras in _all_extras(self)]
-        samples += [puzzle for _, puzzle in _levels(self)]
+        own = [puzzle for _, puzzle in _levels(self)]
+        boards = {*_boards_with_states(self), *(puzzle.board for puzzle in own)}
+        makers = filter(None, each(self.rules))
+        samples += own + [Puzzle(board, rules=make(board)) for make in makers for board in boards]
         for backend in map(backend_of, each(self.backends)):
             for puzzle in samples:
                 check_accepts(backend, puzzle)
@@ -164,7 +169,7 @@ def instances_of(design: Design) -> list[Instance]:
             instances += generated(board, targets, extras, design.instances, design.seed)
     for extras in all_extras:
         instances += given(_levels(design), extras, design.seed)
-    return instances
+    return [ruled for maker in each(design.rules) for ruled in under_rules(instances, maker)]
 
 
 def parse_sizes(text: str) -> Iterator[tuple[int, int]]:
@@ -183,6 +188,8 @@ def each(given: Any) -> Iterable[Any]:
 
 def _values(design: Design, factor: str) -> list[Any]:
     value = getattr(design, factor)
+    if factor == "rules" and isinstance(value, Mapping):
+        return list(value.items())
     return [value] if factor == "costs" and factors.is_cost_range(value) else list(each(value))
 
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from lightsbench.plan.recipes import Json
+from lightsbench.plan.fingerprints import Fingerprint
+from lightsbench.plan.recipes import Json, short_hash
 from lightslab import Board, Cells, InputError, Puzzle, Rule
 from lightslab.harness import random_numbers, whole_number
 
@@ -19,6 +22,7 @@ MAX_COST = 1_000_000  # far below 2^32, so that a remainder of a random number i
 
 CostRange = tuple[int, int]
 UNIT_COSTS = (1, 1)
+RulesOf = Callable[[Board], Iterable[Rule]]
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,48 @@ class Extras:
             limits = (Rule(row, at_most=self.row_limit) for row in rows_of(board))
             puzzle = replace(puzzle, rules=(*puzzle.rules, *limits))
         return puzzle
+
+
+@dataclass(frozen=True)
+class RuleMaker:
+    """The user's function from a board to its rules. It is asked once for each board."""
+
+    name: str
+    function: RulesOf
+    _made: dict[Board, tuple[Rule, ...]] = field(default_factory=dict, compare=False, repr=False)
+
+    def __call__(self, board: Board) -> tuple[Rule, ...]:
+        if board not in self._made:
+            rules = self.function(board)
+            try:
+                if rules is None:
+                    raise InputError("it must return a list of Rule, not None")
+                self._made[board] = Puzzle(board, rules=rules).rules
+            except InputError as error:
+                raise InputError(f"the study's rules for {board!r}: {error}") from None
+        return self._made[board]
+
+    @cached_property
+    def code(self) -> str:
+        return Fingerprint(self.function).digest
+
+    def entry(self, board: Board) -> Json:
+        """The `rules` entry of a line. Only the data is part of a run's id."""
+        recipe = [rule.to_json() for rule in self(board)]
+        return {"id": short_hash(recipe), "name": self.name, "code": self.code, "recipe": recipe}
+
+
+def checked_rules(given: Any) -> RuleMaker | None:
+    """From a function, or a name and a function."""
+    name, function = given if isinstance(given, tuple) and len(given) == 2 else (None, given)
+    if function is None or (isinstance(function, RuleMaker) and name is None):
+        return function
+    if not callable(function):
+        raise InputError(
+            f"a study's rules are a function, as in rules=lambda board: [Rule(…)], not {given!r}"
+        )
+    own_name = getattr(function, "__name__", "")
+    return RuleMaker(str(name or (own_name if own_name.isidentifier() else "custom")), function)
 
 
 def rows_of(board: Board) -> list[range]:

@@ -6,10 +6,10 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lightsbench.plan.boards import board_entry, board_from
-from lightsbench.plan.factors import Extras, planted_share
+from lightsbench.plan.factors import Extras, RuleMaker, planted_share
 from lightsbench.plan.recipes import Json, cells_from_hex, pattern_from_hex, short_hash, to_hex
 from lightslab import Board, Cells, Puzzle, Rule
 from lightslab.harness import Pattern, planted_presses, to_words, unsolvable_puzzle
@@ -20,18 +20,19 @@ Level = tuple[str | None, Puzzle]  # one of those, after its name
 
 @dataclass(frozen=True)
 class Instance:
-    """The `board` and `puzzle` entries of a line of the record, before anything is solved."""
+    """These entries of a line of the record, before anything is solved."""
 
     board: Json
     puzzle: Json
+    rules: Json | None = None
 
     def build(self) -> Puzzle:
-        puzzle = self._without_extras(board_from(self.board))
-        if "extras" not in self.puzzle:
-            return puzzle
-        factors = dict(self.puzzle["extras"])
+        factors = dict(self.puzzle.get("extras", {}))
         seed = factors.pop("seed", 0)
-        return Extras(**factors).added_to(puzzle, seed)
+        puzzle = Extras(**factors).added_to(self._without_extras(board_from(self.board)), seed)
+        if self.rules is None:
+            return puzzle
+        return replace(puzzle, rules=(*puzzle.rules, *map(Rule.from_json, self.rules["recipe"])))
 
     def planted(self, board: Board) -> Pattern | None:
         """The presses from which a planted target was made."""
@@ -83,6 +84,19 @@ def given(levels: Iterable[Level], extras: Extras, seed: int) -> Iterator[Instan
         yield _instance(entry, GIVEN, number, recipe, drawn, name)
 
 
+def under_rules(instances: list[Instance], maker: RuleMaker | None) -> Iterator[Instance]:
+    """The same puzzles, each with the rules of its board."""
+    if maker is None:
+        yield from instances
+        return
+    boards = {instance.board["id"]: instance.board for instance in instances}
+    entries = {board_id: maker.entry(board_from(entry)) for board_id, entry in boards.items()}
+    for instance in instances:
+        rules = entries[instance.board["id"]]
+        identity = short_hash(instance.puzzle["id"], rules["id"])
+        yield Instance(instance.board, instance.puzzle | {"id": identity}, rules)
+
+
 def digest_of(puzzle: Puzzle) -> str:
     """A hash of the puzzle itself, with which to check one that is built again."""
     digest = hashlib.sha256()
@@ -121,30 +135,22 @@ def _lights_recipe(puzzle: Puzzle) -> Json:
 
 def _own_extras(puzzle: Puzzle) -> Json:
     """Whatever a puzzle has beyond its start and its target."""
-    rules = [
-        [None if rule.buttons is None else to_hex(rule.buttons), rule.at_least, rule.at_most]
-        for rule in puzzle.rules
-    ]
     parts = {
         "ignore": puzzle.ignore and to_hex(puzzle.ignore),
         "costs": sorted(puzzle.costs.items()),
-        "rules": rules,
+        "rules": [rule.to_json() for rule in puzzle.rules],
         "same": puzzle.same,
     }
     return {name: part for name, part in parts.items() if part}
 
 
 def _puzzle_from(board: Board, recipe: Json) -> Puzzle:
-    rules = [
-        Rule(None if buttons is None else cells_from_hex(buttons), at_least, at_most)
-        for buttons, at_least, at_most in recipe.get("rules", ())
-    ]
     return Puzzle(
         board,
         pattern_from_hex(recipe["target"], board.states),
         pattern_from_hex(recipe["start"], board.states),
         ignore=cells_from_hex(recipe.get("ignore", "0")),
         costs=dict(recipe.get("costs", ())),
-        rules=rules,
+        rules=[Rule.from_json(rule) for rule in recipe.get("rules", ())],
         same=recipe.get("same", False),
     )

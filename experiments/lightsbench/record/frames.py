@@ -12,10 +12,10 @@ import pandas as pd
 from lightsbench.plan.entrants import matching_spec
 from lightsbench.plan.instances import GIVEN
 from lightsbench.plan.recipes import Json
+from lightsbench.record import cross_checks
 from lightsbench.record.anytime import primal_integrals
-from lightsbench.record.cross_checks import refute_false_claims, share_minima, trace_errors
-from lightsbench.record.labels import read_labels
 from lightsbench.record.rows import COLUMNS, name_and_options, row_of
+from lightsbench.record.side_files import read_checks, read_labels
 from lightsbench.record.store import Folder, read_lines, record_path, reporting_damage
 from lightsbench.record.superseding import origin_of, still_counting
 from lightslab import InputError
@@ -33,9 +33,11 @@ _WORDING: dict[str, Callable[[Any], str]] = {
     "ignored": lambda share: f"{100 * share:g}% ignored",
     "costs": lambda costs: "unit costs" if costs == "1" else f"costs {costs}",
     "row_limit": lambda most: "no row limit" if math.isnan(most) else f"at most {most:g} a row",
+    "rules": lambda name: f"{name} rules" if name else "no added rules",
     "constraint": lambda name: f"constraint of {name}" if name else "no side constraint",
 }
-_CLASSIC = {"states": 2, "ignored": 0, "costs": "1", "row_limit": math.nan, "constraint": ""}
+_CLASSIC: Json = {"states": 2, "ignored": 0, "costs": "1", "row_limit": math.nan}
+_CLASSIC |= {"rules": "", "constraint": ""}
 _STATISTICS = (
     *("variables", "constraints", "conflicts", "decisions", "propagations", "nodes"),
     "solver_calls",
@@ -51,9 +53,11 @@ def load(folder: Folder, *, superseded: bool = False) -> pd.DataFrame:
     With `superseded` it returns every run, and the column `current` tells which count.
     """
     runs = _read(folder)
-    refute_false_claims(runs)
-    share_minima(runs)
-    runs["trace_error"] = trace_errors(runs)
+    cross_checks.add_certificates(runs, read_checks(folder))
+    cross_checks.refute_false_claims(runs)
+    cross_checks.share_minima(runs)
+    runs["trace_error"] = cross_checks.trace_errors(runs)
+    runs["confirmed_by"] = cross_checks.confirmations(runs)
     for name in ("nullity", "level", "target_id"):  # a skipped, brief or older line may lack them
         runs[name] = runs[name].fillna(runs[name].groupby(runs["puzzle_id"]).transform("last"))
     replaced = ~runs["current"] & runs["wall_seconds"].notna()
@@ -123,6 +127,10 @@ def _read(folder: Folder) -> pd.DataFrame:
     numbers = {name: kind for name, kind in kinds.items() if kind is not str}
     runs = pd.DataFrame(rows, columns=list(COLUMNS)).astype(numbers)
     runs["current"] = still_counting(origins)
+    # Two functions of one name, such as two lambdas, must not be pooled.
+    codes = runs.pop("rules_code")
+    has_namesake = codes.groupby(runs["rules"]).transform("nunique") > 1
+    runs["rules"] = runs["rules"].mask(has_namesake, runs["rules"] + " " + codes.str[:6])
     own_names = sorted(set().union(*statistics) - set(_STATISTICS))
     measured = pd.DataFrame(statistics, columns=[*_STATISTICS, *own_names], dtype=float)
     return pd.concat([runs, measured.add_prefix("stat_")], axis=1)

@@ -7,7 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lightsbench.plan.recipes import Json, short_hash
-from lightsbench.record.labels import read_labels, save_labels
+from lightsbench.record.side_files import (
+    certificate_path,
+    read_checks,
+    read_labels,
+    save_check,
+    save_labels,
+)
 from lightsbench.record.store import (
     FILE_NAME,
     Folder,
@@ -18,13 +24,14 @@ from lightsbench.record.store import (
     writing,
 )
 from lightsbench.record.superseding import origin_of, still_counting
+from lightsbench.run.certifying import ClaimedProof, ProofCheck
 from lightslab import InputError
 
 
 def merge(folders: Iterable[Folder], out: Folder) -> int:
     """Add to the record in `out` the runs of these records that it lacks, and return how many.
 
-    Logs and labels come along. The same run from two kinds of machine is kept twice.
+    Logs, labels and certificates come along. The same run from two kinds of machine is kept twice.
     """
     paths = [record_path(folder) for folder in folders]
     target = Path(out, FILE_NAME)
@@ -35,6 +42,7 @@ def merge(folders: Iterable[Folder], out: Folder) -> int:
             f"{out} is one of the records to merge, which stay as they are: name another"
         )
     labels = {spec: text for path in paths for spec, text in read_labels(path.parent).items()}
+    checks = {path: read_checks(path) for path in paths}
     added = 0
     with writing(out) as writer:
         present: set[str] = set()
@@ -47,7 +55,17 @@ def merge(folders: Iterable[Folder], out: Folder) -> int:
                 added += 1
         if new_labels := {spec: labels[spec] for spec in labels.keys() - read_labels(out).keys()}:
             save_labels(out, new_labels)
+        for path in paths:
+            _copy_checks(checks[path], path, out)
     return added
+
+
+def _copy_checks(checks: dict[ClaimedProof, ProofCheck], source: Path, out: Folder) -> None:
+    known = read_checks(out)
+    for claim, check in checks.items():
+        if claim not in known or (check.is_decided and not known[claim].is_decided):
+            path = certificate_path(source, claim)
+            save_check(out, claim, check, path.read_text("utf-8") if path.is_file() else None)
 
 
 def _marked_lines(path: Path) -> list[Json]:

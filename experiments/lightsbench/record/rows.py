@@ -31,7 +31,7 @@ COLUMNS = {
     "current": bool, "level": str, "solver": str, "solver_seed": int, "uses_seed": object,
     "states": int, "planted": float, "ignored": float, "costs": str, "row_limit": float,
     "constraint": str, "cost": float, "trace": object, "log": str,
-    "method": str, "target_id": str,
+    "method": str, "target_id": str, "rules": str, "rules_code": str,
     # What a run's answer is compared within: its puzzle and its side constraint. `load` drops it.
     "problem": str,
 }  # fmt: skip
@@ -42,6 +42,7 @@ def row_of(line: Json) -> tuple[object, ...]:
     """Its values in the order of `COLUMNS`. What an older release did not record is None."""
     board, puzzle, trace = line["board"], line["puzzle"], line.get("trace")
     constraint = line.get("constraint", {"name": "", "id": ""})
+    rules = line.get("rules", {"name": "", "code": ""})
     flat = line | board | puzzle | _board_columns(board, puzzle) | _factor_columns(puzzle)
     flat |= _FILLED_IN_LATER | {
         "puzzle_id": puzzle["id"],
@@ -59,6 +60,8 @@ def row_of(line: Json) -> tuple[object, ...]:
         "trace": None if trace is None else tuple(map(tuple, trace)),
         "log": log_of(line),
         "method": line.get("method"),
+        "rules": rules["name"],
+        "rules_code": rules["code"],
         "target_id": _target_id(board, puzzle),
     }
     values = (flat[name] for name in COLUMNS)

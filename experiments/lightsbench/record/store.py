@@ -19,17 +19,16 @@ from lightsbench.plan.recipes import Json, short_hash
 from lightsbench.plan.runs import Terms
 from lightslab import InputError, Puzzle
 
-FORMAT = 2  # the newest that can be read; a line has the oldest that can express it
+FORMAT = 3  # the newest that can be read; a line has the oldest that can express it
 FILE_NAME = "runs.jsonl"
 Folder = str | os.PathLike[str]
 
 _LINE_START = b'{"format":'
 _LONG_RECIPE = 1000  # characters; a longer one stands only in the first line that needs it
-_WITH_RECIPES = ("board", "puzzle")
 _NEEDED = {
     *("run_id", "backend", "code", "versions", "verdict", "limit", "machine", "finished"),
     *(field.name for field in fields(Terms)),
-    *_WITH_RECIPES,
+    *("board", "puzzle"),
 }
 _LOG_NAME = re.compile(r"logs/\w[\w.-]*")
 
@@ -68,13 +67,13 @@ def lines_of(folder: Folder, run_id: str) -> list[Json]:
     recipes: dict[str, Json] = {}
     found = []
     for line in read_lines(folder):
-        entries = [line[key] for key in _WITH_RECIPES]
+        entries = _with_recipes(line).values()
         recipes |= {entry["id"]: entry["recipe"] for entry in entries if "recipe" in entry}
         if line["run_id"] == run_id:
             found.append(line)
     if not found:
         raise InputError(f"{record_path(folder)} has no run {run_id!r}: give one of its run_id")
-    for entry in (line[key] for line in found for key in _WITH_RECIPES):
+    for entry in (entry for line in found for entry in _with_recipes(line).values()):
         entry["recipe"] = recipes.get(entry["id"])
     return found
 
@@ -82,8 +81,8 @@ def lines_of(folder: Folder, run_id: str) -> list[Json]:
 def puzzle_of(folder: Folder, run_id: str) -> Puzzle:
     """The very puzzle of a run, built again from the record."""
     line = lines_of(folder, run_id)[-1]
-    if all(line[key]["recipe"] is not None for key in _WITH_RECIPES):
-        puzzle = Instance(line["board"], line["puzzle"]).build()
+    if all(entry["recipe"] is not None for entry in _with_recipes(line).values()):
+        puzzle = Instance(**_with_recipes(line)).build()
         if line["puzzle"]["digest"] in (None, digest_of(puzzle)):
             return puzzle
     raise InputError(f"the puzzle of run {run_id} is damaged: restore {record_path(folder)}")
@@ -130,7 +129,7 @@ class Writer:
         with self._lock:
             if log_text := line.pop("log_text", None):
                 line["log"] = self._save_log(log_text, short_hash(line["run_id"], log_text))
-            line |= {key: self._brief(line[key]) for key in _WITH_RECIPES}
+            line |= {key: self._brief(entry) for key, entry in _with_recipes(line).items()}
             self._write(json.dumps(line, separators=(",", ":"), allow_nan=False).encode() + b"\n")
             self._spelt_out.update(_recipe_ids(line))
 
@@ -200,7 +199,9 @@ def _cannot_write(path: Path, error: OSError) -> InputError:
 
 
 def _oldest_format_for(line: Json) -> int:
-    """2 where a reader of format 1 would take the run for one on another problem."""
+    """A reader of an older format would take the run for one on another problem."""
+    if "rules" in line:
+        return 3
     puzzle = line["puzzle"]
     is_classic = (
         "states" not in line["board"]
@@ -212,8 +213,12 @@ def _oldest_format_for(line: Json) -> int:
     return 1 if is_classic else 2
 
 
+def _with_recipes(line: Json) -> Json:
+    return {key: line[key] for key in ("board", "puzzle", "rules") if key in line}
+
+
 def _recipe_ids(line: Json) -> list[str]:
-    return [line[key]["id"] for key in _WITH_RECIPES if "recipe" in line[key]]
+    return [entry["id"] for entry in _with_recipes(line).values() if "recipe" in entry]
 
 
 def _is_torn(text: bytes) -> bool:

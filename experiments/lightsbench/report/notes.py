@@ -10,8 +10,9 @@ import pandas as pd
 from lightsbench.record.frames import SETTING
 from lightsbench.report.columns import STATISTIC
 from lightsbench.report.labels import labels_of
-from lightsbench.report.statistics.summaries import FALSE_TRACE, is_solved, problems
-from lightsbench.report.text import exact, span
+from lightsbench.report.statistics.summaries import FALSE_TRACE, is_solved, is_unconfirmed, problems
+from lightsbench.report.text import UNCONFIRMED, exact, span
+from lightsbench.run.certifying import PROOFS
 from lightsbench.run.verdicts import SKIPPED, Verdict
 
 _EXAMPLES = 3
@@ -42,6 +43,7 @@ def remarks_on(runs: pd.DataFrame) -> list[str]:
     backends = {labels[str(name)]: own for name, own in runs.groupby("backend")}
     return [
         *(line for name, own in backends.items() for line in _on_missing_runs(name, own)),
+        *_on_proofs(runs),
         *_on_seeds(backends),
         *_on_pooled_boards(runs),
         *_on_infeasible_puzzles(runs),
@@ -60,6 +62,22 @@ def _on_missing_runs(name: str, runs: pd.DataFrame) -> Iterator[str]:
     declined = runs["error"][runs["verdict"] == Verdict.UNFINISHED].dropna()
     if len(declined):
         yield f"{name} declined {len(declined):,} runs: {declined.iloc[0]}"
+
+
+def _on_proofs(runs: pd.DataFrame) -> Iterator[str]:
+    was_certified = runs["certified"].notna().any()
+    if was_certified:
+        proven = runs["puzzle_id"][is_solved(runs) & runs["status"].isin(PROOFS)].nunique()
+        certified = runs["puzzle_id"][runs["check_seconds"].notna()].nunique()
+        yield f"Certified: {certified:,} of the {proven:,} puzzles on which a run claims a proof."
+    if count := is_unconfirmed(runs).sum():
+        advice = (
+            "check_error in runs.csv says why" if was_certified else "--certify may confirm them"
+        )
+        yield (
+            f"Proofs that neither a certificate nor another solver confirms: {count:,}. "
+            f"Tables mark them with {UNCONFIRMED}, and {advice}."
+        )
 
 
 def _on_seeds(backends: dict[str, pd.DataFrame]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from lightsbench.report.labels import labels_of
 from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.statistics.summaries import problems
 from lightsbench.report.tables.markup import Table
-from lightsbench.report.text import NONE, exact, number
+from lightsbench.report.text import NONE, UNCONFIRMED, exact, number
 
 _PROBLEMS_SHOWN = 20
 _RUNS_SHOWN = 5000
@@ -74,7 +74,7 @@ def _listed_runs(runs: pd.DataFrame, folder: Path) -> Iterator[tuple[str, list[J
                 room -= len(log_text)
             facts = {
                 "puzzle": run["level"] if pd.notna(run["level"]) else f"instance {run['instance']}",
-                "outcome": run["status"] if run["verdict"] == "correct" else _why_unsolved(run),
+                "outcome": _outcome(run),
                 "counts": [
                     f"{axis_title(str(column))} {exact(run[column])}"
                     for column in counted
@@ -91,7 +91,13 @@ def _listed_runs(runs: pd.DataFrame, folder: Path) -> Iterator[tuple[str, list[J
         yield describe(setting), listed
 
 
-def _why_unsolved(run: Mapping[Hashable, Any]) -> str:
+def _outcome(run: Mapping[Hashable, Any]) -> str:
+    if run["verdict"] == "correct":
+        confirmed = pd.notna(run["confirmed_by"])
+        evidence = (
+            f"confirmed by {run['confirmed_by']}" if confirmed else f"unconfirmed{UNCONFIRMED}"
+        )
+        return f"{run['status']}, {evidence}"
     return str(run["verdict"]) + (f" ({run['limit']})" if pd.notna(run["limit"]) else "")
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from lightsbench.plan.instances import GIVEN
 from lightsbench.record.frames import load, named_backend
-from lightsbench.record.labels import save_labels
+from lightsbench.record.side_files import save_labels
 from lightsbench.record.store import Folder, record_path
 from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
 from lightsbench.report.labels import OPTION, labels_of, left_unsaid

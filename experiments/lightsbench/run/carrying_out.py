@@ -134,6 +134,7 @@ def _line(
         **outcome,
         "board": run.instance.board | {"nullity": truth.nullity},
         "puzzle": run.instance.puzzle | known,
+        **({"rules": run.instance.rules} if run.instance.rules else {}),
         "jobs": jobs,
         "machine": machine,
         "software": this_software(),

@@ -13,6 +13,7 @@ from lightsbench.plan.recipes import Json
 from lightsbench.record.frames import SETTING, TRIAL, by_setting, setting_columns
 from lightsbench.report.columns import along
 from lightsbench.report.statistics.intervals import bounded_mean_interval, median_interval
+from lightsbench.run.certifying import PROOFS
 from lightsbench.run.verdicts import SKIPPED, Verdict
 from lightslab import InputError, Limit
 
@@ -49,7 +50,8 @@ def summary(runs: pd.DataFrame, *, shift: float = SHIFT_SECONDS) -> pd.DataFrame
             common = pd.concat([common, best], ignore_index=True)
         scores = [_scores(common[common["backend"] == name], shift) for name in part.index]
         labels = pd.DataFrame(setting, part.index)
-        parts.append(pd.concat([labels, part, pd.DataFrame(scores, part.index)], axis=1))
+        part = pd.concat([labels, part, pd.DataFrame(scores, part.index)], axis=1)
+        parts.append(part.assign(over_best=part["par2"] / part["par2"].get(VIRTUAL_BEST, math.nan)))
     return pd.concat(parts).reset_index()
 
 
@@ -85,6 +87,7 @@ def levels(runs: pd.DataFrame) -> pd.DataFrame:
     marked = given.assign(
         level=given["level"].astype(object).where(given["level"].notna(), numbered),
         solved=is_solved(given),
+        unconfirmed=is_unconfirmed(given),
         median=solved_seconds(given),
         cost=given["cost"].where(given["verdict"] != Verdict.WRONG),
     )
@@ -93,6 +96,7 @@ def levels(runs: pd.DataFrame) -> pd.DataFrame:
         minimum=("minimum", "first"),
         runs=("run_id", "size"),
         solved=("solved", "sum"),
+        unconfirmed=("unconfirmed", "sum"),
         median=("median", "median"),
         cost=("cost", "min"),
     )
@@ -120,6 +124,11 @@ def check_names(backends: pd.Series[str]) -> None:
 
 def is_solved(runs: pd.DataFrame) -> pd.Series[bool]:
     return runs["verdict"] == Verdict.CORRECT
+
+
+def is_unconfirmed(runs: pd.DataFrame) -> pd.Series[bool]:
+    """Solved on the solver's own word: nothing refutes its proof, and nothing bears it out."""
+    return is_solved(runs) & runs["confirmed_by"].isna()
 
 
 def solved_seconds(runs: pd.DataFrame) -> pd.Series[float]:
@@ -160,12 +169,19 @@ def _side_by_side(runs: pd.DataFrame, keys: list[str], *parts: pd.DataFrame) -> 
 def _counts(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     solved = is_solved(runs)
     failures = {name: runs[key] == value for name, (key, value) in FAILURES.items()}
-    marked = runs.assign(solved=solved, largest_n=runs["n"].where(solved), **failures)
+    proofs = solved & runs["status"].isin(PROOFS)
+    evidence = {
+        "unconfirmed": is_unconfirmed(runs),
+        "proofs": proofs,
+        "certified": proofs & runs["check_seconds"].notna(),
+    }
+    marked = runs.assign(solved=solved, largest_n=runs["n"].where(solved), **failures, **evidence)
     return marked.groupby(keys, dropna=False).agg(
         instances=("puzzle_id", "nunique"),
         runs=("run_id", "size"),
         **{name: (name, "sum") for name in ("solved", *FAILURES)},
         largest_n=("largest_n", "max"),
+        **{name: (name, "sum") for name in evidence},
     )
 
 

@@ -13,7 +13,7 @@ from lightsbench.record.frames import SETTING, by_setting, describe
 from lightsbench.report.columns import axis_title
 from lightsbench.report.statistics.summaries import VIRTUAL_BEST
 from lightsbench.report.tables.markup import Row, Section, Table
-from lightsbench.report.text import NONE, exact, number, probability, span
+from lightsbench.report.text import NONE, UNCONFIRMED, exact, number, probability, span
 
 Record = Mapping[Hashable, Any]
 
@@ -35,7 +35,8 @@ def summary_table(summary: pd.DataFrame, width: str = "page", on_labels: str = "
         rows = ranked.to_dict("records")
         columns = {
             "backend": list(ranked["backend"]),
-            "solved": [f"{row['solved']}/{row['runs']}" for row in rows],
+            "solved": [*map(_solved_cell, rows)],
+            "certified": [f"{row['certified']}/{row['proofs']}" for row in rows],
             "time-outs": [*map(str, ranked["timeouts"])],
             **{
                 word: [*map(str, ranked[key])]
@@ -46,6 +47,8 @@ def summary_table(summary: pd.DataFrame, width: str = "page", on_labels: str = "
             "PAR-2 (s)": [_with_interval(row, "par2") for row in rows],
             "SGM (s)": [_with_interval(row, "sgm") for row in rows],
         }
+        if not summary["certified"].any():
+            del columns["certified"]
         if width == "column":
             del columns["time-outs"], columns["largest n"]
         cells = [list(row) for row in zip(*columns.values(), strict=True)]
@@ -152,7 +155,12 @@ def _median_cell(row: Record) -> str:
     if row.get("skipped") == row["runs"]:
         return "skipped"
     share = "" if row["solved"] == row["runs"] else f" ({row['solved']}/{row['runs']})"
-    return number(row["median"]) + share
+    return number(row["median"]) + UNCONFIRMED * bool(row["unconfirmed"]) + share
+
+
+def _solved_cell(row: Record) -> str:
+    unconfirmed = f" ({row['unconfirmed']}{UNCONFIRMED})" if row["unconfirmed"] else ""
+    return f"{row['solved']}/{row['runs']}{unconfirmed}"
 
 
 def _with_interval(row: Record, name: str) -> str:

@@ -1,0 +1,101 @@
+"""Certify the proofs that runs claim: each claim once, and after the last clock has stopped."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from lightsbench.plan.recipes import Json, pattern_from_hex
+from lightsbench.plan.runs import Run
+from lightsbench.run.history import identity_of
+from lightsbench.run.verdicts import Verdict
+from lightslab import Claim, NoCertificate, Puzzle, Status
+from lightslab.runtime.isolation import Ending, Send, run_isolated
+from lightslab.solving.attempts import Attempt
+from lightslab.solving.verify import verified
+
+CHECK_SECONDS = 60.0  # the longest check that is begun, by its estimate, unless the user says
+PROOFS = (Status.OPTIMAL, Status.INFEASIBLE, Status.UNSOLVABLE)
+_PLANNING_SECONDS = 60.0  # to find the argument, with a first compilation
+_MEMORY_MB = 4096
+
+
+class ClaimedProof(NamedTuple):
+    """What is certified. Runs that agree share it, whichever presses they found."""
+
+    puzzle_id: str
+    status: str
+    cost: int | None
+
+
+@dataclass(frozen=True)
+class ProofCheck:
+    """What came of the attempt to certify a claim."""
+
+    max_seconds: float
+    check_seconds: float | None = None  # that the checker took to accept it
+    error: str | None = None  # why there is no certificate
+    refuted: bool = False
+
+    @property
+    def is_decided(self) -> bool:
+        return self.refuted or self.check_seconds is not None
+
+
+def claimed_proofs(
+    runs: Collection[Run], lines: Iterable[Json]
+) -> dict[ClaimedProof, tuple[Run, str | None]]:
+    """Each claim of these runs, with a run that made it and that run's answer.
+
+    A certificate is about the puzzle alone, so it says nothing of a backend's own constraint.
+    """
+    planned = {run.id: run for run in runs if run.entrant.constraint is None}
+    claims: dict[ClaimedProof, tuple[Run, str | None]] = {}
+    for line in lines:
+        run = planned.get(identity_of(line)[0])
+        if run and line["verdict"] == Verdict.CORRECT and line["status"] in PROOFS:
+            cost = line.get("cost", line["count"])
+            claim = ClaimedProof(line["puzzle"]["id"], line["status"], cost)
+            if claim not in claims or line.get("answer") is not None:
+                claims[claim] = run, line.get("answer")
+    return claims
+
+
+def check_claim(
+    claim: ClaimedProof, run: Run, answer: str | None, max_seconds: float
+) -> tuple[ProofCheck, str | None]:
+    """The outcome, and the certificate's text if there is one. It ends in bounded time."""
+    if claim.status == Status.OPTIMAL and answer is None:
+        return ProofCheck(0, error="the record does not hold its presses"), None
+    puzzle = run.instance.build()
+    presses = None if answer is None else pattern_from_hex(answer, puzzle.board.states)
+    seconds = 2 * max_seconds + _PLANNING_SECONDS  # an estimate may be too low
+    outcome = run_isolated(
+        partial(_certify, puzzle, Claim(Status(claim.status), presses), max_seconds),
+        preload=(__name__, "lightslab.certificates.making"),
+        seconds=seconds,
+        memory_mb=_MEMORY_MB,
+    )
+    if outcome.ending is Ending.RETURNED:
+        checked: tuple[ProofCheck, str | None] = outcome.value
+        return checked
+    limits = {Ending.TIME: f"{seconds:g} s", Ending.MEMORY: f"{_MEMORY_MB} MB"}
+    if outcome.ending in limits:
+        return ProofCheck(max_seconds, error=f"it was stopped at {limits[outcome.ending]}"), None
+    return ProofCheck(0, error=outcome.error), None  # after a crash, the next call tries again
+
+
+def _certify(
+    puzzle: Puzzle, claim: Claim, max_seconds: float, _: Send
+) -> tuple[ProofCheck, str | None]:
+    from lightslab.certificates.making import FalseClaim, certificate_of, text_of
+
+    result = verified(puzzle, Attempt(claim, 0, 0), "the record")
+    try:
+        certificate = certificate_of(result, max_seconds)
+    except NoCertificate as reason:
+        refuted = isinstance(reason, FalseClaim)
+        return ProofCheck(max_seconds, error=str(reason), refuted=refuted), None
+    return ProofCheck(max_seconds, certificate.check_seconds), text_of(certificate.document)
