@@ -101,6 +101,7 @@ OWN = [
         {"sizes": [HOLED, 200], "targets": ["random", "all-on"], "minimal": False},
         {"sizes": [4], "targets": ["unsolvable", "planted:0.3"], "states": [2, 3]},
         {"sizes": [HOLED], "ignore": 0.4, "costs": (0, 3), "row_limit": 2, "time_limit": None},
+        {"sizes": [3], "rules": lambda _: [Rule(weights={1: -1, 9: 2}, at_least=-1, at_most=1)]},
         {"puzzles": OWN, "time_limit": 0.25, "threads": 2},
     ],
 )

@@ -110,9 +110,18 @@ def _extra_words(puzzle: Puzzle) -> Iterator[str]:
     if (most := _limit_of_each_row(puzzle)) is not None:
         yield f"--at-most={most}:rows"
         return
-    for row in (rule.row(puzzle.board) for rule in puzzle.rules):
-        total = sum_text(zip((row.buttons + 1).tolist(), row.weights.tolist(), strict=True))
-        yield f"--rule={bounded_text(total, row.at_least, row.at_most)}"
+    for rule in puzzle.rules:
+        row = rule.row(puzzle.board)
+        buttons = (row.buttons + 1).tolist()
+        if rule.is_weighted:
+            total = sum_text(zip(buttons, row.weights.tolist(), strict=True))
+            yield f"--rule={bounded_text(total, row.at_least, row.at_most)}"
+            continue
+        cells = "all" if rule.is_on_whole_board else _ranges(buttons)
+        if row.at_least:
+            yield f"--at-least={row.at_least}:{cells}"
+        if row.at_most is not None:
+            yield f"--at-most={row.at_most}:{cells}"
 
 
 def _limit_of_each_row(puzzle: Puzzle) -> int | None:
