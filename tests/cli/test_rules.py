@@ -98,7 +98,7 @@ def test_rules_come_from_flags_and_files_together(lights):
     puzzle = Puzzle(FOUR, [7, 10, 12, 14, 16], rules=rules)
     for source, piped in (("rules.txt", None), ("-", Path("rules.txt").read_text())):
         line = f"{EXAMPLE} --rules {source} --rule '-x5 - x6 <= -1' --at-most 9 --json"
-        answer = json.loads(lights(f"{line} --backend gf2", piped).stdout)
+        answer = json.loads(lights(line, piped).stdout)
         assert puzzle.is_solved_by(answer["presses"])
         assert answer["cost"] == solve(puzzle, "gfm").cost > 2
 
@@ -109,3 +109,13 @@ def test_a_fault_in_a_file_names_its_line(lights):
     assert "absent.txt" in lights("4 --rules absent.txt").stderr
     Path("rules.cnf").write_text("x1 <= 1\n")
     assert "would overwrite" in lights("export 4 --rules rules.cnf --out rules.cnf").stderr
+
+
+def test_check_says_which_sum_is_wrong(lights):
+    marked = lights(f"check {EXAMPLE} --rule 'x11 + x15 - 2 x1 <= 1' --presses 11,15 --json")
+    assert marked.exit_code == 1
+    assert json.loads(marked.stdout)["broken_rules"] == [
+        "-2 x1 + x11 + x15 is 2, where the rule is at most 1"
+    ]
+    line = "check 4 --numbering pairs --rule 'x(1,2) >= 1' --presses '(1,1)'"
+    assert "x(1, 2) is 0, where the rule is at least 1" in lights(line).stdout

@@ -194,7 +194,7 @@ def test_every_button_may_be_fixed_beside_a_broken_one_with_a_cost():
     assert solve(puzzle, "gf2").cost == 1
 
 
-SPECS = ["gfm"] + [
+SPECS = ["gfm", "gf2-fast"] + [
     f"{spec}presolve={presolve}"
     for spec in (
         "cpsat:",
