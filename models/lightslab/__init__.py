@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from lightslab.encodings.presolves import model_of
     from lightslab.formats import read
     from lightslab.solving.formulating import Formulation, formulate
+    from lightslab.solving.many.solve_many import solve_many
 
 __version__ = "1.1.0"
 
@@ -82,6 +83,7 @@ __all__ = [
     "quiet_patterns",
     "read",
     "solve",
+    "solve_many",
 ]
 
 # Imported on first use, so that solving a small board starts quickly.
@@ -95,6 +97,7 @@ _HOMES = {
     "certify": "certificates.making",
     "plot": "draw",
     "read": "formats",
+    "solve_many": "solving.many.solve_many",
 }
 
 if not TYPE_CHECKING:  # or a misspelt name would pass type checks

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -38,11 +39,14 @@ class NoCertificate(RuntimeError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a solve. `result` is the best checked answer so far."""
+    """Ctrl-C during a solve. `result` is the best checked answer so far.
 
-    def __init__(self, result: Result) -> None:
+    From `solve_many`, `results` are those of the puzzles before that one.
+    """
+
+    def __init__(self, result: Result, results: Sequence[Result] = ()) -> None:
         super().__init__()
-        self.result = result
+        self.result, self.results = result, list(results)
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.result,), vars(self)

@@ -1,76 +1,46 @@
-"""Solve the many levels of a file in order: small ones in batches, and the rest one by one."""
+"""Print the answers to the many levels of a file, in order, as `solve_many`'s queue gives them."""
 
 from __future__ import annotations
 
-import time
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
+from functools import cache, partial
 
 from lightslab.backends.registry import ALGEBRA
 from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.cli.exits import Exit
-from lightslab.cli.input.notation import Notation
 from lightslab.cli.output.answers import Answer, Plain, print_line
 from lightslab.cli.session import Session, unsolvable_remark
 from lightslab.formats.levels import Level
 from lightslab.formats.puzzles import plain_changes
 from lightslab.runtime.progress import Meter, note
-from lightslab.solving.batches import Finding, is_worth_a_batch, solve_batch
-
-LEVELS_AT_ONCE = 2048
-
-
-class _Solved(NamedTuple):
-    finding: Finding
-    notation: Notation
-    seconds: float  # its share of the batch's time
+from lightslab.solving.many.findings import Finding
+from lightslab.solving.many.queue import JOBS_AT_ONCE, Job, Queue
 
 
-def solve_pack(session: Session, meter: Meter, minimal: bool, in_batches: bool) -> Exit:
-    """The highest status of any level."""
-    levels, worst = session.request.pack.levels, Exit.DONE
-    printer = _Printer(session)
-    for first in range(0, len(levels), LEVELS_AT_ONCE):
-        some = levels[first : first + LEVELS_AT_ONCE]
+def solve_pack(session: Session, queue: Queue, meter: Meter, lines_only: bool) -> Exit:
+    """The highest status of any level. With `lines_only`, no answer needs a whole `Result`."""
+    request, printer, worst = session.request, _Printer(session), Exit.DONE
+    levels, options, wired_board = request.pack.levels, request.level_options, request.wired_board
+
+    def job(level: Level) -> Job:
+        board, changes = plain_changes(level, options, wired_board) or (wired_board, None)
+        steps = partial(request.puzzle_of, level), partial(session.attempt, level)
+        return Job(board, changes if lines_only else None, *steps)
+
+    for first in range(0, len(levels), JOBS_AT_ONCE):
+        some = levels[first : first + JOBS_AT_ONCE]
         meter.title = f"Solving {first + 1:,} of {len(levels):,}"
-        solved = _solve_in_batches(session, some, minimal) if in_batches else {}
-        for index, level in enumerate(some):
-            if index in solved:
-                worst = max(worst, printer.add(level, solved[index]))
+        jobs = list(map(job, some))
+        for index, outcome in enumerate(queue.outcomes(jobs)):
+            if isinstance(outcome, Finding):
+                worst = max(worst, printer.add(some[index], jobs[index].board, outcome))
                 continue
             printer.flush()
             meter.title = f"Solving {first + index + 1:,} of {len(levels):,}"
             meter.update()
-            worst = max(worst, session.solve_level(level))
+            worst = max(worst, session.report_among_many(outcome, some[index]))
         printer.flush()
     return worst
-
-
-def _solve_in_batches(
-    session: Session, levels: Sequence[Level], minimal: bool
-) -> dict[int, _Solved]:
-    """The answers of the levels that share a small board with many others, by their index."""
-    request = session.request
-    options, wired_board = request.level_options, request.wired_board
-    by_board: defaultdict[Board, dict[int, bytes]] = defaultdict(dict)
-    for index, level in enumerate(levels):
-        if plain := plain_changes(level, options, wired_board):
-            by_board[plain[0]][index] = plain[1]
-
-    solved = {}
-    for board, changes in by_board.items():
-        if is_worth_a_batch(board, len(changes)):
-            notation, started = request.notation(board), time.monotonic()
-            rows = np.frombuffer(b"".join(changes.values()), np.uint8).reshape(len(changes), -1)
-            findings = solve_batch(board, rows, minimal)
-            seconds = (time.monotonic() - started) / len(changes)
-            for index, finding in zip(changes, findings, strict=True):
-                solved[index] = _Solved(finding, notation, seconds)
-    return solved
 
 
 class _Printer:
@@ -78,29 +48,26 @@ class _Printer:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._notation = cache(session.request.notation)
         self._lines: list[str] = []
         self._remarks: dict[tuple[Board, tuple[int, ...], int], str] = {}
 
-    def add(self, level: Level, solved: _Solved) -> Exit:
-        (status, presses, lower_bound, witness, _), notation, seconds = solved
-        cost = None if presses is None else len(presses)
+    def add(self, level: Level, board: Board | None, finding: Finding) -> Exit:
+        status, presses, lower_bound, seconds, witness, changing, _ = finding
+        cost, notation = None if presses is None else len(presses), self._notation(board)
         answer = Answer(status, presses, cost, lower_bound, witness, None, ALGEBRA, 0.0, seconds)
         self._lines.append("".join(self._session.layout.answer(answer, notation, level) or ()))
         if witness is None:
             return Exit.DONE
         if isinstance(self._session.layout, Plain):
             self.flush()
-            note(f"{level.place}: {self._remark(level, witness, solved)}")
+            if (key := (notation.board, witness, changing)) not in self._remarks:
+                puzzle = self._session.request.puzzle_of(level)
+                self._remarks[key] = unsolvable_remark(puzzle, Cells(witness), notation)
+            note(f"{level.place}: {self._remarks[key]}")
         return Exit.NO
 
     def flush(self) -> None:
         if self._lines:
             print_line(["\n".join(self._lines)])
             self._lines.clear()
-
-    def _remark(self, level: Level, witness: tuple[int, ...], solved: _Solved) -> str:
-        key = solved.notation.board, witness, solved.finding.changing
-        if key not in self._remarks:
-            puzzle = self._session.request.puzzle_of(level)
-            self._remarks[key] = unsolvable_remark(puzzle, Cells(witness), solved.notation)
-        return self._remarks[key]

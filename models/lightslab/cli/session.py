@@ -40,10 +40,18 @@ class Session:
     certificate: Path | None
     time_limit: float | None
 
-    def solve_level(self, level: Level) -> Exit:
-        """One board among many: its failure is reported in its place."""
+    def attempt(self, level: Level | None, puzzle: Puzzle, **keywords: object) -> Result:
+        """Solve, and print no answer yet. The keywords of `solve` replace the command's own."""
+        self.request.notation(puzzle.board)  # what cannot be printed is refused before any work
+        among_many = level if self.several else None
+        files = {name: path_for(path, among_many) for name, path in self.files.items()}
+        with self.adviser.hinting(puzzle):
+            return self.solve_one(puzzle, **files, **keywords)
+
+    def report_among_many(self, outcome: Callable[[], Result], level: Level) -> Exit:
+        """A failure is reported in the level's place."""
         try:
-            return self.solve(self.request.puzzle_of(level), level)
+            return self.report(outcome, level)
         except (InputError, BackendFailed, WrongAnswer) as error:
             status, cause = explain(error)
             if not cause.startswith(("line ", level.place)):
@@ -52,26 +60,23 @@ class Session:
             print_line(self.layout.failure(cause, level))
             return status
 
-    def solve(self, puzzle: Puzzle, level: Level | None) -> Exit:
-        notation = self.request.notation(puzzle.board)
+    def report(self, outcome: Callable[[], Result], level: Level | None) -> Exit:
         among_many = level if self.several else None
-        files = {name: path_for(path, among_many) for name, path in self.files.items()}
         try:
-            with self.adviser.hinting(puzzle):
-                result = self.solve_one(puzzle, **files)
+            result = outcome()
         except Interrupted as interrupted:
-            self._print(interrupted.result, notation, level)
+            self._print(interrupted.result, level)
             note(self.adviser.on_interrupt(interrupted.result))
             sys.exit(Exit.INTERRUPTED)
         except WrongAnswer as fault:
             if fault.result is None:
                 raise
-            self._print(fault.result, notation, level)
+            self._print(fault.result, level)
             place = "" if among_many is None else f"{among_many.place}: "
             note(f"error: {place}{fault}. The presses given are valid, but may not be the best")
             return Exit.FAULT
-        self._print(result, notation, level)
-        if remark := self._remark(result, notation):
+        self._print(result, level)
+        if remark := self._remark(result):
             note(remark if among_many is None else f"{among_many.place}: {remark}")
         self.pictures.draw(result, level, self.several)
         if self.certificate and not self._certify(result, self.certificate, among_many):
@@ -92,18 +97,20 @@ class Session:
         path.write_text(text_of(made.document), encoding="utf-8")
         return True
 
-    def _print(self, result: Result, notation: Notation, level: Level | None) -> None:
+    def _print(self, result: Result, level: Level | None) -> None:
+        notation = self.request.notation(result.puzzle.board)
         answer = Answer.of(result, detailed=self.backend_is_named or not is_classic(result.puzzle))
         if (line := self.layout.answer(answer, notation, level)) is not None:
             print_line(line)
 
-    def _remark(self, result: Result, notation: Notation) -> str:
+    def _remark(self, result: Result) -> str:
         """Advice after a limit; and what a plain list, unlike JSON or CSV, cannot say itself."""
         if result.limit is not None:
             return self.adviser.on_limit(result)
         if not isinstance(self.layout, Plain):
             return ""
         if result.witness is not None:
+            notation = self.request.notation(result.puzzle.board)
             return unsolvable_remark(result.puzzle, result.witness, notation)
         if result.status is Status.INFEASIBLE:
             return "infeasible: there are solutions, but the rules exclude them all"

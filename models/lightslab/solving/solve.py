@@ -21,6 +21,7 @@ from lightslab.errors import (
 )
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Result, Status
+from lightslab.runtime.deadline import running_tasks
 from lightslab.runtime.task import Progress, Task, available_cores
 from lightslab.solving.attempts import Attempt, attempt_here, attempt_isolated, stopped
 from lightslab.solving.reductions import check_accepts
@@ -70,6 +71,8 @@ def solve(
         from lightslab.solving.auto import may_race  # here, since it imports all the algebra
 
         solver = solver if may_race(puzzle, task) else get_backend(ALGEBRA)
+    if outer := running_tasks():  # whoever holds or stops that work does so to this too
+        task.poll = outer[-1].poll
     try:
         attempt = _attempt(solver, puzzle, task)
     except KeyboardInterrupt:

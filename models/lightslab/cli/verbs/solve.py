@@ -23,7 +23,6 @@ from lightslab.solving.reductions import check_accepts
 from lightslab.solving.solve import solve
 
 _FILE_TO_WRITE = click.Path(dir_okay=False, readable=False, path_type=Path)
-_BATCH_SECONDS = 1.0  # a batch takes less, so it keeps any time limit from this up
 
 
 @click.command("solve", short_help="Find the fewest presses (the default command).")
@@ -126,10 +125,13 @@ def command(
             time_limit=time_limit,
         )
         if puzzle is not None:
-            sys.exit(session.solve(puzzle, pack.levels[0] if pack else None))
+            level = pack.levels[0] if pack else None
+            sys.exit(session.report(partial(session.attempt, level, puzzle), level))
 
         from lightslab.cli.packs import solve_pack
+        from lightslab.solving.many.queue import Queue
 
-        one_by_one = any((backend, scheduler, show, plot, outputs, request.puzzle_flags))
-        hurried = time_limit is not None and time_limit < _BATCH_SECONDS
-        sys.exit(solve_pack(session, meter, minimal, in_batches=not (one_by_one or hurried)))
+        alone = any((scheduler, log, checkpoint))
+        lines_only = not any((backend, show, plot, outputs, request.puzzle_flags))
+        with Queue(solver, minimal, time_limit, threads, alone=alone) as queue:
+            sys.exit(solve_pack(session, queue, meter, lines_only))

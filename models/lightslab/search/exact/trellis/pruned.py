@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,7 @@ _MOST_WAYS_ON = 1 << 23  # from one table, which is made in one call that nothin
 
 # The warmths of the sweeps before each round of passes. The first has the costs shared out evenly.
 _PRICINGS = [[], np.geomspace(0.2, 0.02, 6).tolist(), np.geomspace(0.4, 0.01, 60).tolist()]
+_EASY_SWEEPS = 12  # an easy puzzle takes less time than so many
 _LEAST_GROWTH = 1.5  # of the entries from one pass to the next, or else the ceiling rises faster
 _FIRST_ROOM = 1 << 12
 
@@ -72,9 +73,13 @@ class PrunedTrellis:
         self._press_costs = np.empty((self._turn_count, board.states), np.int64)
         self._starts = np.zeros(self._turn_count + 2, np.int64)
         self._starts[1] = 1
+        self.shrink()
+
+    def shrink(self) -> None:
+        """Give back the memory of the last pass."""
         self._keys, self._values = np.zeros((2, _FIRST_ROOM), np.int64)
         self._parents = np.empty(_FIRST_ROOM, np.int32)
-        self._targets = np.empty((_FIRST_ROOM, board.states), np.int32)
+        self._targets = np.empty((_FIRST_ROOM, self._states), np.int32)
 
     def proofs(
         self, changes: Digits, seconds: float, least: int = 0, below: float = math.inf
@@ -112,6 +117,29 @@ class PrunedTrellis:
             else:
                 yield Proven(below)
                 return
+
+    def easy_minima(self, changes: Digits) -> tuple[Digits, Indices]:
+        """The presses and the minimum for each row of changes, or -1 where that takes sweeps.
+
+        Puzzles that a few presses made take microseconds each, if they stay in the kernel.
+        """
+        layout, duals, model = self._layout, self._duals, self._model
+        seconds = _EASY_SWEEPS * duals.sweep_seconds
+        entries = int(seconds / (model.pruned_source_seconds * self._states))
+        self._make_room(1, (1 + self._states) * entries)
+        pricing = layout.first_wires, self._costs, self._even_prices, duals.scale, entries
+        presses = np.zeros((len(changes), layout.board.button_count), np.uint8)
+        minima = np.full(len(changes), -1)
+        step = 1 + int(model.call_seconds / seconds) if entries else len(changes)
+        for first in range(0, len(changes), step):
+            check_deadline()
+            rows = (each[first : first + step] for each in (changes, presses, minima))
+            _kernels.prove_each(*self._arrays(), *pricing, *rows)
+        return presses, np.where(minima < 0, -1, minima * duals.common_factor)
+
+    def load_kernels(self) -> None:
+        _kernels.load()
+        self._duals.sweep(1.0)
 
     def keep_all(self, changes: Digits) -> bool:
         """Make a pass that drops no valid answer, and say whether one got to the end."""
@@ -161,29 +189,26 @@ class PrunedTrellis:
 
         Returns the turn that would be next, and the least value that was dropped.
         """
-        layout, model, starts = self._layout, self._model, self._starts
-        fixed = (
-            layout.turns,
-            layout.wires,
-            layout.moves,
-            layout.terms,
-            self._ahead,
-            self._press_costs,
-        )
+        model, starts = self._model, self._starts
         per_call = 1 + model.call_seconds / (model.pruned_source_seconds * self._states)
         turn, begin, least_dropped = 0, 0, _kernels.NEVER
         while True:
             check_deadline()
-            entries = starts, self._keys, self._values, self._parents, self._targets
             pause_at = int(min(entries_allowed, begin + per_call))
             turn, dropped = _kernels.extend(
-                *fixed, *entries, ceiling * self._duals.scale, turn, pause_at
+                *self._arrays(), ceiling * self._duals.scale, turn, pause_at
             )
             least_dropped = min(least_dropped, dropped)
             begin, end = starts[turn : turn + 2].tolist()
             is_over = turn == self._turn_count or begin == end or begin + 1 > entries_allowed
             if is_over or not self._make_room(end, self._states * (end - begin)):
                 return turn, least_dropped
+
+    def _arrays(self) -> tuple[NDArray[Any], ...]:
+        layout = self._layout
+        wiring = layout.turns, layout.wires, layout.moves, layout.terms
+        entries = self._starts, self._keys, self._values, self._parents, self._targets
+        return *wiring, self._ahead, self._press_costs, *entries
 
     def _make_room(self, used: int, ways_on: int) -> bool:
         """For a table that may have an entry for each way on; False if there is no such room."""

@@ -187,3 +187,51 @@ def retrace(turns: Indices, parents: Links, targets: Links, entry: int, presses:
         while targets[parent, count] != entry:
             count += 1
         presses[turns[turn, BUTTON]], entry = count, parent
+
+
+@kernel(
+    f"void({', '.join([_TABLE] * 6)}, i8[::1], i8[::1], i8[::1], i4[::1], i4[:, ::1],"
+    f" i8[::1], i8[::1], {_TABLE}, i8, i8, u1[:, ::1], u1[:, ::1], i8[::1])"
+)
+def prove_each(
+    turns: Indices,
+    wires: Indices,
+    moves: Indices,
+    terms: Indices,
+    ahead: Indices,
+    press_costs: Indices,
+    starts: Indices,
+    keys: Indices,
+    values: Indices,
+    parents: Links,
+    targets: Links,
+    first_wires: Indices,
+    costs: Indices,
+    prices: Indices,
+    scale: int,
+    most_entries: int,
+    changes: Digits,
+    presses: Digits,
+    minima: Indices,
+) -> None:
+    """All three of the above for each row of changes, with the same prices for all.
+
+    Sets the presses and the minimum of each row that takes no more than so many entries.
+    """
+    for row in range(len(changes)):
+        bound = values[0] = look_ahead(
+            turns, wires, moves, first_wires, changes[row], costs, prices, ahead, press_costs
+        )
+        entries_left = most_entries
+        while bound < _TOO_DEAR and entries_left > 0:
+            ceiling = -(-bound // scale) * scale
+            turn, bound = extend(
+                turns, wires, moves, terms, ahead, press_costs,
+                starts, keys, values, parents, targets, ceiling, 0, entries_left,
+            )  # fmt: skip
+            entries_left -= starts[turn + 1]
+            if starts[turn] < starts[turn + 1]:
+                if turn == len(turns) - 1:
+                    retrace(turns, parents, targets, starts[turn], presses[row])
+                    minima[row] = values[starts[turn]] // scale
+                break

@@ -6,6 +6,7 @@ a whole batch, a second scores every quiet pattern, and a third replays the pres
 
 from __future__ import annotations
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -20,22 +21,13 @@ from lightslab.cells import Cells
 from lightslab.counts import Digits, as_cells
 from lightslab.errors import WrongAnswer
 from lightslab.result import Claim, Status
+from lightslab.solving.many.findings import Finding, buttons_in
 
 MAX_CELLS = 20 * 20
 MAX_NULLITY = 10
 _SETUP_CELLS_PER_PUZZLE = 4  # setting up for this many cells takes about as long as one `solve`
 
 Matrix = NDArray[np.float32]  # of zeros and ones; NumPy multiplies floats far faster, and exactly
-
-
-class Finding(NamedTuple):
-    """The checked answer to one puzzle of a batch."""
-
-    status: Status
-    presses: list[int] | None
-    lower_bound: int
-    witness: tuple[int, ...] | None = None
-    changing: int = 0  # how many of the witness's lights must change
 
 
 class _Tables(NamedTuple):
@@ -53,28 +45,27 @@ def is_worth_a_batch(board: Board, puzzle_count: int) -> bool:
 
 def solve_batch(board: Board, changes: Digits, minimal: bool = True) -> list[Finding]:
     """For each row of `changes`, which has a 1 for each light that must be toggled."""
-    tables = _tables_of(board)
+    started, tables = time.monotonic(), _tables_of(board)
     presses = _product(changes, tables.solver)
     if minimal:
         presses ^= tables.quiet[_best_choices(presses, tables.quiet)]
     presses &= board.buttons.to_array(board.button_count)
     left_wrong = _product(presses, tables.toggles) ^ changes
 
+    seconds = (time.monotonic() - started) / len(changes)
     proven = minimal or len(tables.quiet) == 1
-    buttons = (np.nonzero(presses)[1] + 1).tolist()  # those of all the rows, end to end
-    ends = np.cumsum(presses.sum(axis=1)).tolist()
     findings = [
-        Finding(Status.OPTIMAL, buttons[begin:end], end - begin)
-        if proven or begin == end
-        else Finding(Status.FEASIBLE, buttons[begin:end], 0)
-        for begin, end in zip([0, *ends], ends, strict=False)
+        Finding(Status.OPTIMAL, buttons, len(buttons), seconds)
+        if proven or not buttons
+        else Finding(Status.FEASIBLE, buttons, 0, seconds)
+        for buttons in buttons_in(presses)
     ]
     # Puzzles that leave the same lights wrong differ by presses alone, and so share a witness.
     failures: dict[bytes, list[int]] = {}
     for row in np.flatnonzero(left_wrong.any(axis=1)).tolist():
         failures.setdefault(left_wrong[row].tobytes(), []).append(row)
     for rows in failures.values():
-        for row, finding in zip(rows, _refuted(board, changes[rows], tables), strict=True):
+        for row, finding in zip(rows, _refuted(board, changes[rows], tables, seconds), strict=True):
             findings[row] = finding
     return findings
 
@@ -88,7 +79,7 @@ def _best_choices(presses: Digits, quiet: Digits) -> NDArray[np.intp]:
     return choices
 
 
-def _refuted(board: Board, changes: Digits, tables: _Tables) -> list[Finding]:
+def _refuted(board: Board, changes: Digits, tables: _Tables, seconds: float) -> list[Finding]:
     """The witness of the first row, checked against the wires and against every row."""
     witness = as_cells(algebra_of(board).witness(Cells.from_flags(changes[0])) or Cells())
     chosen = witness.to_flags(board.light_count)
@@ -97,7 +88,9 @@ def _refuted(board: Board, changes: Digits, tables: _Tables) -> list[Finding]:
         claim = Claim(Status.UNSOLVABLE, witness=witness)
         raise WrongAnswer("a batch gave a wrong answer: it has no solution and no witness", claim)
     lights = tuple(witness)
-    return [Finding(Status.UNSOLVABLE, None, 0, lights, count) for count in changing.tolist()]
+    return [
+        Finding(Status.UNSOLVABLE, None, 0, seconds, lights, count) for count in changing.tolist()
+    ]
 
 
 @per_board

@@ -1,0 +1,1 @@
+"""Many puzzles at once, each by the quickest way that suits it."""

@@ -1,0 +1,42 @@
+"""The many levels of a file get what they get one by one."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from lightslab import Board, Puzzle, solve
+
+
+def drawn(flags):
+    return "/".join("".join(map(str, row)) for row in flags)
+
+
+@pytest.mark.parametrize("flags", ["", "--csv", "--json", "--any", "--turn on --numbering pairs"])
+def test_the_output_is_the_same_as_one_by_one(lights, flags):
+    coins = np.random.default_rng(1).integers(0, 2, (30, 25))
+    coins[::2] = [Puzzle.random(Board.grid(5), seed).target.to_array(25) for seed in range(15)]
+    levels = [drawn(level) for level in coins.reshape(-1, 5, 5)]
+    levels[7:7] = ["12/00", "11/10", "1?/00"]
+
+    def printed(more):
+        result = lights(f"--file - {flags} {more}", "\n".join(levels))
+        return result.exit_code, re.sub(r'"build_seconds.*?"line"', "", result.output)
+
+    assert printed("") == printed("--backend gf2-fast")  # which has its details, and so no batch
+
+
+def test_levels_on_a_narrow_wiring(lights):
+    toggles = [*Board.grid(4, 10).toggles(), *Board.grid(4, 10, neighbourhood="eight").toggles()]
+    board = Board.wired(40, toggles)
+    puzzles = [Puzzle.planted(board, 0.1, seed) for seed in range(40)]
+    levels = [drawn(puzzle.target.to_array(40).reshape(4, 10)) for puzzle in puzzles]
+    wiring = json.dumps(toggles, separators=(",", ":"))
+    result = lights(f"--file - --turn off --json --wiring {wiring}", "\n".join([*levels, "1/1"]))
+    *answers, error = map(json.loads, result.stdout.splitlines())
+    assert error["status"] == "error"
+    for puzzle, answer in zip(puzzles, answers, strict=True):
+        assert answer["status"] == "optimal"
+        assert puzzle.is_solved_by(answer["presses"])
+    assert [each["count"] for each in answers[:4]] == [solve(p).count for p in puzzles[:4]]
