@@ -111,6 +111,10 @@ def pattern_of(array: NDArray[Any], states: int) -> Pattern:
     return Cells.from_flags(array) if states == 2 else Counts.from_array(array)
 
 
+def empty_pattern(states: int) -> Pattern:
+    return pattern_of(np.zeros(0, np.uint8), states)
+
+
 def as_cells(pattern: Pattern) -> Cells:
     """For code that handles two states only."""
     if not isinstance(pattern, Cells):

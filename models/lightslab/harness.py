@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lightslab import bits, draw
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import forget_boards
-from lightslab.analysis.sampling import has_unsolvable_puzzles, unsolvable_puzzle
+from lightslab.analysis.generating import has_unsolvable_puzzles, unsolvable_puzzle
 from lightslab.backends.external import External
 from lightslab.backends.plugins import failing_line, run_file
 from lightslab.backends.registry import (

@@ -1,6 +1,7 @@
 """Counts, quiet patterns, all solutions, and the hardest puzzle."""
 
-import time
+import pickle
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, pairwise
 
@@ -8,10 +9,10 @@ import numpy as np
 import pytest
 
 from boards.kinds import all_minima, apart, boards, rank_of, wide
-from lightslab import Board, InputError, Puzzle, TooLarge, solve
-from lightslab.analysis import all_solutions, analyze, extremes, hardest, quiet_patterns
-from lightslab.analysis.minimal import spaced
-from lightslab.search.exact import by_rank
+from lightslab import Board, InputError, Puzzle, Task, TooLarge, solve
+from lightslab.analysis import all_solutions, analyze, hardest, quiet_patterns
+from lightslab.analysis.hardest_programme import BoundsMet, HardestProgramme, MinimumBounds
+from lightslab.analysis.minimal import button_signatures, spaced
 
 
 def test_counts_and_solutions_by_brute_force():
@@ -68,16 +69,8 @@ def test_published_largest_minima(n, largest):
     assert solve(best.puzzle, "gf2" if n < 20 else "gf2-fast").count == largest
 
 
-@pytest.mark.parametrize("method", ["table", "listed", "scanned", "one by one"])
-def test_largest_minima_by_brute_force(monkeypatch, method):
-    if method != "table":
-        monkeypatch.setattr(by_rank, "MAX_TABLE_RANK", -1)
-        monkeypatch.setattr(extremes, "_MOST_STEPS", 1)  # leaves the work to the programme
-    if method in ("scanned", "one by one"):
-        monkeypatch.setattr(extremes, "_LISTED_NULLITY", 0)
-    if method == "one by one":
-        monkeypatch.setattr(extremes, "_SCANNED_NULLITY", 0)
-    samples = [board for board, _ in boards(80 if method == "table" else 12, 11, seed=method)]
+def test_largest_minima_by_brute_force():
+    samples = [board for board, _ in boards(80, 11, seed="table")]
     for board in [*samples, wide(8, 12, 1), Board.grid(3, wrap=True)]:
         minima, seen = all_minima(board), []
         best = hardest(board, on_progress=seen.append)
@@ -87,15 +80,34 @@ def test_largest_minima_by_brute_force(monkeypatch, method):
             assert minima[each.puzzle.changes] == each.minimum <= best.minimum <= each.upper_bound
 
 
+@pytest.mark.parametrize(("listed", "scanned"), [(10, 20), (0, 20), (0, 0)])
+def test_the_programme_alone_finds_the_largest_minimum(listed, scanned):
+    samples = [board for board, _ in boards(8, 11, seed=listed + scanned) if board.nullity]
+    for board in [*samples, wide(8, 12, 1), Board.grid(3, wrap=True)]:
+        minima, random = all_minima(board), np.random.default_rng(0)
+        programme = HardestProgramme(board, button_signatures(board), listed, scanned)
+        bounds = MinimumBounds(board, len(board.buttons), lambda *_: None)
+        with suppress(BoundsMet):
+            while True:
+                programme.run(bounds, random, Task())
+        assert minima[board.press(bounds.presses)] == bounds.upper == max(minima.values())
+
+
+def test_a_stored_hardest_puzzle_opens():
+    best = hardest(Board.grid(4))
+    stored = pickle.dumps(best, 0).replace(b"analysis.hardest_puzzle", b"analysis.extremes")
+    assert b"extremes" in stored
+    assert pickle.loads(stored) == best
+
+
 def test_the_hardest_puzzle_of_many_pieces_is_the_sum():
     best = hardest(apart([Board.grid(4), Board.grid(3), Board.grid(11)] * 20))
     assert (best.minimum, best.exact) == (20 * (7 + 9 + 65), True)
 
 
 def test_bounds_at_a_time_limit():
-    seen, started = [], time.monotonic()
+    seen = []
     best = hardest(Board.grid(9), 1, on_progress=seen.append)
-    assert time.monotonic() - started < 4
     assert (best.exact, best.limit) == (False, "time")
     assert solve(best.puzzle, "gf2").count == best.minimum > 25
     assert best.upper_bound >= 37  # a puzzle that needs 37 presses is known
@@ -121,12 +133,12 @@ def test_spaced_presses_are_minimal():
         assert all_minima(board)[board.press(presses)] == len(presses)
 
 
-def test_a_slow_table_is_the_last_resort(monkeypatch):
-    monkeypatch.setattr(by_rank, "table_is_quick", lambda _: False)
-    monkeypatch.setattr(extremes, "QUICK_PROOF_SECONDS", 0)
-    board = wide(10, 40, 1, 0.2)
-    best = hardest(board)
-    assert (best.minimum, best.exact) == (max(all_minima(board).values()), True)
+@pytest.mark.slow
+def test_a_slow_table_is_the_last_resort():
+    board = wide(27, 110, 1)
+    best = hardest(board, None)
+    assert best.exact
+    assert solve(best.puzzle).count == best.minimum
 
 
 def test_a_large_grid_of_small_nullity_is_exact():

@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from boards.kinds import all_minima, boards
-from lightslab import Board, InputError, solve
-from lightslab.analysis import Unfilled, generate, generating, given_minimum
-from lightslab.search.exact import by_rank
+from lightslab import Board, InputError, Task, solve
+from lightslab.analysis import Unfilled, generate
+from lightslab.analysis.given_minimum import from_hardest
 
 
 def starts(*request, **options):
@@ -59,10 +60,9 @@ def test_the_minimum_is_exact(board, minimum):
     assert puzzles == list(generate(board, count, minimum=minimum, seed=1))
 
 
-def test_variations_on_the_hardest_puzzle(monkeypatch):
-    monkeypatch.setattr(given_minimum, "_MOST_STEPS", 1)
-    puzzles = list(generate(Board.grid(14), 10, minimum=122, seed=1))
-    assert {solve(puzzle, "gf2").count for puzzle in puzzles} == {122}
+def test_variations_on_the_hardest_puzzle():
+    puzzles = list(generate(Board.grid(14), 10, minimum=123, seed=1))
+    assert {solve(puzzle, "gf2").count for puzzle in puzzles} == {123}
 
 
 def test_seeds_differ_and_no_seed_is_fresh():
@@ -83,10 +83,10 @@ def test_a_minimum_past_the_largest_is_refused(n, minimum):
         generate(Board.grid(n), minimum=minimum)
 
 
-def test_an_open_request_is_given_up(monkeypatch):
-    monkeypatch.setattr(generating, "PATIENCE_SECONDS", 0.5)
+@pytest.mark.parametrize("time_limit", [0.5, pytest.param(None, marks=pytest.mark.slow)])
+def test_an_open_request_is_given_up(time_limit):
     with pytest.raises(Unfilled, match="0 of 1"):
-        generate(Board.grid(9), minimum=39)
+        generate(Board.grid(9), minimum=39, time_limit=time_limit)
 
 
 @pytest.mark.parametrize(
@@ -104,11 +104,10 @@ def test_bad_requests(options):
         generate(Board.grid(5), **options)
 
 
-def test_variations_that_repeat_give_way_to_another_hardest_puzzle(monkeypatch):
-    monkeypatch.setattr(by_rank, "MAX_TABLE_RANK", -1)
-    monkeypatch.setattr(given_minimum, "_MOST_STEPS", 1)
+def test_variations_end_once_they_repeat():
     board = Board.grid(4)
     exact = {changes for changes, minimum in all_minima(board).items() if minimum == 7}
-    found = starts(board, 20, minimum=7)
-    assert len(found) == 20
+    varied = from_hardest(board, 7, np.random.default_rng(1), Task())
+    found = {board.press(presses) for presses in varied}
+    assert len(found) > 1
     assert found <= exact

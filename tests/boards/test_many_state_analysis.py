@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from lightslab import Board, InputError, analyze, generate, hardest, quiet_patterns, solve
-from lightslab.analysis import many_states
+from lightslab.analysis.minimal import mean_bound
 
 BOARDS = [
     Board.grid(2, states=3),
@@ -31,7 +31,7 @@ def test_counts_and_minima_against_brute_force(board):
     assert facts.solvable_share == Fraction(len(known), board.states**board.light_count)
     assert [len(board.press(each)) for each in quiet_patterns(board)] == [0] * facts.nullity
     assert best.exact
-    assert best.minimum == max(known) <= many_states.most_presses(board)
+    assert best.minimum == max(known) <= mean_bound(board)
     assert best.puzzle.is_solved_by(best.presses)
     hardest_ones = set(generate(board, known.count(max(known)), minimum=max(known), seed=1))
     assert [solve(each).count for each in hardest_ones] == [max(known)] * known.count(max(known))

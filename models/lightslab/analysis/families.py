@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 
-from lightslab.analysis.sampling import has_unsolvable_puzzles, unsolvable_puzzle
+from lightslab.analysis.generating import has_unsolvable_puzzles, unsolvable_puzzle
 from lightslab.board import Board
 from lightslab.encodings.files.exports import export, format_named
 from lightslab.puzzle import Puzzle

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -10,15 +11,15 @@ from itertools import chain, islice
 import numpy as np
 
 from lightslab import bits
+from lightslab.algebra import algebra_of
 from lightslab.analysis.given_minimum import TooFew, Unfilled, refuse_past, with_minimum
 from lightslab.analysis.minimal import Random
-from lightslab.analysis.sampling import unsolvable_among
 from lightslab.analysis.structure import Analysis, analyze, check_board, start_for
 from lightslab.board import Board
 from lightslab.cells import Cells, check_cell_count, from_words, to_words
 from lightslab.counts import Counts, Pattern
 from lightslab.errors import InputError, seconds_or_none, whole_number
-from lightslab.puzzle import Puzzle
+from lightslab.puzzle import Puzzle, random_pattern
 from lightslab.runtime.deadline import check_deadline, running
 from lightslab.runtime.task import OutOfTime, Task, available_cores
 
@@ -128,7 +129,7 @@ def _solvable(board: Board, count: int, random: Random) -> Iterator[Pattern]:
 
 
 def _unsolvable(board: Board, count: int, random: Random) -> Iterator[Pattern]:
-    starts = unsolvable_among(board, _draws(board.lights, board.states, random))
+    starts = _unsolvable_among(board, _draws(board.lights, board.states, random))
     facts = analyze(board)
     if facts.lights <= count.bit_length() + 1:  # at least half of all puzzles are unsolvable
         available = facts.states**facts.lights - _solvable_count(facts)
@@ -150,3 +151,23 @@ def _draws(cells: Cells, states: int, random: Random) -> Iterator[Pattern]:
         else:
             digits = random.integers(states, size=size, dtype=np.uint8)
             yield Counts.from_array(digits * cells.to_array(size))
+
+
+def has_unsolvable_puzzles(board: Board) -> bool:
+    return not analyze(board).all_solvable
+
+
+def _unsolvable_among(board: Board, draws: Iterable[Pattern]) -> Iterator[Pattern]:
+    """The lights that no presses make. Of uniform draws, that is at least half."""
+    if not has_unsolvable_puzzles(board):
+        raise InputError("every puzzle on this board is solvable: use another board")
+    return (lights for lights in draws if algebra_of(board).solution(lights) is None)
+
+
+def unsolvable_puzzle(board: Board, seed: int) -> Puzzle:
+    """Uniform over the unsolvable puzzles. A seed gives the same puzzle in every release."""
+    draws = (
+        random_pattern(board, board.light_count, f"lights {seed} {each}")
+        for each in itertools.count()
+    )
+    return Puzzle(board, next(_unsolvable_among(board, draws)))

@@ -6,25 +6,28 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from lightslab.analysis import many_states
-from lightslab.analysis.extremes import QUICK_PROOF_SECONDS, Hardest, hardest
+from lightslab.analysis.hardest_puzzle import Hardest, first_bound, hardest
+from lightslab.analysis.minima_table import MinimaTable, quick_table, table_within
 from lightslab.analysis.minimal import (
-    ButtonGroups,
+    QUICK_PROOF_SECONDS,
     Random,
+    button_signatures,
     climb,
     climbing_steps,
+    group_counts,
+    mean_bound,
     shortened,
     some_of,
     spaced,
+    with_group_counts,
 )
 from lightslab.board import Board
 from lightslab.cells import Cells
-from lightslab.counts import Pattern, as_cells
+from lightslab.counts import Pattern, as_cells, empty_pattern
 from lightslab.errors import InputError
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import OutOfTime, Task
 from lightslab.search import cheapest
-from lightslab.search.exact import by_rank
 
 _TABLE_SECONDS = 10.0
 _SLOWEST_PROOF_SECONDS = 10.0  # unless the time limit allows more
@@ -47,60 +50,49 @@ def with_minimum(
     board: Board, count: int, minimum: int, random: Random, task: Task
 ) -> Iterator[Pattern]:
     """Presses for puzzles with this minimum: `count` distinct ones, or an endless stream."""
-    if board.states > 2:
-        yield from _with_many_states(board, count, minimum, random, task)
+    if table := quick_table(board):
+        yield from _from_table(table, count, minimum, random)
         return
-    if board.nullity and by_rank.table_is_quick(board):
-        yield from _from_table(board, count, minimum, random)
-        return
-    if minimum > board.rank:
-        raise _too_many_presses(minimum, board.rank)
-    buttons = len(board.buttons)
-    choices = math.comb(buttons, min(minimum, buttons - minimum, count.bit_length()))
-    refuse_past(count, choices, f"puzzles whose minimum is {minimum:,}", "at most")
-    groups = ButtonGroups.of(board)
-    if groups and minimum > groups.most_presses:
-        raise _too_many_presses(minimum, groups.most_presses)
-    if cheapest.proof_seconds(Puzzle(board)) > QUICK_PROOF_SECONDS:
+    _refuse_impossible(board, count, minimum)
+    if board.states > 2:  # climbing is all there is
+        while True:
+            yield from _by_climbing(board, minimum, _MOST_STEPS, random, task)
+    seconds = cheapest.proof_seconds(Puzzle(board))
+    if seconds > QUICK_PROOF_SECONDS:
         yield from _without_search(board, minimum, random)
-    yield from _by_climbing(board, minimum, random, task)
-    if by_rank.proof_seconds(board) < _TABLE_SECONDS:
-        yield from _from_table(board, count, minimum, random)
+    if seconds > _SLOWEST_PROOF_SECONDS and seconds >= task.seconds_left:
+        raise Unfilled(
+            f"a minimum of {minimum:,} cannot be proven in time on this board, whose nullity is "
+            f"{board.nullity:,}: ask for a smaller one"
+        )
+    steps = climbing_steps(board, _CLIMBING_SECONDS, _MOST_STEPS)
+    yield from _by_climbing(board, minimum, steps, random, task)
+    if table := table_within(board, _TABLE_SECONDS):
+        yield from _from_table(table, count, minimum, random)
         return
     while True:
-        yield from _from_hardest(board, groups, minimum, random, task)
+        yield from from_hardest(board, minimum, random, task)
 
 
-def _with_many_states(
-    board: Board, count: int, minimum: int, random: Random, task: Task
-) -> Iterator[Pattern]:
-    wanted = f"puzzles whose minimum is {minimum:,}"
-    table = many_states.minima_table(board)
-    most = table.largest if table else many_states.most_presses(board)
-    if minimum > most:
+def _refuse_impossible(board: Board, count: int, minimum: int) -> None:
+    if minimum > (most := first_bound(board)) or minimum > (most := mean_bound(board)):
         raise _too_many_presses(minimum, most)
-    if table:
-        entries = table.with_minimum(minimum)
-        refuse_past(count, len(entries), wanted)
-        yield from map(table.presses, random.choice(entries, count, replace=False).tolist())
-        return
-    if minimum <= count.bit_length():
-        multisets = math.comb(max(1, len(board.buttons)) + minimum - 1, minimum)
-        refuse_past(count, multisets, wanted, "at most")
-    while True:
-        walk = islice(many_states.climb(board, minimum, random, task), _MOST_STEPS)
-        if (presses := next((each for each in walk if len(each) >= minimum), None)) is not None:
-            yield many_states.some_of(presses, minimum, random)
+    # There are no more puzzles than ways to choose the presses, or those that are left out.
+    buttons, most_times = len(board.buttons), board.states - 1
+    fewer = min(minimum, buttons * most_times - minimum)
+    if fewer <= count.bit_length():
+        repeats = max(0, fewer - 1) if most_times > 1 else 0
+        choices = math.comb(buttons + repeats, fewer)
+        refuse_past(count, choices, f"puzzles whose minimum is {minimum:,}", "at most")
 
 
-def _from_table(board: Board, count: int, minimum: int, random: Random) -> Iterator[Cells]:
-    """Uniform over the puzzles with this minimum. These presses make them, but are not minimal."""
-    codes = by_rank.codes_of(board)
-    fitting = codes.with_minimum(minimum)
+def _from_table(table: MinimaTable, count: int, minimum: int, random: Random) -> Iterator[Pattern]:
+    """Uniform over the puzzles with this minimum. These presses make them, maybe wastefully."""
+    fitting = table.with_minimum(minimum)
     if not len(fitting):
-        raise _too_many_presses(minimum, int(codes.minima().max()))
+        raise _too_many_presses(minimum, int(table.minima().max()))
     refuse_past(count, len(fitting), f"puzzles whose minimum is {minimum:,}")
-    return map(codes.basis_presses, random.choice(fitting, count, replace=False).tolist())
+    return map(table.basis_presses, random.choice(fitting, count, replace=False).tolist())
 
 
 def _without_search(board: Board, minimum: int, random: Random) -> Iterator[Cells]:
@@ -112,50 +104,45 @@ def _without_search(board: Board, minimum: int, random: Random) -> Iterator[Cell
         yield presses
 
 
-def _by_climbing(board: Board, minimum: int, random: Random, task: Task) -> Iterator[Cells]:
-    """A fresh climb for each puzzle, until one falls short."""
-    seconds = cheapest.proof_seconds(Puzzle(board))
-    if seconds > _SLOWEST_PROOF_SECONDS and seconds >= task.seconds_left:
-        raise Unfilled(
-            f"a minimum of {minimum:,} cannot be proven in time on this board, whose nullity is "
-            f"{board.nullity:,}: ask for a smaller one"
-        )
-    steps = climbing_steps(board, _CLIMBING_SECONDS, _MOST_STEPS)
+def _by_climbing(
+    board: Board, minimum: int, steps: int, random: Random, task: Task
+) -> Iterator[Pattern]:
+    """A fresh climb of so many steps for each puzzle, until one falls short."""
     while True:
-        walk = islice(climb(board, Cells(), minimum, random, task), steps)
+        walk = islice(climb(board, empty_pattern(board.states), minimum, random, task), steps)
         if (presses := next((each for each in walk if len(each) >= minimum), None)) is None:
             return
         yield some_of(presses, minimum, random)
 
 
-class _Found(Exception):
+class _FarEnough(Exception):
     """The search for the hardest puzzle has come far enough."""
 
     def __init__(self, best: Hardest) -> None:
         self.best = best
 
 
-def _from_hardest(
-    board: Board, groups: ButtonGroups | None, minimum: int, random: Random, task: Task
-) -> Iterator[Cells]:
+def from_hardest(board: Board, minimum: int, random: Random, task: Task) -> Iterator[Pattern]:
     """Variations on one puzzle that is hard enough, until they begin to repeat."""
 
     def stop_once_settled(best: Hardest) -> None:
         if not best.minimum < minimum <= best.upper_bound:
-            raise _Found(best)
+            raise _FarEnough(best)
 
     seed = int(random.integers(2**31))
     try:
         best = hardest(board, task.seconds_left, seed=seed, on_progress=stop_once_settled)
-    except _Found as found:
+    except _FarEnough as found:
         best = found.best
     if minimum > best.upper_bound:
         raise _too_many_presses(minimum, best.upper_bound)
     if minimum > best.minimum:
         raise OutOfTime
-    seen = set()
-    for made, presses in enumerate(climb(board, as_cells(best.presses), 1, random, task)):
-        varied = groups.presses(groups.counts(presses), random) if groups else presses
+    seen, signatures = set(), button_signatures(board)
+    for made, presses in enumerate(climb(board, best.presses, 1, random, task)):
+        varied = as_cells(presses)
+        if signatures is not None:
+            varied = with_group_counts(signatures, group_counts(signatures, varied), random)
         chosen = some_of(varied, minimum, random)
         if len(shortened(board, chosen, task)) != minimum:
             raise ArithmeticError(f"{minimum} presses that should be minimal are not")

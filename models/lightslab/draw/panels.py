@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from lightslab.board import wires_of
 from lightslab.counts import Pattern
-from lightslab.draw.layout import NEAREST, positions
 from lightslab.draw.scene import Layer, Scene
+from lightslab.wires import Wires
 
 LIT, DARK, INK, WIRE = "#ffd75e", "#3b4252", "#11141a", "#9aa1ad"
 PRESS = {"marker": "o", "markerfacecolor": INK, "markeredgecolor": "white"}
@@ -27,6 +27,8 @@ WRONG = {"marker": "s", "markerfacecolor": "none", "markeredgecolor": "#d93a2b"}
 IGNORED = "#e4e6ea"
 MOST_PIXELS = 1_000
 _MOST_DOTS = 400
+_NEAREST = 0.7  # the room that a graph's node is given, where an edge is 1 long
+_SPREADING_ROUNDS = 200
 _NUMBERED_POINTS = 30  # a cell this wide has room for its number
 
 Points = NDArray[Any]
@@ -68,9 +70,8 @@ def draw_layer(axes: Axes, layer: Layer, is_lights: bool, scene: Scene) -> None:
         shares[Layer("", missing, layer.shape).shares(down, across) == 1] = np.nan
     extent = (-0.5, cols - 0.5, rows - 0.5, -0.5)
     axes.imshow(shares, shades, vmin=0, vmax=1, extent=extent, aspect="auto")
-    if (
-        len(layer.pattern) <= min(_MOST_DOTS, rows * cols // 100) and max(rows, cols) > 200
-    ):  # single pixels would be overlooked
+    is_sparse = len(layer.pattern) <= min(_MOST_DOTS, rows * cols // 100)
+    if is_sparse and max(rows, cols) > 200:  # single pixels would be overlooked
         y, x = np.divmod(layer.pattern.cells.indices(), cols)
         axes.scatter(x, y, s=12, c=colours[1], marker="s", linewidths=0, clip_on=False)
     scale = f", shaded by blocks of {down} × {across}" if down * across > 1 else ""
@@ -83,10 +84,10 @@ def draw_layer(axes: Axes, layer: Layer, is_lights: bool, scene: Scene) -> None:
 def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
     """Nodes and edges in a square that is `room` points wide. A one-way edge is an arrow."""
     wires = wires_of(scene.board)
-    points, cells = positions(wires), list(scene.board.lights)
+    points, cells = _positions(wires), list(scene.board.lights)
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
     extent = float(np.abs(points).max()) + 0.35
-    size = min(30.0, 0.55 * NEAREST * room / (2 * extent))
+    size = min(30.0, 0.55 * _NEAREST * room / (2 * extent))
     pairs = set(zip(wires.buttons.tolist(), wires.lights.tolist(), strict=True))
     edges = [points[[a, b]] for a, b in sorted({(min(pair), max(pair)) for pair in pairs})]
     axes.add_collection(LineCollection(edges, colors=WIRE, linewidths=1, zorder=0))
@@ -106,6 +107,29 @@ def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
         label.set_bbox({"color": "white", "alpha": 0.8, "pad": 0})
     axes.set(xlim=(-extent, extent), ylim=(-extent, extent))
     axes.set_axis_off()
+
+
+def _positions(wires: Wires) -> Points:
+    """Points that lie about as far apart as their nodes are edges apart."""
+    import networkx as nx
+
+    graph = nx.empty_graph(wires.light_count)
+    graph.add_edges_from(zip(wires.buttons.tolist(), wires.lights.tolist(), strict=True))
+    hops = nx.floyd_warshall_numpy(graph)
+    joined = np.isfinite(hops)
+    hops[~joined] = 1 + 0.7 * hops[joined].max()  # separate parts keep a little apart
+    distances = {node: dict(enumerate(row)) for node, row in enumerate(hops)}
+    layout = nx.kamada_kawai_layout(graph, distances, scale=max(1, hops.max()) / 2)
+    return _spread(np.array([layout[node] for node in graph]))
+
+
+def _spread(points: Points) -> Points:
+    """Push apart the nodes that crowd one another, as those with the same neighbours do."""
+    for _ in range(_SPREADING_ROUNDS):
+        away = points[:, None] - points
+        apart = np.maximum(np.linalg.norm(away, axis=2, keepdims=True), 1e-9)
+        points = points + (away * np.maximum(_NEAREST / apart - 1, 0)).sum(axis=1) / 2
+    return points
 
 
 def draw_wiring(axes: Axes, scene: Scene, side: float) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lightslab.analysis import Analysis, Hardest
-from lightslab.board import Board
+from lightslab.board import Board, options_of
 from lightslab.cli.input.notation import Notation
 from lightslab.counts import Pattern
 from lightslab.formats import one_line
@@ -28,7 +28,7 @@ def fact_lines(facts: Analysis, shown: list[Pattern], notation: Notation) -> lis
     rows = {
         "buttons": f"{facts.buttons:,}",
         "lights": f"{facts.lights:,}",
-        **({"states": f"{facts.states}"} if facts.states > 2 else {}),
+        **({"states": f"{facts.states}"} if "states" in options_of(notation.board) else {}),
         "rank": f"{facts.rank:,}",
         "nullity": f"{facts.nullity:,}",
         "solutions per puzzle": _written(solutions),
@@ -50,7 +50,7 @@ def fact_fields(facts: Analysis, shown: list[Pattern], notation: Notation) -> di
         "log2_solvable_share": -_log2(puzzles_per_solvable),
         "quiet_patterns": [_json_value(pattern, "button", notation) for pattern in shown],
     }
-    if facts.states > 2:
+    if "states" in options_of(notation.board):
         is_small = _log2(solutions) <= _WRITTEN_OUT_BITS
         fields["states"] = facts.states
         fields["solutions_per_puzzle"] = facts.solutions_per_puzzle if is_small else None

@@ -8,7 +8,7 @@ from itertools import islice
 import click
 
 from lightslab.analysis import Analysis, Hardest, all_solutions, analyze, hardest, quiet_patterns
-from lightslab.analysis.extremes import DEFAULT_SECONDS
+from lightslab.analysis.hardest_puzzle import DEFAULT_SECONDS
 from lightslab.board import Board
 from lightslab.cells import check_cell_count
 from lightslab.cli.exits import Exit
