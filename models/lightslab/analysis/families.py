@@ -71,7 +71,7 @@ def write_family(
 
 
 def _answer(puzzle: Puzzle) -> tuple[Status, int | None, int | None, int | None]:
-    result = solve(puzzle)
+    result = solve(puzzle, "gf2-fast")
     minimum = result.cost if result.status is Status.OPTIMAL else None
     lower_bound = None if result.presses is None else result.lower_bound
     return result.status, minimum, lower_bound, result.cost

@@ -117,7 +117,7 @@ def _case(puzzle: Puzzle, notation: Notation) -> str:
 
 
 def _proven_minimum(puzzle: Puzzle) -> int | None:
-    result = solve(puzzle)
+    result = solve(puzzle, "gf2-fast")
     return result.count if result.status is Status.OPTIMAL else None
 
 
