@@ -13,7 +13,8 @@ from lightsbench.plan.recipes import Json
 from lightsbench.record.rows import name_and_options
 from lightsbench.run.history import identity_of
 from lightslab import Board, Cells, Puzzle, Rule
-from lightslab.harness import BUILT_IN, Grid, Pattern, backend_names, grid_of, offsets_of
+from lightslab.board import options_of
+from lightslab.harness import BUILT_IN, Pattern, backend_names, grid_of
 from lightslab.rules import bounded_text, sum_text
 
 MAX_LISTED_CELLS = 2500  # a larger puzzle is read from the record, unless a seed describes it
@@ -65,23 +66,19 @@ def _python_text(text: str) -> str:
 
 def _board_words(board: Board) -> Iterator[str]:
     if grid := grid_of(board):
-        yield from _grid_words(grid)
+        yield f"{grid.rows}x{grid.cols}"
     else:
         yield from ("--wiring", json.dumps(_wiring(board), separators=(",", ":")))
         yield from ("--lights", str(board.light_count))
-    if board.states > 2:
-        yield from ("--states", str(board.states))
-
-
-def _grid_words(grid: Grid) -> Iterator[str]:
-    yield f"{grid.rows}x{grid.cols}"
-    if grid.wrap:
-        yield "--wrap"
-    for flag, cells in (("--missing", grid.missing), ("--broken", grid.broken)):
-        if cells:
-            yield f"{flag}={_ranges(cells)}"
-    if grid.offsets != offsets_of("plus", grid.rows, grid.cols):
-        yield "--neighbourhood=" + " ".join(f"({down},{right})" for down, right in grid.offsets)
+    for name, value in options_of(board).items():
+        if name == "wrap":
+            yield "--wrap"
+        elif name == "states":
+            yield from ("--states", str(value))
+        elif name == "neighbourhood":
+            yield "--neighbourhood=" + " ".join(f"({down},{right})" for down, right in value)
+        else:
+            yield f"--{name}={_ranges(value)}"
 
 
 def _wiring(board: Board) -> list[list[int]]:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from lightsbench.plan.recipes import Json, cells_from_hex, short_hash, to_hex
 from lightslab import Board
+from lightslab.board import options_of
 from lightslab.harness import NEIGHBOURHOODS, Grid, grid_of, offsets_of, wires_of
 
 
 def board_entry(board: Board) -> Json:
     rows, cols = board.shape or (None, None)
     sizes = {"rows": rows, "cols": cols, "buttons": board.button_count, "lights": board.light_count}
-    if board.states > 2:
-        sizes["states"] = board.states
+    options = options_of(board)
+    if "states" in options:
+        sizes["states"] = options.pop("states")
     if grid := grid_of(board):
-        kind, recipe = _kind_of(grid), _grid_recipe(grid)
+        kind, recipe = _kind_of(grid), _grid_recipe(options)
     else:
         kind, recipe = "wired", _wired_recipe(board)
     return {"id": short_hash(sizes, recipe), "kind": kind, **sizes, "recipe": recipe}
@@ -44,16 +46,14 @@ def with_states(board: Board, states: int) -> Board:
     return board_from(board_entry(board) | {"states": states})
 
 
-def _grid_recipe(grid: Grid) -> Json:
+def _grid_recipe(options: Json) -> Json:
     """Whatever differs from the classic puzzle."""
-    classic = grid.offsets == offsets_of("plus", grid.rows, grid.cols)
-    recipe = {
-        "wrap": grid.wrap or None,
-        "missing": to_hex(grid.missing) if grid.missing else None,
-        "broken": to_hex(grid.broken) if grid.broken else None,
-        "offsets": None if classic else grid.offsets,
+    recipe = options | {
+        key: to_hex(options[key]) for key in ("missing", "broken") if key in options
     }
-    return {key: value for key, value in recipe.items() if value is not None}
+    if "neighbourhood" in recipe:
+        recipe["offsets"] = tuple(recipe.pop("neighbourhood"))
+    return recipe
 
 
 def _wired_recipe(board: Board) -> Json:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable
 
 from lightslab.backends.base import Backend
 from lightslab.backends.registry import get_backend
+from lightslab.board import options_of
 from lightslab.conformance import cases
 from lightslab.conformance.cases import Answer, Case
 from lightslab.errors import InputError, Interrupted
@@ -74,7 +75,7 @@ def _described(puzzle: Puzzle) -> str:
     board = puzzle.board
     small = board.shape is None and board.button_count <= 20
     made = f"Board.wired({board.light_count}, {board.toggles()})" if small else repr(board)
-    if small and board.states > 2:
+    if small and options_of(board):
         matrix = [[steps.get(light, 0) for steps in board.steps()] for light in board.lights]
         made = f"Board.from_matrix({matrix}, states={board.states})"
     extras = repr(puzzle).partition(f"start={puzzle.start!r}")[2]

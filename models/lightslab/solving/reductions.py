@@ -59,7 +59,7 @@ class Reduction:
         """What a backend must support to take the plainer puzzle."""
         rules = [] if self.rules_conflict else self._open_rules
         needed = {
-            "states": self._board.states > 2,
+            "states": "states" in self.original.needs,
             "costs": self._has_open_costs,
             "rules": bool(rules),
             "weights": any(rule.is_weighted for rule in rules),

@@ -139,7 +139,7 @@ class CsvRows:
 
 def is_classic(puzzle: Puzzle) -> bool:
     """Whether its JSON needs no fields for costs and rules."""
-    return puzzle.is_plain and puzzle.board.states == 2
+    return puzzle.is_plain and not puzzle.needs
 
 
 def json_line(fields: Mapping[str, object], notation: Notation) -> Iterator[str]:
