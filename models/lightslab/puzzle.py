@@ -26,7 +26,8 @@ from lightslab.counts import (
     subtract,
 )
 from lightslab.errors import InputError, TooLarge, whole_number
-from lightslab.rules import MAX_SUM, Rule, RuleTable
+from lightslab.rule_table import RuleTable
+from lightslab.rules import MAX_SUM, Rule
 from lightslab.wires import MAX_WIRES
 
 MAX_TOTAL_COST = MAX_SUM

@@ -1,11 +1,10 @@
-"""`Rule`: a bound on a weighted sum of presses, and the linear rows that solvers read."""
+"""`Rule`: a bound on a weighted sum of presses, and the linear row that solvers read."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from lightslab import bits
 from lightslab.bits import Flags, Indices
 from lightslab.board import Board
 from lightslab.cells import MAX_CELLS, Cells, checked_indices, to_words
-from lightslab.counts import Digits, Pattern
+from lightslab.counts import Pattern
 from lightslab.errors import InputError, TooLarge, whole_number
 
 MAX_SUM = 2**53  # up to here, whole numbers are exact in floating point too
@@ -117,8 +116,8 @@ class Rule:
 
     def row(self, board: Board) -> LinearRow:
         """The rule over the presses of this board's buttons, each from 0 to states − 1."""
-        buttons, weights = map(_array, self._packed_terms(board))
-        if (dead := _is_dead(board, buttons)).any():
+        buttons, weights = map(_array, self.packed_terms(board))
+        if (dead := is_dead(board, buttons)).any():
             buttons, weights = buttons[~dead], weights[~dead]
         at_least = self.at_least if self.is_weighted else self.at_least or None
         return LinearRow(buttons, weights, at_least, self.at_most)
@@ -195,11 +194,16 @@ class Rule:
     def _cells(self) -> Cells | None:
         return None if self._indices is None else Cells(_array(self._indices) + 1)
 
-    def _packed_terms(self, board: Board) -> tuple[bytes, bytes]:
+    def size_on(self, board: Board) -> int:
+        """How many buttons it names."""
+        return board.button_count if self._indices is None else len(self._indices) // len(_ONE)
+
+    def packed_terms(self, board: Board) -> tuple[bytes, bytes]:
+        """The bytes of two int64 arrays: those buttons, from 0, and their weights."""
         indices = self._indices
         if indices is None:
             indices = np.arange(board.button_count, dtype=np.int64).tobytes()
-        return indices, self._weights or _ONE * (len(indices) // len(_ONE))
+        return indices, self._weights or _ONE * self.size_on(board)
 
     def _key(self) -> tuple[Any, ...]:
         return self._indices, self._weights, self.at_least, self.at_most
@@ -237,88 +241,6 @@ class Rule:
         return f"Rule({', '.join(parts)})"
 
 
-@dataclass(frozen=True, eq=False)
-class RuleTable:
-    """The rows of many rules as flat arrays. Row i has the terms from `starts[i]` to the next.
-
-    Both sides are numbers. One that is open, or past any sum, is at ± `OPEN`.
-    """
-
-    OPEN = 2 * MAX_SUM
-
-    starts: Indices
-    buttons: Indices  # of each term, from 0
-    weights: Indices  # of each term
-    at_least: Indices  # of each row
-    at_most: Indices
-
-    @classmethod
-    def of(cls, rules: Sequence[Rule], board: Board) -> RuleTable:
-        """Refuses a button that the board has not, and a sum that is too large to be exact."""
-        sizes = [
-            board.button_count if rule._indices is None else len(rule._indices) // len(_ONE)
-            for rule in rules
-        ]
-        _check_size(sum(sizes))
-        terms = [rule._packed_terms(board) for rule in rules]
-        least = [-cls.OPEN if r.at_least is None else min(r.at_least, cls.OPEN) for r in rules]
-        most = [cls.OPEN if r.at_most is None else min(r.at_most, cls.OPEN) for r in rules]
-        table = cls(
-            np.cumsum([0, *sizes]),
-            _array(b"".join(indices for indices, _ in terms)),
-            _array(b"".join(weights for _, weights in terms)),
-            np.array(least, np.int64),
-            np.array(most, np.int64),
-        )
-        checked_indices(table.buttons + 1, board.button_count, "button")
-        _check_exact(int(table.sums(abs(table.weights)).max(initial=0)) * (board.states - 1))
-        return table.with_terms(~_is_dead(board, table.buttons))
-
-    def __len__(self) -> int:
-        return len(self.at_least)
-
-    @cached_property
-    def owners(self) -> Indices:
-        """For each term, the index of its row."""
-        return np.repeat(np.arange(len(self)), np.diff(self.starts))
-
-    def with_terms(self, kept: Flags) -> RuleTable:
-        if kept.all():
-            return self
-        starts = np.concatenate([[0], np.cumsum(kept)])[self.starts]
-        buttons, weights = self.buttons[kept], self.weights[kept]
-        return RuleTable(starts, buttons, weights, self.at_least, self.at_most)
-
-    def sums(self, of_terms: Indices) -> Indices:
-        """For each row, the sum of a number for each of its terms."""
-        # The running total may wrap round, and the differences are right all the same.
-        return np.diff(np.concatenate([[0], np.cumsum(of_terms)])[self.starts])
-
-    def ranges(self, highest: int) -> tuple[Indices, Indices]:
-        """The least and the most that each sum can be, with up to `highest` presses a button."""
-        falls, rises = np.minimum(self.weights, 0), np.maximum(self.weights, 0)
-        return highest * self.sums(falls), highest * self.sums(rises)
-
-    def binding(self, highest: int) -> Iterator[tuple[int, LinearRow]]:
-        """Each row that can be broken, with its index. A side that always holds is opened."""
-        floors, ceilings = self.ranges(highest)
-        rows = zip(
-            pairwise(self.starts.tolist()),
-            _or_none(self.at_least, self.at_least > floors),
-            _or_none(self.at_most, self.at_most < ceilings),
-            strict=True,
-        )
-        for index, ((begin, end), least, most) in enumerate(rows):
-            if least is not None or most is not None:
-                buttons, weights = self.buttons[begin:end], self.weights[begin:end]
-                yield index, LinearRow(buttons, weights, least, most)
-
-    def is_broken_by(self, presses: Digits) -> Flags:
-        """For each row, given the presses of each button."""
-        sums = self.sums(self.weights * presses[self.buttons])
-        return (sums < self.at_least) | (sums > self.at_most)
-
-
 def sum_text(terms: Iterable[tuple[object, int]]) -> str:
     """Variables with their weights, as in `x1 + x2 - 2 x16`."""
     signed = (
@@ -351,11 +273,7 @@ def _array(packed: bytes) -> Indices:
     return np.frombuffer(packed, np.int64)
 
 
-def _or_none(sides: Indices, given: Flags) -> list[int | None]:
-    return [side if kept else None for side, kept in zip(sides.tolist(), given, strict=True)]
-
-
-def _is_dead(board: Board, buttons: Indices) -> Flags:
+def is_dead(board: Board, buttons: Indices) -> Flags:
     """Which of these buttons are missing or broken, at no cost in the size of the board."""
     dead = np.zeros(len(buttons), np.bool_)
     for cells in filter(None, (board.missing, board.broken)):
@@ -367,7 +285,7 @@ def _is_dead(board: Board, buttons: Indices) -> Flags:
 
 def _distinct(buttons: Iterable[int]) -> bytes:
     if isinstance(buttons, Cells):
-        _check_size(len(buttons))
+        check_size(len(buttons))
         return buttons.indices().tobytes()
     indices = checked_indices(buttons, MAX_CELLS, "button").tolist()
     return np.array(sorted(set(indices)), np.int64).tobytes()
@@ -382,7 +300,7 @@ def _checked_terms(weights: Mapping[int, int]) -> tuple[bytes, bytes]:
         )
     indices = checked_indices(weights, MAX_CELLS, "button").tolist()
     amounts = [_signed(each, f"the weight of button {button}") for button, each in weights.items()]
-    _check_exact(sum(map(abs, amounts)))
+    check_exact(sum(map(abs, amounts)))
     terms = sorted(term for term in zip(indices, amounts, strict=True) if term[1])
     ordered = np.array(terms, np.int64).reshape(-1, 2)
     return ordered[:, 0].tobytes(), ordered[:, 1].tobytes()
@@ -394,7 +312,7 @@ def _signed(value: Any, what: str) -> int:
     return value if type(value) is int else _signed(whole_number(value, what, -(2**63)), what)
 
 
-def _check_size(term_count: int) -> None:
+def check_size(term_count: int) -> None:
     if term_count > MAX_TERMS:
         raise TooLarge(
             f"the rules together may name at most {MAX_TERMS:,} buttons, not {term_count:,}: "
@@ -402,7 +320,7 @@ def _check_size(term_count: int) -> None:
         )
 
 
-def _check_exact(largest_sum: int) -> None:
+def check_exact(largest_sum: int) -> None:
     if largest_sum > MAX_SUM:
         raise TooLarge(
             "a rule's weights are too large to add up exactly: without their signs, and with every "

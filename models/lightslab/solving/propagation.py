@@ -12,7 +12,7 @@ import numpy as np
 
 from lightslab.bits import Indices
 from lightslab.board import Board
-from lightslab.rules import RuleTable
+from lightslab.rule_table import RuleTable
 from lightslab.runtime.deadline import check_deadline
 
 

@@ -19,7 +19,8 @@ from lightslab.counts import Digits, Given, Pattern, gather_presses, pattern_of,
 from lightslab.errors import InputError, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Status
-from lightslab.rules import Rule, RuleTable
+from lightslab.rule_table import RuleTable
+from lightslab.rules import Rule
 from lightslab.runtime.deadline import check_deadline
 from lightslab.runtime.task import Progress
 from lightslab.solving.propagation import fixed_presses

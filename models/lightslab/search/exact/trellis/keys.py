@@ -15,7 +15,7 @@ from lightslab.algebra.cache import per_board
 from lightslab.bits import Indices
 from lightslab.board import Board, board_of, wires_of
 from lightslab.puzzle import Puzzle
-from lightslab.rules import RuleTable
+from lightslab.rule_table import RuleTable
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.trellis.order import open_counts, quick_order
