@@ -8,6 +8,7 @@ machine picks the same argument.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice, pairwise
@@ -19,6 +20,7 @@ from lightslab.board import Board, board_of
 from lightslab.certificates import checker
 from lightslab.certificates.checker import Array, Problem, Sum
 from lightslab.counts import Pattern
+from lightslab.errors import NoCertificate
 from lightslab.result import Result
 from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.exact.trellis.order import Planner
@@ -37,62 +39,85 @@ _PAIR_SECONDS = 4e-8  # four look-ups
 _MOST_ORDERS, _MOST_PLANNING_SECONDS = 42, 3.0
 _LEVELS, _SWEEPS = (3, 7), (12, 24, 48, 96, 192, 384)
 _FIRST_WARMTH, _LAST_WARMTH = 0.1, 0.005
+_HOPE = 8  # all further cooling is taken to gain at most so many times the latest gain
 _FINEST_SCALE = 2**24
 
 
 class Argument(NamedTuple):
     kind: str
     seconds: float  # to check it
-    hints: Callable[[], Hints | None]  # None if they turn out to be too weak
+    hints: Callable[[], Hints]  # raises `NoCertificate` if they turn out to be of no use
     is_complete: bool  # whether it fails only for a false claim
 
 
 def arguments_for(
-    statement: dict[str, Any], result: Result, solution: Pattern | None, budget: float | None
-) -> list[Argument]:
-    """Those that apply. `solution` puts the lights right, and `budget` limits the planning."""
-    puzzle, problems = result.puzzle, checker.read_puzzle(statement["puzzle"])
-    problem = problems[0]
-    reading_seconds = 8 * _STEP_SECONDS * sum(map(len, problem.lights))
-
-    def timed(argument: Argument) -> Argument:
-        return argument._replace(seconds=len(problems) * (reading_seconds + argument.seconds))
-
-    if solution is None:
-        weights = result.witness or ()
-        factors = [[light, weights.count(light)] for light in sorted(set(weights))]
-        return [timed(Argument("witness", 0, lambda: {"factors": factors}, is_complete=True))]
-
-    ceiling = checker.ceiling_of(problem, result.cost)
-    if ceiling < 0:  # nothing costs less than nothing
-        return [timed(Argument("prices", 0, lambda: {"scale": 1, "checks": []}, is_complete=True))]
-    found = [
-        *_by_elimination(problem, ceiling, puzzle.board, math.inf if budget is None else budget)
-    ]
-    rival_seconds = min((each.seconds for each in found), default=math.inf)
-    found.append(_by_order(problem, ceiling, rival_seconds))
-    if min(rival_seconds, found[-1].seconds) > _QUICK_SECONDS and not puzzle.same:
-        found += _by_prices(problem, ceiling, solution)
-    return [timed(each) for each in found if each.seconds < math.inf]
-
-
-def _by_elimination(
-    problem: Problem, ceiling: int, board: Board, budget: float
+    problems: list[Problem], result: Result, solution: Pattern | None, max_seconds: float
 ) -> Iterator[Argument]:
-    """Patterns and classes. To plan them is to eliminate, just as the checker will."""
-    m, size, (free, _, others) = problem.states, len(problem.costs), checker.chase(problem)
-    seconds = 8 * _CALL_SECONDS * size + 4 * _ENTRY_SECONDS * len(free) ** 2 * len(others)
-    fewest_patterns = len(free) - len(others) - 1
-    if fewest_patterns > 64 or 8 * size * len(free) > checker.MOST_TABLE_BYTES:
+    """Those that apply, the quickest first. `solution` puts the lights right, if any presses do."""
+    reading_seconds = 8 * _STEP_SECONDS * sum(map(len, problems[0].lights))
+    for each in _for_one_target(problems[0], result, solution, max_seconds):
+        yield each._replace(seconds=len(problems) * (reading_seconds + each.seconds))
+
+
+def _for_one_target(
+    problem: Problem, result: Result, solution: Pattern | None, max_seconds: float
+) -> Iterator[Argument]:
+    if solution is None:
+        factors = [[light, factor] for light, factor in Counter(result.witness).items()]
+        yield Argument("witness", 0, lambda: {"factors": factors}, is_complete=True)
         return
-    if seconds > budget:
-        yield Argument("patterns", seconds, dict, is_complete=True)
+    ceiling = checker.ceiling_of(problem, result.cost)
+    if ceiling < 0:  # no cost is below 0
+        yield Argument("prices", 0, lambda: {"scale": 1, "checks": []}, is_complete=True)
         return
-    first, patterns = checker.solutions(problem)
+
+    # To plan patterns and classes is to eliminate. If that is slow, what is quicker goes first.
+    elimination_seconds = _elimination_seconds(problem)
+    eliminating = by_elimination(problem, ceiling, result.puzzle.board, elimination_seconds)
+    found = list(eliminating) if elimination_seconds < _MOST_PLANNING_SECONDS else []
+    rival_seconds = min((each.seconds for each in found), default=math.inf)
+    found.append(by_order(problem, ceiling, rival_seconds))
+    if min(each.seconds for each in found) > _QUICK_SECONDS and not result.puzzle.same:
+        found += by_prices(problem, ceiling, solution)
+    found.sort(key=_seconds)
+    while found and found[0].seconds < elimination_seconds:
+        yield found.pop(0)
+    yield from sorted(
+        [*found, *eliminating] if elimination_seconds < max_seconds else found, key=_seconds
+    )
+
+
+def _seconds(argument: Argument) -> float:
+    return argument.seconds
+
+
+def _if_tables_fit(table_bytes: float, hints: Hints) -> Hints:
+    if table_bytes > checker.MOST_TABLE_BYTES:
+        raise NoCertificate(f"one table would take {table_bytes / 2**30:.3g} GB")
+    return hints
+
+
+def _elimination_seconds(problem: Problem) -> float:
+    free, _, others = checker.chase(problem)
+    if len(free) - len(others) > 128:  # at least so many quiet patterns would be left
+        return math.inf
+    return 8 * _CALL_SECONDS * len(problem.costs) + 4 * _ENTRY_SECONDS * len(free) ** 2 * len(
+        others
+    )
+
+
+def by_elimination(
+    problem: Problem, ceiling: int, board: Board, seconds: float
+) -> Iterator[Argument]:
+    """Patterns and classes, each after so many seconds of elimination."""
+    try:
+        m, (first, patterns) = problem.states, checker.solutions(problem)
+    except checker.Malformed:  # past its limits
+        return
     costing_seconds = (1 + len(problem.rules)) * _totals_seconds(patterns, m)
     yield Argument("patterns", seconds + costing_seconds, dict, is_complete=True)
     if m == 2 and board.shape and first is not None and costing_seconds > _QUICK_SECONDS / 10:
-        classes = _by_classes(problem, ceiling, first, patterns, board.shape[1])
+        classes = by_classes(problem, ceiling, first, patterns, board.shape[1])
         yield classes._replace(seconds=seconds + classes.seconds)
 
 
@@ -105,7 +130,7 @@ def _totals_seconds(patterns: Array, m: int) -> float:
     return math.prod(orders[:fixed], start=block_seconds)
 
 
-def _by_classes(
+def by_classes(
     problem: Problem, ceiling: int, first: Array, patterns: Array, columns: int
 ) -> Argument:
     """Classes by the parities of row and column, which on a grid need half of the patterns each.
@@ -127,21 +152,23 @@ def _by_classes(
     depth = (sum(means) - ceiling) / max(1.0, sum(deviations))
     offsets = np.rint(np.array(means) - depth * np.array(deviations)).astype(np.int64)
     tail_share = math.erfc(depth / math.sqrt(2)) / 2
-    pairs = 12 * 2.0 ** min(200, max(len(patterns), sum(sorted(ranks)[2:]))) * tail_share**2
-    leaders = 12 * 2.0 ** min(200, max(max(ranks), len(patterns) - min(ranks))) * tail_share
+    pairs = 12 * 2.0 ** max(len(patterns), sum(sorted(ranks)[2:])) * tail_share**2
+    leaders = 12 * 2.0 ** max(*ranks, len(patterns) - min(ranks)) * tail_share
     seconds = pairs * _PAIR_SECONDS + leaders * 15 * _CALL_SECONDS
     seconds += sum(_totals_seconds(patterns[:rank, ::4] | 1, 2) for rank in ranks)
     hints = {"classes": classes.tolist(), "offsets": offsets.tolist()}
-    return Argument("classes", seconds, lambda: hints, is_complete=not problem.rules)
+    table_bytes = np.min_scalar_type(-int(costs.sum()) - 1).itemsize * 2.0 ** max(ranks)
+    return Argument(
+        "classes", seconds, partial(_if_tables_fit, table_bytes, hints), not problem.rules
+    )
 
 
-def _by_order(problem: Problem, ceiling: int, rival_seconds: float) -> Argument:
+def by_order(problem: Problem, ceiling: int, rival_seconds: float) -> Argument:
     """The buttons' own order, or a better one if that is worth looking for."""
     size, sums = len(problem.costs) - 1, list(checker.finite_sums(problem))
     wires = _wires([steps for steps, _, _ in sums], size, problem.states, ones=True)
     bits = np.log2([float(modulus) for _, modulus, _ in sums])
     passes = np.bincount(wires.buttons, minlength=size) * problem.states + 4
-    most_bits = math.log2(checker.MOST_TABLE_BYTES / np.min_scalar_type(2 * ceiling + 2).itemsize)
 
     def widths(order: Array) -> Array:
         """The bits of the table at each button."""
@@ -165,8 +192,9 @@ def _by_order(problem: Problem, ceiling: int, rival_seconds: float) -> Argument:
             best, spent = min(best, order, key=seconds_of), spent + seconds
             if spent > min(rival_seconds, seconds_of(best), _MOST_PLANNING_SECONDS):
                 break
-    seconds = seconds_of(best) if widths(best).max() <= most_bits + 1e-9 else math.inf
-    return Argument("order", seconds, lambda: {"order": (best + 1).tolist()}, is_complete=True)
+    table_bytes = np.min_scalar_type(2 * ceiling + 2).itemsize * round(2 ** widths(best).max())
+    hints = partial(_if_tables_fit, table_bytes, {"order": (best + 1).tolist()})
+    return Argument("order", seconds_of(best), hints, is_complete=True)
 
 
 def _wires(sums: list[Sum], size: int, states: int, *, ones: bool = False) -> Wires:
@@ -181,7 +209,7 @@ def _wires(sums: list[Sum], size: int, states: int, *, ones: bool = False) -> Wi
     return Wires.summing(size, max(1, len(sums)), buttons, lights, amounts, states)
 
 
-def _by_prices(problem: Problem, ceiling: int, solution: Pattern) -> Iterator[Argument]:
+def by_prices(problem: Problem, ceiling: int, solution: Pattern) -> Iterator[Argument]:
     """With a few levels of checks, and with many where the board has more."""
     m, size = problem.states, len(problem.costs) - 1
     board, levels_so_far = board_of(_wires(problem.lights, size, m), m), 0
@@ -197,7 +225,7 @@ def _by_prices(problem: Problem, ceiling: int, solution: Pattern) -> Iterator[Ar
         levels_so_far = checks.levels
 
 
-def _prices(problem: Problem, ceiling: int, checks: Checks, solution: Array) -> Hints | None:
+def _prices(problem: Problem, ceiling: int, checks: Checks, solution: Array) -> Hints:
     """Cool ever more slowly, until the bound is above the ceiling or stops rising."""
     costs, bound = np.array(problem.costs[1:]), -1
     price_list = PriceList(checks, solution, costs, COST_MODEL, shares=True)
@@ -205,12 +233,10 @@ def _prices(problem: Problem, ceiling: int, checks: Checks, solution: Array) -> 
         for warmth in np.geomspace(_FIRST_WARMTH, _LAST_WARMTH, sweeps):
             price_list.sweep(warmth / checks.levels)
         earlier, bound = bound, price_list.lower_bound()
-        if bound > ceiling:
+        if bound > ceiling or bound + _HOPE * (bound - earlier) <= ceiling:
             break
-        if bound <= earlier or bound + 8 * (bound - earlier) <= ceiling:
-            return None
-    else:
-        return None
+    if bound <= ceiling:
+        raise NoCertificate(f"the bound reaches only {bound:,}")
     unit = float(np.median(costs[costs > 0])) if costs.any() else 1.0
     scale = max(1, min(_FINEST_SCALE, int(_FINEST_SCALE**2 / unit)))
     exact = np.rint(price_list.prices.astype(np.float64) * unit * scale)

@@ -276,7 +276,11 @@ def chase(problem: Problem) -> tuple[list[int], dict[int, Sum], list[Sum]]:
 
 
 def solutions(problem: Problem) -> tuple[Array | None, Array]:
-    """One solution, if there is any, and patterns that generate all the quiet ones."""
+    """One solution, if there is any, and patterns that generate all the quiet ones.
+
+    The free buttons decide all presses. `choices` generates their presses that keep each light so
+    far at a sum of 0, with button 0 pressed any number of times. In the end it must be once.
+    """
     m, (free, forced, others) = problem.states, chase(problem)
     expect(8 * len(problem.costs) * len(free) <= MOST_TABLE_BYTES, "too many buttons are free")
     presses = np.zeros((len(problem.costs), len(free)), np.uint8)  # per press of each free button
@@ -454,7 +458,7 @@ def check(document: Any) -> str:
     misses = (any(value_of(light, pressed) % m for light in each.lights) for each in problems)
     require(status == "unsolvable" or not all(misses), "the presses leave a light wrong")
     if status == "optimal":
-        require(value_of(dict(enumerate(costs)), pressed) == cost, "the presses cost another sum")
+        require(value_of(dict(enumerate(costs)), pressed) == cost, "the stated cost is wrong")
         for weights, least, most in rules:
             require(least <= value_of(weights, pressed) <= most, "the presses break a rule")
     for problem in problems:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from lightslab.backends.registry import ALGEBRA
 from lightslab.board import Board, plain_grid_of
 from lightslab.certificates import checker
 from lightslab.certificates.arguments import Argument, arguments_for
@@ -50,36 +52,34 @@ def certificate_of(
     """As `certify`. Before each check, `announce` is told how long it should take."""
     if not isinstance(result, Result):
         raise InputError(f"certify takes the Result that solve returns, not {result!r}")
-    budget = seconds_or_none(max_seconds, "max_seconds")
-    document = statement_of(result)
-    solution = result.presses
-    if result.status is Status.INFEASIBLE:  # that is, but for the rules there is a solution
-        solution = solve(replace(result.puzzle, rules=()), minimal=False).presses
-        if solution is None:
-            raise FalseClaim("the claim is false: even without the rules there is no solution")
+    limit = math.inf if max_seconds is None else max_seconds
+    seconds_or_none(limit, "max_seconds")
+    document, solution, extra = statement_of(result), result.presses, {}
     try:
-        arguments = arguments_for(document, result, solution, budget)
+        problems = checker.read_puzzle(document["puzzle"])
     except checker.Malformed as reason:
         raise NoCertificate(f"the puzzle is past the checker's limits: {reason}") from None
+    if result.status is Status.INFEASIBLE:  # which also says that the rules are the only obstacle
+        solution = solve(replace(result.puzzle, rules=()), ALGEBRA, minimal=False).presses
+        if solution is None:
+            raise FalseClaim("the claim is false: even without the rules there is no solution")
+        extra = {"solution": list(solution)}
 
-    failures = []
-    for argument in sorted(arguments, key=lambda each: each.seconds):
-        if budget is not None and argument.seconds > budget:
-            failures.append(f"by {argument.kind}, a check would take {_about(argument.seconds)}")
+    failures = {}
+    for argument in arguments_for(problems, result, solution, limit):
+        if argument.seconds > limit:
+            failures[argument.kind] = f"the check would take {_about(argument.seconds)}"
             break
-        if (hints := argument.hints()) is None:
-            failures.append(f"{argument.kind} fall short of the claim")
-            continue
-        document["argument"] = {"kind": argument.kind, **hints}
-        if result.status is Status.INFEASIBLE:
-            document["argument"]["solution"] = list(solution or ())
-        announce(f"checking by {argument.kind} should take {_about(argument.seconds)}")
         try:
+            document["argument"] = {"kind": argument.kind, **argument.hints(), **extra}
+            announce(f"checking by {argument.kind} should take {_about(argument.seconds)}")
             return Certificate(document, _seconds_to_accept(document, argument))
-        except (checker.Malformed, checker.Unproven) as reason:
-            failures.append(f"by {argument.kind}, {reason}")
-    reasons = "; ".join(dict.fromkeys(failures)) or "none applies to a puzzle of this size"
-    raise NoCertificate(f"no argument proves it within the limits: {reasons}")
+        except FalseClaim:
+            raise
+        except (NoCertificate, checker.Malformed, checker.Unproven) as reason:
+            failures[argument.kind] = str(reason)
+    reasons = "; ".join(f"by {kind}, {reason}" for kind, reason in failures.items())
+    raise NoCertificate(f"no argument is within reach: {reasons}")
 
 
 def _seconds_to_accept(document: dict[str, Any], argument: Argument) -> float:
