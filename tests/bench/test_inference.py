@@ -34,6 +34,14 @@ def test_the_signed_rank_test_gives_the_textbook_value(loaded):
     assert compare(runs, "b", "a")["ratio"].item() == pytest.approx(1 / row.ratio)
 
 
+@pytest.mark.parametrize(("count", "digits"), [(9, 0), (12, 1), (40, 9), (80, 1)])
+def test_the_p_value_is_scipys_with_ties_and_without(loaded, count, digits):
+    times = 2.0 ** np.random.default_rng(count).normal(-0.5, 1, count).round(digits)
+    runs = loaded(timed("a", times, time_limit=99) + timed("b", [1] * count, time_limit=99))
+    logs = np.log(runs["seconds"][:count])
+    assert compare(runs)["p_value"].item() == pytest.approx(stats.wilcoxon(logs[logs != 0]).pvalue)
+
+
 def test_a_time_out_loses_at_the_limit_and_two_of_them_tie(loaded):
     runs = loaded(timed("a", [1, 2, 5, None]) + timed("b", [None] * 4))
     (row,) = compare(runs, "a", "b").itertuples()

@@ -41,7 +41,7 @@ def test_runtime_shows_medians_time_outs_and_the_nullity(tmp_path):
     ax = drawn(lightsbench.plot_runtime, load(write(tmp_path, lines)))
     assert ax.get_yscale() == "log"
     assert curves(ax, "tortoise") == [[[3, 3], [4, 7], [5, 8]]]
-    median, time_outs = curves(ax, "hare")
+    median, time_outs, _ = curves(ax, "hare")
     assert median == [[3, 3]]
     assert [(n, 10 < height < ax.get_ylim()[1]) for n, height in time_outs] == [
         (3, True),

@@ -1,5 +1,7 @@
 """What a reader is shown: labels, colours, axes and notes."""
 
+import re
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -40,6 +42,8 @@ def on_board(run, **changes):
         (["a:y=p", "b:y=q"], ["a:y=p", "b:y=q"]),
         (["a:y=p", "a:y=p,z=0.5"], ["a", "a:z=0.5"]),
         (["a:y=p"], ["a:y=p"]),
+        (["./apart.py:CpSat", "./apart.py:Sat", "z3"], ["CpSat", "Sat", "z3"]),
+        (["./new.py:Mine", "./old.py:Mine"], ["./new.py:Mine", "./old.py:Mine"]),
     ],
 )
 def test_labels_show_only_what_differs(loaded, specs, labels):
@@ -129,7 +133,7 @@ def test_a_band_ends_where_its_line_does_and_every_reference_is_explained(loaded
     ax = drawn("runtime", runs)
     (band,) = ax.collections
     assert {x for path in band.get_paths() for x, _ in path.vertices} == {3, 4}
-    assert legend_of(ax) == ["a", "95% interval", "time limit", "time-out"]
+    assert legend_of(ax) == ["a", "95% interval", "median unsolved", "time limit", "time-out"]
     assert legend_of(drawn("scatter", loaded(race())))[1:] == ["equal times", "unsolved"]
 
 
@@ -174,14 +178,52 @@ def test_solution_size_is_the_cost_and_passes_over_infeasible_puzzles(loaded):
     assert legend_of(ax) == ["a", "mean minimum"]
     table = solution_sizes_table(solution_sizes(runs))
     assert table.sections[0].rows == [["a", "17.0 +2.0 (1/2)"]]
-    assert remarks_on(runs)[0].startswith(
+    assert remarks_on(runs)[-1].startswith(
         "Infeasible puzzles, whose rules exclude every solution: 1."
     )
 
 
+def test_every_gap_in_a_line_is_explained(loaded):
+    infeasible = {"count": None, "status": "infeasible"}
+    times = {3: 1, 4: 1, 5: None, 6: 2}
+    runs = loaded(
+        line("a", n, 0, time, **infeasible if n == 4 else {}) for n, time in times.items()
+    )
+    sizes = drawn("solution_size", runs)
+    assert legend_of(sizes) == ["a", "no answer found", "every puzzle infeasible"]
+    assert [[x for x, _ in points] for points in lines_of(sizes)] == [[3, 6], [5]]
+    bridge = lines_of(drawn("runtime", runs))[-1]
+    assert [(n, seconds > 10) for n, seconds in bridge] == [(n, n == 5) for n in times]
+    assert "infeasible" in drawn("solution_size", runs[runs["n"] == 4]).texts[0].get_text()
+
+
+def test_tables_say_once_what_all_blocks_share_and_keep_one_baseline(tmp_path):
+    times = {1: {"a": 1, "b": 9}, 2: {"a": 3, "b": 2}, 4: {"b": 2, "c": 5}}
+    lines = [
+        line(name, n, 0, time, threads=threads)
+        for threads, own in times.items()
+        for name, time in own.items()
+        for n in (3, 6)
+    ]
+    write_report(write(tmp_path, lines), only="*.md", baseline="a")
+    tests, by_size = ((tmp_path / f"{name}.md").read_text() for name in ("comparisons", "medians"))
+    assert re.findall(r"Against \w+", tests) == ["Against a", "Against b"]
+    assert re.findall(r"^\| (\w) .*(slower|faster)", tests, re.MULTILINE) == [
+        ("b", "slower"),
+        ("b", "faster"),
+        ("c", "slower"),
+    ]
+    assert (by_size.count("Test CPU"), by_size.count("thread"), "nullity" in by_size) == (
+        1,
+        3,
+        False,
+    )
+    assert "counts once" in (tmp_path / "pooled.md").read_text()
+
+
 def test_many_backends_show_solution_size_as_the_excess(loaded):
     for names, excess in ((SWEEP[:6], False), (SWEEP, True)):
-        plots = writing.plots_of(loaded(field(names, sizes=[4], instances=1)), "n", [])
+        plots = writing.plots_of(loaded(field(names, sizes=[4], instances=1)), "n", [], names)
         assert plots[1].draw.keywords["excess"] is excess
 
 

@@ -31,6 +31,26 @@ def test_pruning_keeps_the_record_and_what_the_page_uses(tmp_path, no_figures):
     assert sorted(path.name for path in tmp_path.iterdir()) == kept.split()
 
 
+@pytest.mark.parametrize(
+    ("only", "written"),
+    [
+        (["summary.tex", "runtime.pdf", "runs"], "runs.csv runtime.pdf summary.tex"),
+        ("*s.md", "comparisons.md medians.md solution-sizes.md"),
+        ("cactus", "cactus.pdf cactus.png"),
+    ],
+)
+def test_only_the_chosen_files_are_written(tmp_path, only, written):
+    write_report(write(tmp_path, race()), only=only)
+    assert {path.name for path in tmp_path.iterdir()} == {"runs.jsonl", *written.split()}
+
+
+@pytest.mark.parametrize("sizes", [5, 12])
+def test_a_table_of_three_backends_is_one_block_in_a_column(tmp_path, sizes):
+    lines = field(["gf2-fast", "cpsat", "maxsat"], sizes=range(8, 8 + sizes))
+    write_report(write(tmp_path, lines), width="column", only="*.tex")
+    assert {path.read_text().count(r"\begin{tabular*}") for path in tmp_path.glob("*.tex")} == {1}
+
+
 def test_a_column_figure_is_that_wide_with_legible_type_and_a_legend_clear_of_the_data(
     loaded, tmp_path, monkeypatch
 ):
@@ -45,7 +65,9 @@ def test_a_column_figure_is_that_wide_with_legible_type_and_a_legend_clear_of_th
     assert min(round(text.get_fontsize()) for text in texts) == 7
     extent = legend.get_window_extent()
     assert 0 <= extent.x0 < extent.x1 <= figure.bbox.width
-    assert extent.y1 <= ax.get_tightbbox().y0
+    panel = ax.get_tightbbox()
+    assert extent.y1 <= panel.y0 < panel.y1 <= figure.bbox.height
+    assert 0 <= panel.x0 < panel.x1 <= figure.bbox.width
 
 
 def test_a_narrow_figure_of_the_users_gets_its_legend_below(loaded):
@@ -75,7 +97,7 @@ def test_column_tables_fit_a_two_column_article(tmp_path, no_figures):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert log.returncode == 0, log.stdout
-    assert inputs.count("input") == 5
+    assert inputs.count("input") == 6
     assert r"Overfull \hbox" not in log.stdout
 
 
@@ -130,6 +152,8 @@ def test_levels_keep_their_names(tmp_path, no_figures):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"only": "sumary.tex"}, "no file .sumary.tex.: it has runs.csv, report.html, summary"),
+        ({"baseline": "fox"}, "use hare or tortoise"),
         ({"width": "poster"}, "column or page"),
         ({"x": "planted"}, "no run has a value of planted"),
         ({"y": "conflicts"}, "did you mean stat_conflicts"),

@@ -21,6 +21,7 @@ def test_counts_and_scores(loaded):
         (7 + 1 + 3 + 7) / 4,
         (1 + 1 + 3 + 7) / 4,
     ]
+    assert table["over_best"].tolist() == [44 / 12, 18 / 12, 1]
     products = [2 * 4 * 11 * 11, 8 * 2 * 4 * 8, 2 * 2 * 4 * 8]
     assert table["sgm"].tolist() == pytest.approx([each**0.25 - 1 for each in products])
     shifted = summary(loaded(race()), shift=10).iloc[0]

@@ -30,6 +30,9 @@ _PATH = click.Path(readable=False, path_type=Path)
 _LABEL = click.option(
     "--label", "labels", nargs=2, multiple=True, metavar="SPEC TEXT", help="Rename a backend."
 )
+_ONLY = click.option(
+    "--only", multiple=True, metavar="FILE", help="Write just summary.tex, runtime or '*.pdf', say."
+)
 
 
 @click.group("lights-bench", cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
@@ -59,6 +62,7 @@ def main() -> None:
 @click.option("--logs", is_flag=True, help="Keep what the solvers print, in DIR/logs.")
 @click.option("--certify", is_flag=True, help="Then certify each proof, into DIR/certificates.")
 @_LABEL
+@_ONLY
 @flags.other_board_flags
 def run(
     study: str | None,
@@ -70,6 +74,7 @@ def run(
     logs: bool,
     certify: bool,
     labels: Sequence[tuple[str, str]],
+    only: tuple[str, ...],
     **given: Any,
 ) -> None:
     """Run a bundled STUDY, a script, or the study that the flags describe.
@@ -84,7 +89,7 @@ def run(
     script = _script_of(study, changes)
     out = out or Path("results", "local", script.name)
     if script.main is not None:
-        if changes or vary or rerun or scheduler or logs or certify or labels:
+        if changes or vary or rerun or scheduler or logs or certify or labels or only:
             raise InputError(f"{script.name} is a benchmark of its own: give it only --out")
         out.mkdir(parents=True, exist_ok=True)
         script.main(out)
@@ -97,7 +102,7 @@ def run(
         record_runs(
             studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs, certify=certify
         )
-        shown = _write_report(out, labels=dict(labels))
+        shown = _write_report(out, labels=dict(labels), only=only)
     except KeyboardInterrupt:
         note(f"The finished runs are safe in {out}: the same command goes on from there.")
         raise
@@ -112,6 +117,8 @@ def run(
 @click.argument("folder", metavar="DIR", type=_PATH)
 @flags.specs_option("--backend", "backends", help="Report on this backend only; give one for each.")
 @_LABEL
+@_ONLY
+@click.option("--baseline", metavar="SPEC", help="Set the other backends against this one.")
 @click.option("--width", type=click.Choice(["column", "page"]), help="Size everything for print.")
 @click.option("--x", default="n", metavar="COLUMN", help="Along the x axis.  [default: n]")
 @click.option("--y", multiple=True, metavar="COLUMN", help="Add a figure, such as stat_conflicts.")
@@ -178,6 +185,6 @@ def _conclude(runs: pd.DataFrame, out: Path) -> None:
     from lightsbench.report.writing import terminal_text
 
     click.echo(terminal_text(runs))
-    note(f"Tables, figures and report.html are in {out}")
+    note(f"The report is in {out}")
     if len(problems(runs)):
         sys.exit(WRONG_OR_CRASHED)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -99,12 +99,19 @@ def check_not_empty(runs: pd.DataFrame) -> None:
 def describe(setting: Json, runs: pd.DataFrame | None = None) -> str:
     """A setting in words. With `runs`: just its aim, its limit, and what tells it from others."""
     words = {name: wording(setting[name]) for name, wording in _WORDING.items() if name in setting}
-    if runs is None:
-        go_without_saying = [_WORDING[name](value) for name, value in _CLASSIC.items()]
-        return ", ".join(text for text in words.values() if text not in go_without_saying)
-    varying = (name for name in words if runs[name].nunique(dropna=False) > 1)
-    telling = {"minimal", "time_limit", *varying}
-    return ", ".join(text for name, text in words.items() if name in telling)
+    if runs is not None:
+        return describe_parts(setting, {"minimal", "time_limit", *varying_columns(runs, words)})
+    go_without_saying = [_WORDING[name](value) for name, value in _CLASSIC.items()]
+    return ", ".join(text for text in words.values() if text not in go_without_saying)
+
+
+def describe_parts(setting: Json, names: Collection[str]) -> str:
+    told = (name for name in _WORDING if name in names and name in setting)
+    return ", ".join(_WORDING[name](setting[name]) for name in told)
+
+
+def varying_columns(runs: pd.DataFrame, columns: Iterable[str]) -> list[str]:
+    return [name for name in columns if runs[name].nunique(dropna=False) > 1]
 
 
 def named_backend(runs: pd.DataFrame, given: str) -> str:

@@ -13,16 +13,16 @@ OPTION = "option_"  # the start of the name of an option's column
 
 
 @dataclass(frozen=True)
-class Name:
+class SpecParts:
     """A backend's spec in its parts. A label of the user's is a `solver` with no options."""
 
     solver: str
     options: Mapping[str, str]
 
-    def without(self, keys: Iterable[str]) -> Name:
+    def without(self, keys: Iterable[str]) -> SpecParts:
         dropped = set(keys)
         kept = {key: value for key, value in self.options.items() if key not in dropped}
-        return Name(self.solver, kept)
+        return SpecParts(self.solver, kept)
 
     def __str__(self) -> str:
         options = ",".join(f"{key}={value}" for key, value in self.options.items())
@@ -36,14 +36,18 @@ def labels_of(runs: pd.DataFrame) -> dict[str, str]:
     return {backend: label if uses[label] == 1 else backend for backend, label in labels.items()}
 
 
-def short_names(runs: pd.DataFrame) -> dict[str, Name]:
+def short_names(runs: pd.DataFrame) -> dict[str, SpecParts]:
     specs, chosen = specs_of(runs), _chosen_labels(runs)
     alike = _options_alike(list(specs.values()))
-    names = {backend: spec.without(alike) for backend, spec in specs.items()}
+    solvers = _without_files({spec.solver for spec in specs.values()})
+    names = {
+        backend: SpecParts(solvers[spec.solver], spec.without(alike).options)
+        for backend, spec in specs.items()
+    }
     one_solver = len(names) > 1 and len({name.solver for name in names.values()}) == 1
     if one_solver and all(name.options for name in names.values()):
-        names = {backend: Name("", name.options) for backend, name in names.items()}
-    return names | {backend: Name(label, {}) for backend, label in chosen.items()}
+        names = {backend: SpecParts("", name.options) for backend, name in names.items()}
+    return names | {backend: SpecParts(label, {}) for backend, label in chosen.items()}
 
 
 def left_unsaid(runs: pd.DataFrame) -> str:
@@ -62,7 +66,7 @@ def option_text(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def specs_of(runs: pd.DataFrame) -> dict[str, Name]:
+def specs_of(runs: pd.DataFrame) -> dict[str, SpecParts]:
     specs = {}
     for run in runs.drop_duplicates("backend").sort_values("backend").to_dict("records"):
         backend, solver = run["backend"], run["solver"]
@@ -72,7 +76,7 @@ def specs_of(runs: pd.DataFrame) -> dict[str, Name]:
             keys = [name.removeprefix(OPTION) for name in runs.columns if name.startswith(OPTION)]
         values = {key: run.get(OPTION + key) for key in keys}
         options = {key: option_text(value) for key, value in values.items() if pd.notna(value)}
-        specs[backend] = Name(solver, options)
+        specs[backend] = SpecParts(solver, options)
     return specs
 
 
@@ -91,7 +95,14 @@ def _is_spec(backend: str, solver: str) -> bool:
     return backend == solver or backend.startswith(f"{solver}:")
 
 
-def _options_alike(specs: list[Name]) -> set[str]:
+def _without_files(solvers: set[str]) -> dict[str, str]:
+    """`./apart.py:CpSat` is `CpSat`, unless another solver has that name."""
+    short = {solver: solver.rpartition(".py:")[2] for solver in solvers}
+    uses = Counter(short.values())
+    return {solver: name if uses[name] == 1 else solver for solver, name in short.items()}
+
+
+def _options_alike(specs: list[SpecParts]) -> set[str]:
     """Those with one value in all backends whose solver is given them. A lone spec stays whole."""
     alike = set()
     for key in {key for spec in specs for key in spec.options}:

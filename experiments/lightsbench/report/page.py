@@ -17,7 +17,7 @@ from lightsbench.report.columns import STATISTIC, axis_title
 from lightsbench.report.labels import labels_of
 from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.statistics.summaries import problems
-from lightsbench.report.tables.markup import Table
+from lightsbench.report.tables.markup import ReportTable
 from lightsbench.report.text import NONE, UNCONFIRMED, exact, number
 
 _PROBLEMS_SHOWN = 20
@@ -33,7 +33,7 @@ class Picture:
 
 
 def page_of(
-    runs: pd.DataFrame, folder: Path, tables: Sequence[Table], pictures: Sequence[Picture]
+    runs: pd.DataFrame, folder: Path, tables: Sequence[ReportTable], pictures: Sequence[Picture]
 ) -> str:
     from jinja2 import Environment, StrictUndefined
 

@@ -11,7 +11,7 @@ from lightslab import InputError
 # The files that `write_report` makes with no options, and so can always make again.
 _REBUILDABLE = re.compile(
     r"runs\.csv|report\.html"
-    r"|(summary|comparisons|medians|solution-sizes|levels)\.(csv|md|tex)"
+    r"|(summary|comparisons|pooled|medians|solution-sizes|levels)\.(csv|md|tex)"
     r"|(runtime|solution-size|cactus|profile|scatter|phases|anytime)(-\d+)?\.(png|pdf)"
 )
 

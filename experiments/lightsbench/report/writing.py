@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from lightsbench.plan.design import each
 from lightsbench.plan.instances import GIVEN
-from lightsbench.record.frames import load, named_backend
+from lightsbench.record.frames import SETTING, load, named_backend, varying_columns
 from lightsbench.record.side_files import save_labels
 from lightsbench.record.store import Folder, record_path
 from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
@@ -27,10 +32,12 @@ from lightsbench.report.plots.versus import plot_cactus, plot_phases, plot_profi
 from lightsbench.report.statistics import summaries
 from lightsbench.report.statistics.comparing import compare
 from lightsbench.report.tables import layout
-from lightsbench.report.tables.markup import Table, markdown
+from lightsbench.report.tables.markup import ReportTable, markdown
 from lightsbench.report.text import printable
 from lightslab import InputError
 from lightslab.harness import spreadsheet_safe
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,24 @@ class Plot:
     x: str | None = None  # the column along its x axis
 
 
+@dataclass(frozen=True)
+class TableRecipe:
+    compute: Callable[[pd.DataFrame], pd.DataFrame]  # its statistics, from the runs
+    lay_out: Callable[[pd.DataFrame, str | None], ReportTable]  # those, for a width
+
+
+@contextmanager
+def _collecting_garbage_rarely() -> Iterator[None]:
+    """Figures are made of many small objects, and looking them over took a tenth of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_garbage_rarely()
 def write_report(
     folder: Folder,
     *,
@@ -51,12 +76,16 @@ def write_report(
     y: str | Iterable[str] = (),
     colour: str | None = None,
     marker: str | None = None,
+    only: str | Iterable[str] = (),
+    baseline: str | None = None,
 ) -> pd.DataFrame:
     """Write the report beside the record, and return its runs, with `labels` for their specs.
 
     `backends` restricts it to those specs. `labels` gives specs other names in tables and plots,
     and is saved with the folder. `width` is "column" or "page", for print. `x` is the column along
     the x axis, and each column of `y` gets a figure. `colour` and `marker` follow those columns.
+    `only` names the files to write, such as "summary.tex", "runtime" or "*.pdf". `baseline` is the
+    backend that the others are set against; by default, the one that solved most.
     """
     if width not in LAYOUTS:
         raise InputError(f"unknown width {width!r}: use column or page")
@@ -66,26 +95,54 @@ def write_report(
     if chosen := [named_backend(runs, spec) for spec in backends]:
         runs = runs[runs["backend"].isin(chosen)].reset_index(drop=True)
     _check_labels(runs)
-    plots = plots_of(runs, x, [y] if isinstance(y, str) else list(y or ()))
+    ranking = summaries.ranking(runs)
+    if baseline is not None:
+        ranking.sort(key=named_backend(runs, baseline).__ne__)
+    tables, plots = _tables_of(runs, x, ranking), plots_of(runs, x, list(each(y or ())), ranking)
+    wanted = _wanted_suffixes(only, tables, [plot.name for plot in plots])
     along_x = with_looks(along(runs, x), colour, marker)
     styled = with_looks(runs, colour, marker)
 
     if new_labels:
         save_labels(out, new_labels)
-    write_csv(runs.drop(columns="trace"), out / "runs.csv")
-    laid_out = _write_tables(runs, out, width or "page", x)
-    pictures = [
-        Picture(plot.name, plot.caption, png)
-        for plot in plots
-        for png in save_panels(
-            along_x if plot.x == x else styled, plot.draw, out / plot.name, width, plot.x
-        )
+    if wanted["runs"]:
+        write_csv(runs.drop(columns="trace"), out / "runs.csv")
+    laid_out = [
+        _write_table(table, runs, out / name, wanted[name], width or "page")
+        for name, table in tables.items()
+        if wanted[name] or wanted["report"]
     ]
-    _write(out / "report.html", page_of(runs, out, laid_out, pictures))
+    pictures = []
+    for plot in plots:
+        if suffixes := wanted[plot.name] | wanted["report"]:
+            drawn = along_x if plot.x == x else styled
+            pngs = save_panels(drawn, plot.draw, out / plot.name, width, plot.x, suffixes)
+            pictures += [Picture(plot.name, plot.caption, png) for png in pngs]
+    if wanted["report"]:
+        _write(out / "report.html", page_of(runs, out, laid_out, pictures))
     return runs.assign(backend=_own_names(runs))
 
 
-def plots_of(runs: pd.DataFrame, x: str, measures: list[str]) -> list[Plot]:
+def _wanted_suffixes(
+    only: str | Iterable[str], tables: Iterable[str], plots: Iterable[str]
+) -> dict[str, set[str]]:
+    """For each name in the report, the kinds of file that are to be written."""
+    offered = {"runs": ["csv"], "report": ["html"]}
+    offered |= {name: ["csv", "md", "tex"] for name in tables}
+    offered |= {name: ["png", "pdf"] for name in plots}
+    files = [(name, suffix) for name, suffixes in offered.items() for suffix in suffixes]
+    wanted: dict[str, set[str]] = {name: set() for name in offered}
+    for pattern in list(each(only or ())) or ["*"]:
+        fitting = [file for file in files if pattern == file[0] or fnmatch(".".join(file), pattern)]
+        if not fitting:
+            names = ", ".join(f"{name}.{'/'.join(kinds)}" for name, kinds in offered.items())
+            raise InputError(f"this report has no file {pattern!r}: it has {names}")
+        for name, suffix in fitting:
+            wanted[name].add(suffix)
+    return wanted
+
+
+def plots_of(runs: pd.DataFrame, x: str, measures: list[str], ranking: list[str]) -> list[Plot]:
     """The figures of a report, in the order of its page."""
     against, excess = f"against {axis_title(x)}", _shows_excess(runs)
     sizes = "excess over the minimum" if excess else "solution size, beside the known minimum,"
@@ -104,8 +161,8 @@ def plots_of(runs: pd.DataFrame, x: str, measures: list[str]) -> list[Plot]:
         Plot("profile", "Performance profile: higher and further left is better.", plot_profile),
         Plot(
             "scatter",
-            "Each backend against the one that solved most. Above the diagonal is slower.",
-            plot_scatter,
+            "Each backend against the baseline. Above the diagonal is slower.",
+            partial(_scatter_against_first, ranking),
         ),
         Plot("phases", "Time to solve against time to build the model, by run.", plot_phases),
     ]
@@ -116,6 +173,10 @@ def plots_of(runs: pd.DataFrame, x: str, measures: list[str]) -> list[Plot]:
         caption = f"{axis_title(y).capitalize()} {against}."
         plots.append(Plot(re.sub(r"[^\w.-]", "_", y), caption, partial(plot_measure, x=x, y=y), x))
     return plots
+
+
+def _scatter_against_first(ranking: list[str], runs: pd.DataFrame, ax: Any, legend: bool) -> None:
+    plot_scatter(runs, ax, min(runs["backend"].unique(), key=ranking.index), legend=legend)
 
 
 def terminal_text(runs: pd.DataFrame) -> str:
@@ -129,42 +190,53 @@ def terminal_text(runs: pd.DataFrame) -> str:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Unrounded, with counts as whole numbers, and with no text that a spreadsheet would run."""
-    safe = frame.copy()
-    for name, column in frame.items():
-        if column.dtype.kind == "O":
-            safe[name] = column.map(lambda cell: spreadsheet_safe(str(cell)), na_action="ignore")
-        elif column.dtype.kind == "f" and _all_whole(column.dropna()):
-            safe[name] = column.astype("Int64")
+    safe = pd.DataFrame({name: _for_csv(column) for name, column in frame.items()})
     safe.to_csv(path, index=False, lineterminator="\n", errors="replace")
 
 
-def _write_tables(runs: pd.DataFrame, out: Path, width: str, x: str) -> list[Table]:
-    """Each as CSV, Markdown and LaTeX. Only the LaTeX is narrowed to a column."""
+def _tables_of(runs: pd.DataFrame, x: str, ranking: list[str]) -> dict[str, TableRecipe]:
+    """The tables of a report, in the order of its page."""
     if is_measured(x) or x.startswith(OPTION):  # neither gives every backend the same columns
         x = "n"
-    named = runs.assign(backend=_own_names(runs))
-    summary, tests = summaries.summary(named), compare(named)
-    ranking = _shortened(summary, runs)
-    parts: dict[str, tuple[pd.DataFrame, Callable[[pd.DataFrame, str], Table]]] = {
-        "summary": (summary, partial(layout.summary_table, on_labels=left_unsaid(runs))),
-        "comparisons": (tests, lambda frame, _: layout.comparisons_table(frame, ranking)),
-        "medians": (summaries.medians(named, x=x), partial(layout.medians_table, x=x)),
-        "solution-sizes": (
-            summaries.solution_sizes(named, x=x),
-            partial(layout.solution_sizes_table, x=x),
+    labels = labels_of(runs)
+
+    def tests_table(tests: pd.DataFrame, _: str | None) -> ReportTable:
+        return layout.comparisons_table(tests, [labels[spec] for spec in ranking])
+
+    tables = {
+        "summary": TableRecipe(
+            summaries.summary, partial(layout.summary_table, on_labels=left_unsaid(runs))
         ),
+        "comparisons": TableRecipe(compare, tests_table),
     }
+    if varying_columns(runs, SETTING) and len(ranking) > 1:
+        tables["pooled"] = TableRecipe(partial(compare, pooled=True), tests_table)
+    tables["medians"] = TableRecipe(
+        partial(summaries.medians, x=x), partial(layout.medians_table, x=x)
+    )
+    tables["solution-sizes"] = TableRecipe(
+        partial(summaries.solution_sizes, x=x), partial(layout.solution_sizes_table, x=x)
+    )
     if (runs["kind"] == GIVEN).any():
-        parts["levels"] = summaries.levels(named), lambda frame, _: layout.levels_table(frame)
-    notes = "".join(f"{markdown(line)}\n\n" for line in alarms_of(runs) + remarks_on(runs))
-    laid_out = []
-    for name, (frame, lay_out) in parts.items():
-        write_csv(frame, out / f"{name}.csv")
-        table, printed = (lay_out(_shortened(frame, runs), each) for each in ("page", width))
-        _write(out / f"{name}.md", (notes if name == "summary" else "") + table.markdown())
-        _write(out / f"{name}.tex", printed.latex(width))
-        laid_out.append(table)
-    return laid_out
+        tables["levels"] = TableRecipe(summaries.levels, lambda rows, _: layout.levels_table(rows))
+    return tables
+
+
+def _write_table(
+    recipe: TableRecipe, runs: pd.DataFrame, stem: Path, suffixes: set[str], width: str
+) -> ReportTable:
+    """Return it as it is on a screen. Only the LaTeX is fitted to a width."""
+    frame = recipe.compute(runs.assign(backend=_own_names(runs)))
+    labelled = _shortened(frame, runs)
+    table = recipe.lay_out(labelled, None)
+    if "csv" in suffixes:
+        write_csv(frame, stem.with_suffix(".csv"))
+    if "md" in suffixes:
+        notes = alarms_of(runs) + remarks_on(runs) if stem.name == "summary" else []
+        _write(stem.with_suffix(".md"), "\n\n".join([*map(markdown, notes), table.markdown()]))
+    if "tex" in suffixes:
+        _write(stem.with_suffix(".tex"), recipe.lay_out(labelled, width).latex(width))
+    return table
 
 
 def _relabelled(runs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
@@ -202,8 +274,14 @@ def _shows_excess(runs: pd.DataFrame) -> bool:
     return runs["backend"].nunique() >= MANY_BACKENDS and bool(runs["excess"].notna().any())
 
 
-def _all_whole(numbers: pd.Series[float]) -> bool:
-    return bool(((numbers.abs() < 2**53) & (numbers.round() == numbers)).all())
+def _for_csv(column: pd.Series[Any]) -> pd.Series[Any]:
+    if column.dtype.kind == "O":
+        return column.map(lambda cell: spreadsheet_safe(str(cell)), na_action="ignore")
+    if column.dtype.kind != "f":
+        return column
+    numbers = column.dropna().to_numpy()
+    are_whole = ((abs(numbers) < 2**53) & (numbers.round() == numbers)).all()
+    return column.astype("Int64") if are_whole else column
 
 
 def _write(path: Path, text: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from lightsbench.report.tables.markup import Section, Table
+from lightsbench.report.tables.markup import ReportTable, Section
 from lightsbench.report.writing import write_csv
 from lightsbench.run.machines import machine_name, this_machine
 from lightsbench.studies.benchmarks import (
@@ -42,7 +42,9 @@ def main(out: Path) -> None:
     records = [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in ratios]
     write_csv(pd.DataFrame(records), out / "speed.csv")
     section = Section(machine_name(this_machine()), [HEADER], [row(each) for each in ratios])
-    table = Table("Speed", [section], "Wall-clock times of whole calls, with board caches cold.")
+    table = ReportTable(
+        "Speed", [section], "Wall-clock times of whole calls, with board caches cold."
+    )
     (out / "speed.md").write_text(table.markdown(), encoding="utf-8")
     click.echo(table.text())
 

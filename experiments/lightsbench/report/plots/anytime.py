@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lightsbench.record.anytime import Trace, best_costs
+from lightsbench.record.anytime import Trace, best_costs, has_no_answer
 from lightsbench.report.plots.axes import (
     DOTTED,
+    NO_PUZZLE_HAS_AN_ANSWER,
     THIN,
     Style,
     axes_or_new,
@@ -52,7 +53,8 @@ def plot_anytime(
     if not one_puzzle:
         traced = traced[traced["_best"] > 0]
     if not any(map(len, traced["trace"])):
-        remark(ax, "no run recorded an answer or a bound")
+        no_trace = "no run recorded an answer or a bound"
+        remark(ax, NO_PUZZLE_HAS_AN_ANSWER if has_no_answer(runs).all() else no_trace)
         return finish_axes(ax, all_series(runs), "seconds", "cost", legend)
     series, moments = all_series(traced), _moments(traced)
     for each in series:

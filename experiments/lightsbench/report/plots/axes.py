@@ -26,6 +26,7 @@ BAND: Style = {
     "alpha": 0.25,
     "solid_capstyle": "butt",
 }
+NO_PUZZLE_HAS_AN_ANSWER = "every puzzle is infeasible or unsolvable"
 _NARROW_INCHES = 4.5  # a legend would hide the data of a narrower figure
 _ENTRIES_INSIDE = 5
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -66,6 +67,10 @@ def finish_axes(
     if legend and ax.get_legend_handles_labels()[1]:
         ax.legend(fontsize="small", **_legend_place(ax, len(series)))
     return ax
+
+
+def has_top_scale(ax: Axes) -> bool:
+    return bool(ax.child_axes)  # type: ignore[attr-defined]
 
 
 def remark(ax: Axes, text: str) -> None:
@@ -120,6 +125,6 @@ def _log_ticks(axis: Axis) -> None:
     from matplotlib import ticker
 
     low, high = axis.get_view_interval()
-    steps = range(1, 10) if high < 5 * low else (1, 2, 5) if high < 300 * low else (1,)
-    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=12))
+    steps = range(1, 10) if high < 3 * low else (1, 2, 5) if high < 60 * low else (1,)
+    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=8))
     axis.set_minor_locator(ticker.NullLocator())

@@ -6,6 +6,8 @@ In all plots, `colour` and `marker` name the columns that these follow, such as 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +19,8 @@ from lightsbench.report.columns import along, axis_title, check_numeric, is_meas
 from lightsbench.report.plots.axes import (
     BAND,
     DOTTED,
+    NO_PUZZLE_HAS_AN_ANSWER,
+    Style,
     axes_or_new,
     finish_axes,
     grey_marker,
@@ -33,6 +37,9 @@ if TYPE_CHECKING:
 
 _LOG_SPAN = 12  # values that differ by more than this factor go on a log axis
 _INTERVAL = "95% interval"
+_BRIDGE: Style = {"linestyle": "-", "linewidth": 1, "alpha": 0.3, "marker": "o", "markersize": 9}
+_GAP = grey_marker("x")
+_NO_ANSWER: Style = {"color": GREY, "linestyle": "-.", "linewidth": 0.8}
 _FAILURE_MARKERS = {"other failure": "x", "skipped": "_"}
 
 
@@ -48,18 +55,19 @@ def plot_runtime(
     """Median time against `x`, in the band of its 95% interval.
 
     Above the dotted limit, a hollow marker shows a size with a time-out, a cross another failure,
-    and a dash a skipped size. The nullity stands along the top wherever it is not 0.
+    and a dash a skipped size. A faint line leads up there where the median itself is unsolved.
+    The nullity stands along the top wherever it is not 0.
     """
     if is_measured(x):
         return plot_measure(runs, ax, y="seconds", legend=legend, x=x, colour=colour, marker=marker)
     runs = with_looks(along(runs, x), colour, marker)
     ax, series, keys = axes_or_new(ax), all_series(runs, across=x), {}
     ax.set_yscale("log")
-    ceiling = _ceiling(runs)
+    ceiling, medians = _ceiling(runs), {}
     for each in series:
         own = each.runs
         times = solved_seconds(own).groupby([own[x], own["puzzle_id"]]).median().groupby(level=0)
-        median = times.median().replace(math.inf, math.nan)
+        medians[id(each)] = median = times.median().replace(math.inf, math.nan)
         ax.plot(median.index, median, **each.look.line)
         limits = own["time_limit"].fillna(ceiling).groupby(own[x]).max()
         low, high = _median_intervals(times)
@@ -72,6 +80,9 @@ def plot_runtime(
         lane = (ceiling / floor) ** min(0.05, 0.45 / len(failing))
         for place, each in enumerate(failing, 1):
             _mark_failures(ax, each, x, ceiling * lane**place)
+            if (median := medians[id(each)]).isna().any():
+                _bridge_gaps(ax, each, median, ceiling * lane**place)
+                keys["median unsolved"] = _BRIDGE | {"color": GREY}
         for limit in runs["time_limit"].dropna().unique():
             ax.axhline(limit, **DOTTED)
             keys["time limit"] = DOTTED
@@ -122,7 +133,9 @@ def plot_measure(
     _x_axis(ax, runs, x)
     if not series:
         remark(ax, f"no run gives its {axis_title(y)}")
-    elif _spans_decades(runs[y]):
+    elif not is_measured(x) and _mark_gaps(ax, series, x, y):
+        keys["not reported"] = _GAP
+    if _spans_decades(runs[y]):
         _log_y(ax, runs[y])
     return finish_axes(ax, series or everyone, axis_title(x), axis_title(y), legend, keys)
 
@@ -142,12 +155,18 @@ def plot_solution_size(
     Where buttons have costs, it shows the cost of the presses.
     """
     runs = with_looks(along(runs, x), colour, marker)
-    runs = runs.assign(_answerable=~has_no_answer(runs))
-    ax, series, keys = axes_or_new(ax), all_series(runs, across=x), {}
     column = "excess" if excess else "cost"
+    runs = runs.assign(
+        _answerable=~has_no_answer(runs), _size=runs[column].where(runs["verdict"] != Verdict.WRONG)
+    )
+    ax, keys = axes_or_new(ax), {}
+    series = [
+        replace(each, runs=each.runs[each.runs["_answerable"]]) for each in all_series(runs, x)
+    ]
+    answerable = runs["_answerable"].groupby(runs[x]).any()
     for each in series:
-        own = each.runs[each.runs["_answerable"]]
-        costs = own[column].where(own["verdict"] != Verdict.WRONG).groupby(own[x])
+        own = each.runs
+        costs = own["_size"].groupby(own[x])
         mean, complete = costs.mean(), costs.count() == costs.size()
         ax.plot(mean.index, mean.where(complete), **each.look.line)
         if len(partial := mean[~complete].dropna()):  # of other puzzles than the other means
@@ -165,8 +184,14 @@ def plot_solution_size(
             ax.plot(minima.index, minima, zorder=3, **keys["mean minimum"])
     _x_axis(ax, runs, x)
     if runs[column].isna().all():
-        remark(ax, "no solution to show")
-    elif ax.get_xscale() == "log" and runs[column].max() > 0:
+        remark(ax, "no solution to show" if answerable.any() else NO_PUZZLE_HAS_AN_ANSWER)
+    else:
+        if _mark_gaps(ax, series, x, "_size"):
+            keys["no answer, or no known minimum" if excess else "no answer found"] = _GAP
+        for place in answerable.index[~answerable]:
+            ax.axvline(place, **_NO_ANSWER)
+            keys["every puzzle infeasible"] = _NO_ANSWER
+    if ax.get_xscale() == "log" and runs[column].max() > 0:
         _log_y(ax, runs[column])
     unit = "presses" if runs["cost"].equals(runs["count"]) else "cost"
     ylabel = f"{unit} above the minimum" if excess else unit
@@ -224,6 +249,23 @@ def _mark_failures(ax: Axes, series: Series, x: str, height: float) -> None:
         ax.plot(places, np.full(len(places), height), **style)
 
 
+def _bridge_gaps(ax: Axes, series: Series, median: pd.Series[float], height: float) -> None:
+    """Carry the line on through the lane of failures, so that it does not merely break off."""
+    style = _BRIDGE | {"color": series.look.colour, "markevery": list(median.isna())}
+    ax.plot(median.index, median.fillna(height), zorder=1, **style)
+
+
+def _mark_gaps(ax: Axes, series: Sequence[Series], x: str, y: str) -> bool:
+    """Mark along the top, in a lane for each line, where it has no value; and say if any lacks."""
+    gaps = [(each, set(each.runs[x]) - set(each.runs[x][each.runs[y].notna()])) for each in series]
+    gaps = [(each, sorted(places)) for each, places in gaps if places]
+    for lane, (each, places) in enumerate(gaps):
+        heights = np.full(len(places), 0.97 - lane * min(0.045, 0.2 / len(gaps)))
+        style = _GAP | {"color": each.look.colour}
+        ax.plot(places, heights, transform=ax.get_xaxis_transform(), **style)
+    return bool(gaps)
+
+
 def _x_axis(ax: Axes, runs: pd.DataFrame, x: str) -> None:
     from matplotlib import ticker
 
@@ -240,7 +282,7 @@ def _x_axis(ax: Axes, runs: pd.DataFrame, x: str) -> None:
     else:
         margin = (high - low or abs(high)) / 25
         ax.set_xlim(low - margin, high + margin)
-    if x == "n":
+    if x == "n" and runs["nullity"].max() > 0:
         _nullities_on_top(ax, runs)
 
 
@@ -264,5 +306,4 @@ def _nullities_on_top(ax: Axes, runs: pd.DataFrame) -> None:
     top = ax.secondary_xaxis("top")
     top.set_xticks(list(labels), list(labels.values()), fontsize="small", color=GREY)
     top.set_xticks([], minor=True)
-    everywhere = runs["nullity"].eq(0).all()
-    top.set_xlabel("nullity 0" if everywhere else "nullity, if not 0", fontsize="small", color=GREY)
+    top.set_xlabel("nullity, if not 0", fontsize="small", color=GREY)

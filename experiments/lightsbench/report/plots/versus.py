@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lightsbench.record.frames import named_backend
+from lightsbench.record.frames import TRIAL, named_backend
 from lightsbench.report.plots.axes import (
     DOTTED,
     THIN,
@@ -27,9 +27,10 @@ from lightsbench.report.plots.styles import (
 from lightsbench.report.statistics.summaries import (
     SHORTEST,
     VIRTUAL_BEST,
-    instance_seconds,
     is_solved,
+    ranking,
     shared,
+    solved_seconds,
 )
 
 if TYPE_CHECKING:
@@ -109,7 +110,7 @@ def plot_scatter(
     on a dotted line are instances that one of the two, or both, did not solve.
     """
     ax = axes_or_new(ax)
-    x = _leader(runs) if x is None else named_backend(runs, x)
+    x = ranking(runs)[0] if x is None else named_backend(runs, x)
     y = None if y is None else named_backend(runs, y)
     longest = runs["time_limit"].fillna(runs["seconds"]).max()
     unsolved = 2 * longest if longest > 0 else 1.0
@@ -155,10 +156,11 @@ def plot_phases(
 
 def _shared_times(series: list[Series]) -> pd.DataFrame:
     """Instances down and backends across; infinite where unsolved."""
-    common = shared(pd.concat([each.runs for each in series]))
+    needed = [*TRIAL, "backend", "seconds", "verdict"]
+    common = shared(pd.concat([each.runs[needed] for each in series]))
+    times = solved_seconds(common).groupby([common["puzzle_id"], common["backend"]]).median()
     names = [each.backend for each in series]
-    times = {name: instance_seconds(common[common["backend"] == name]) for name in names}
-    return pd.DataFrame(times).clip(lower=SHORTEST)
+    return times.unstack().reindex(columns=names).clip(lower=SHORTEST)
 
 
 def _shared_words(totals: list[int]) -> str:
@@ -195,9 +197,3 @@ def _square(ax: Axes, times: pd.Series[float], longest: float) -> None:
     low = min(high / 20, max(SHORTEST, times.min() if times.notna().any() else high) / 2)
     ax.set(xlim=(low, high), ylim=(low, high), xscale="log", yscale="log")
     ax.plot([low, high], [low, high], zorder=1, **THIN)
-
-
-def _leader(runs: pd.DataFrame) -> str:
-    solved = is_solved(runs)
-    merits = pd.DataFrame({"unsolved": -solved.astype(int), "seconds": runs["seconds"] * solved})
-    return str(merits.groupby(runs["backend"]).sum().sort_values(["unsolved", "seconds"]).index[0])

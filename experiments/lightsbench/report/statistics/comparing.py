@@ -17,6 +17,7 @@ from lightsbench.report.statistics.intervals import mean_difference_interval
 from lightsbench.report.statistics.summaries import SHORTEST, is_solved, summary
 from lightslab import InputError
 
+_MOST_EXACT = 50  # instances; beyond, the normal law is as good
 _SCORES = ["solved", "runs", "par2"]
 _RESULTS = [
     *("instances", "wins", "losses", "ties", "ratio", "ratio_low", "ratio_high"),
@@ -51,7 +52,7 @@ def compare(
     rows = []
     for values, group in groups:
         shared = dict(zip(keys, values, strict=True))
-        by_backend = group.pivot_table("log", "trial", "backend")
+        by_backend = group.groupby(["trial", "backend"])["log"].mean().unstack()
         unit = group.groupby("trial")["target_id" if pooled else "puzzle_id"].first()
         for first, second in pairs:
             if first in by_backend and second in by_backend:
@@ -106,7 +107,8 @@ def _log_seconds(runs: pd.DataFrame, by: str | None) -> pd.DataFrame:
     limit = runs["time_limit"].fillna(math.inf)
     seconds = runs["seconds"].where(is_solved(runs), limit).clip(lower=SHORTEST)
     trials = runs.groupby([*SETTING, *TRIAL], dropna=False).ngroup()
-    return runs.assign(log=np.log(seconds), trial=trials)
+    kept = {*SETTING, "backend", "puzzle_id", "target_id", by or "backend"}
+    return runs[sorted(kept)].assign(log=np.log(seconds), trial=trials)
 
 
 def _differences(
@@ -119,15 +121,27 @@ def _differences(
 
 
 def _signed_rank_test(differences: NDArray[np.float64], first: str, second: str) -> Json:
-    from scipy import stats
-
-    untied = np.nan_to_num(differences[differences != 0])
+    untied = differences[differences != 0]
+    ranks = pd.Series(np.abs(untied)).rank().to_numpy()
     # The test's own statistic gives the direction. The ratio may point the other way.
-    signed_ranks = np.sign(untied) @ stats.rankdata(np.abs(untied))
-    faster = first if signed_ranks < 0 else second if signed_ranks > 0 else None
-    p_value = stats.wilcoxon(untied).pvalue if len(untied) else 1.0
+    signed_sum = np.sign(untied) @ ranks
+    faster = first if signed_sum < 0 else second if signed_sum > 0 else None
+    p_value = _chance_of_as_large(signed_sum, ranks)
     with np.errstate(invalid="ignore"):
         ratios = np.exp([differences.mean(), *mean_difference_interval(differences)])
     wins, losses = int((untied < 0).sum()), int((untied > 0).sum())
     counts = len(differences), wins, losses, len(differences) - len(untied)
     return dict(zip(_RESULTS, [*counts, *ratios, faster, p_value], strict=True))
+
+
+def _chance_of_as_large(signed_sum: float, ranks: NDArray[np.float64]) -> float:
+    """If each rank's sign were a toss of a coin. SciPy's test takes longer to import than all
+    the tables take to make, and is not exact where ranks tie.
+    """
+    if len(ranks) > _MOST_EXACT:
+        return math.erfc(abs(signed_sum) / math.sqrt(2 * (ranks**2).sum()))
+    chances = np.ones(1)  # of each sum of the positive ranks, in halves, since tied ranks are means
+    for halves in (2 * ranks).astype(int):
+        chances = (np.r_[chances, np.zeros(halves)] + np.r_[np.zeros(halves), chances]) / 2
+    smaller_side = round(ranks.sum() - abs(signed_sum))
+    return min(1.0, 2 * float(chances[: smaller_side + 1].sum()))

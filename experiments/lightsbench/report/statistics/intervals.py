@@ -21,12 +21,12 @@ FEWEST_TELLING = 6  # for an interval that takes its width from the spread of th
 
 def median_interval(values: ArrayLike) -> Interval:
     """Two of the values. Each is below the median by the toss of a coin, whatever their law."""
-    from scipy.special import bdtr
-
     ranked = np.sort(values)
     count = len(ranked)
     if count < FEWEST_INSTANCES:
         return NO_INTERVAL
+    from scipy.special import bdtr
+
     chance_of_at_most = bdtr(np.arange(count), count, 0.5)
     rank = max(1, int((chance_of_at_most <= TAIL).sum()))
     return float(ranked[rank - 1]), float(ranked[-rank])

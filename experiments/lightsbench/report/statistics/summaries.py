@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from lightsbench.plan.instances import GIVEN
-from lightsbench.plan.recipes import Json
-from lightsbench.record.frames import SETTING, TRIAL, by_setting, setting_columns
+from lightsbench.record.frames import SETTING, TRIAL, check_not_empty, setting_columns
 from lightsbench.report.columns import along
 from lightsbench.report.statistics.intervals import bounded_mean_interval, median_interval
 from lightsbench.run.certifying import PROOFS
@@ -40,19 +39,25 @@ def summary(runs: pd.DataFrame, *, shift: float = SHIFT_SECONDS) -> pd.DataFrame
     if not shift > 0:
         raise InputError(f"the shift must be a number of seconds above 0, not {shift!r}")
     check_names(runs["backend"])
-    parts = []
-    for setting, group in by_setting(runs):
-        common = shared(group)
-        part = _counts(group, ["backend"]).join(_presses(group, ["backend"]))
-        if len(part) > 1 and len(common):
-            best = virtual_best(common).assign(backend=VIRTUAL_BEST)
-            part = pd.concat([part, _counts(best, ["backend"])])
-            common = pd.concat([common, best], ignore_index=True)
-        scores = [_scores(common[common["backend"] == name], shift) for name in part.index]
-        labels = pd.DataFrame(setting, part.index)
-        part = pd.concat([labels, part, pd.DataFrame(scores, part.index)], axis=1)
-        parts.append(part.assign(over_best=part["par2"] / part["par2"].get(VIRTUAL_BEST, math.nan)))
-    return pd.concat(parts).reset_index()
+    check_not_empty(runs)
+    settings = runs.groupby(SETTING, dropna=False).ngroup()
+    runs, keys = runs.assign(_setting=settings, _is_best=False), ["_setting", "_is_best", "backend"]
+    common = shared(runs, within=["_setting"])
+    has_rivals = common.groupby("_setting")["backend"].transform("nunique") > 1
+    best = virtual_best(common[has_rivals]).assign(backend=VIRTUAL_BEST, _is_best=True)
+    everyone = pd.concat([runs, best], ignore_index=True)
+    table = pd.concat(
+        [
+            everyone.drop_duplicates(keys).set_index(keys)[SETTING],
+            _counts(everyone, keys),
+            _presses(runs, keys),
+            _scores(pd.concat([common, best], ignore_index=True), keys, shift),
+        ],
+        axis=1,
+    ).sort_index()
+    table = table.assign(shared=table["shared"].fillna(0).astype(int), shift=shift).reset_index()
+    of_best = table["par2"].where(table["_is_best"]).groupby(table["_setting"]).transform("max")
+    return table.assign(over_best=table["par2"] / of_best).drop(columns=keys[:2])
 
 
 def medians(runs: pd.DataFrame, *, x: str = "n") -> pd.DataFrame:
@@ -135,20 +140,26 @@ def solved_seconds(runs: pd.DataFrame) -> pd.Series[float]:
     return runs["seconds"].where(is_solved(runs), math.inf)
 
 
-def instance_seconds(runs: pd.DataFrame) -> pd.Series[float]:
-    """One backend's time on each puzzle: the median of its repetitions."""
-    return solved_seconds(runs).groupby(runs["puzzle_id"]).median()
+def shared(runs: pd.DataFrame, within: Sequence[str] = ()) -> pd.DataFrame:
+    """Of the runs of one setting, or of each value of `within`, those that every backend has."""
+    backends = runs["backend"]
+    entered = (
+        runs.groupby(list(within))["backend"].transform("nunique") if within else backends.nunique()
+    )
+    return runs[runs.groupby([*within, *TRIAL])["backend"].transform("nunique") == entered]
 
 
-def shared(runs: pd.DataFrame) -> pd.DataFrame:
-    """Of the runs of one setting, those that every backend has too."""
-    return runs[runs.groupby(TRIAL)["backend"].transform("nunique") == runs["backend"].nunique()]
+def ranking(runs: pd.DataFrame) -> list[str]:
+    """The backends over all settings: the one that solved most first, and then the quicker."""
+    solved = is_solved(runs)
+    merits = pd.DataFrame({"unsolved": -solved.astype(int), "seconds": runs["seconds"] * solved})
+    return list(merits.groupby(runs["backend"]).sum().sort_values(["unsolved", "seconds"]).index)
 
 
 def virtual_best(runs: pd.DataFrame) -> pd.DataFrame:
     """The fastest solved run of each puzzle and repetition or, failing that, a time-out."""
     ranked = runs.assign(_time=solved_seconds(runs), _other=runs["limit"] != Limit.TIME)
-    return ranked.sort_values(["_time", "_other"]).drop_duplicates(TRIAL)
+    return ranked.sort_values(["_time", "_other"]).drop_duplicates([*SETTING, *TRIAL])
 
 
 def _size_keys(x: str) -> list[str]:
@@ -205,17 +216,22 @@ def _presses(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     )
 
 
-def _scores(runs: pd.DataFrame, shift: float) -> Json:
-    def mean_and_interval(values: pd.Series[float], most: float) -> NDArray[np.float64]:
-        instances = values.groupby(runs["puzzle_id"]).mean()
-        return np.array([instances.mean(), *bounded_mean_interval(instances, most)])
-
-    solved, limit = is_solved(runs), runs["time_limit"].fillna(math.inf).max()
-    par2 = mean_and_interval(runs["seconds"].where(solved, 2 * limit), 2 * limit)
-    logs = (runs["seconds"].where(solved, limit) / shift).transform("log1p")
-    geometric = shift * np.expm1(mean_and_interval(logs, math.log1p(limit / shift)))
-    names = ("par2", "par2_low", "par2_high", "sgm", "sgm_low", "sgm_high")
-    scores = dict(zip(names, [*par2, *geometric], strict=True))
-    covered = {"shared": runs["puzzle_id"].nunique(), "shared_largest_n": runs["n"].max()}
-    integral = runs["primal_integral"].mean()
-    return covered | scores | {"shift": shift, "mean_primal_integral": integral}
+def _scores(runs: pd.DataFrame, keys: list[str], shift: float) -> pd.DataFrame:
+    solved, limit = is_solved(runs), runs["time_limit"].fillna(math.inf)
+    marked = runs.assign(
+        _par2=runs["seconds"].where(solved, 2 * limit),
+        _log=np.log1p(runs["seconds"].where(solved, limit) / shift),
+        _limit=limit,
+    )
+    instances = marked.groupby([*keys, "puzzle_id"])[["_par2", "_log", "_limit"]].mean()
+    rows = []
+    for _, own in instances.groupby(keys):
+        penalised, logs, (most, *_) = own.to_numpy().T
+        par2 = penalised.mean(), *bounded_mean_interval(penalised, 2 * most)
+        mean_log = logs.mean(), *bounded_mean_interval(logs, math.log1p(most / shift))
+        rows.append([*par2, *shift * np.expm1(mean_log)])
+    groups = marked.groupby(keys)
+    covered = groups.agg(shared=("puzzle_id", "nunique"), shared_largest_n=("n", "max"))
+    names = ["par2", "par2_low", "par2_high", "sgm", "sgm_low", "sgm_high"]
+    scores = covered.join(pd.DataFrame(rows, covered.index, names, dtype=float))
+    return scores.assign(shift=shift, mean_primal_integral=groups["primal_integral"].mean())

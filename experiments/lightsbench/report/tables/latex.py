@@ -19,11 +19,11 @@ _CHARACTER_POINTS = {
     ".,:[]il": 2.4,
     " -": 2.9,
     "()fjrst": 3.4,
-    "0123456789*/?–acegoz": 4.3,
+    "0123456789*/?–†acegoz": 4.3,
     "bdhknpquvxyS": 4.8,
     "+<=>mwABCDEFGHIJKLNOPRTUVXYZ": 7.1,
 }
-_AFTER_NUMBER = re.compile(r"(?<=[\d∞?]) (?=[\[(+](?![a-z]))")  # but not a unit, as in "PAR-2 (s)"
+_AFTER_NUMBER = re.compile(r"(?<=[\d∞?†]) (?=[\[(+](?![a-z]))")  # but not a unit, as in "PAR-2 (s)"
 _LONG_WORD = re.compile(r"\S{16}")
 # Breaks that TeX takes only if it must.
 _SECOND_CHOICE, _LAST_RESORT = r"\penalty100{}", r"\penalty999{}"
@@ -66,10 +66,13 @@ def breakable(text: str) -> str:
 
 
 def blocks(caption: str, header: Rows, rows: Rows, width: str) -> Iterator[str]:
-    """One tabular, or several where the columns do not fit the line. The first column wraps."""
-    columns = list(zip(*header, *rows, strict=True))
-    points = [max(map(_points, column)) + _GAP_POINTS for column in columns]
-    for chosen in _fitting_groups(points, LINE_POINTS[width] * (1 - _LEAST_FOR_NAMES)):
+    """One tabular if it fits the line, as it is or turned; else several. The first column wraps."""
+    points, groups = _fitted([*header, *rows], width)
+    turned = list(zip(*header, *rows, strict=True))
+    if len(groups) > 1 and len(_fitted(turned, width)[1]) == 1:
+        header, rows = turned[:1], turned[1:]
+        points, groups = _fitted(turned, width)
+    for chosen in groups:
         ems = sum(points[place] for place in chosen) / _POINTS_AN_EM
         for_names = rf"\dimexpr\linewidth-{ems:.2f}em\relax"
         heading = rf"{breakable(caption)}\par\smallskip" if caption else ""
@@ -89,14 +92,19 @@ def _word_breakable(text: str) -> str:
     return _LAST_RESORT.join(map(escaped, text)) if _LONG_WORD.search(text) else escaped(text)
 
 
-def _fitting_groups(points: list[float], room: float) -> list[list[int]]:
-    """The places of the columns after the first, as many at a time as there is room for."""
+def _fitted(rows: Rows, width: str) -> tuple[list[float], list[list[int]]]:
+    """Each column's width, and the places of those after the first, as many at a time as fit."""
+    columns = list(zip(*rows, strict=True))
+    points = [max(map(_points, column)) + _GAP_POINTS for column in columns]
+    # A name stays on one line if it is short, but a heading such as "share of lights" may wrap.
+    longest_name = max(map(_points, [*columns[0][1:], *columns[0][0].split()])) + _POINTS_AN_EM
+    room = LINE_POINTS[width] - min(longest_name, LINE_POINTS[width] * _LEAST_FOR_NAMES)
     groups: list[list[int]] = [[1]]
     for place in range(2, len(points)):
         if sum(points[each] for each in [*groups[-1], place]) > room:
             groups.append([])
         groups[-1].append(place)
-    return groups
+    return points, groups
 
 
 def _points(cell: str) -> float:

@@ -1,4 +1,4 @@
-"""`Table`: cells of plain text, set for a terminal, Markdown or LaTeX. Text always stays text."""
+"""Cells of plain text, set for a terminal, Markdown or LaTeX. Text always stays text."""
 
 from __future__ import annotations
 
@@ -23,25 +23,27 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     sections: list[Section]
     note: str
+    scope: str = ""  # what all the sections have in common
 
     def text(self) -> str:
-        blocks = []
+        blocks = [printable(self.scope)]
         for section in self.sections:
             header = ["\n".join(map(printable, each)) for each in zip(*section.header, strict=True)]
             rows = [[*map(printable, row)] for row in section.rows]
-            blocks.append(f"{printable(section.caption)}\n{_aligned(header, rows, 'simple')}")
-        return "\n\n".join(blocks)
+            caption = f"{printable(section.caption)}\n" if section.caption else ""
+            blocks.append(caption + _aligned(header, rows, "simple"))
+        return "\n\n".join(filter(None, blocks))
 
     def markdown(self) -> str:
-        blocks = [f"## {self.title}"]
+        blocks = [f"## {self.title}", markdown(self.scope)]
         for section in self.sections:
             header, *rows = ([*map(markdown, row)] for row in (*section.header, *section.rows))
             blocks += [markdown(section.caption), _aligned(header, rows, "pipe")]
-        return "\n\n".join([*blocks, markdown(self.note)]) + "\n"
+        return "\n\n".join(filter(None, [*blocks, markdown(self.note)])) + "\n"
 
     def latex(self, width: str = "page") -> str:
         r"""For `\input`, in a line as wide as a "column" or a "page"."""
@@ -49,7 +51,8 @@ class Table:
         lines.append(r"\renewcommand{\arraystretch}{1.1}")
         for section in self.sections:
             lines += latex.blocks(section.caption, section.header, section.rows, width)
-        note = rf"\noindent\raggedright {latex.breakable(self.note)}\par\medskip\endgroup"
+        words = f"{self.scope} {self.note}".strip()
+        note = rf"\noindent\raggedright {latex.breakable(words)}\par\medskip\endgroup"
         return "\n".join([*lines, note, ""])
 
 
