@@ -78,18 +78,21 @@ def is_running(pid):
 
 def test_where_the_algebra_leads_it_is_gf2_fast_and_starts_nothing(tmp_path):
     program = f"""
-import sys
+import pathlib, sys
 from lightslab import *
 
+proof = pathlib.Path({str(tmp_path / "proof")!r})
 for puzzle, options in [
     (Puzzle.all_on(Board.grid(19)), {{}}),
     (Puzzle.all_on(Board.grid(4, wrap=True), ignore=[1], rules=[Rule(at_most=9)]), {{}}),
     (Puzzle.random(Board.grid(19), 1, ignore=range(1, 200)), {{"minimal": False}}),
-    (Puzzle.all_on(Board.grid(5), ignore=[1]), {{"checkpoint": {str(tmp_path / "proof")!r}}}),
+    (Puzzle.all_on(Board.grid(5), ignore=[1]), {{"checkpoint": proof}}),
     (Puzzle(Board.grid(4), [1], ignore=[16]), {{}}),
     (Puzzle(Board.grid(2), rules=[Rule([1], at_least=1), Rule([1], at_most=0)]), {{}}),
 ]:
-    results = solve(puzzle, **options), solve(puzzle, "gf2-fast", **options)
+    results = [solve(puzzle, **options)]
+    proof.unlink(missing_ok=True)
+    results.append(solve(puzzle, "gf2-fast", **options))
     shown = {{(r.status, r.presses, r.witness, r.backend, r.method, r.limit) for r in results}}
     assert len(shown) == 1, results
 assert "lightslab.runtime.isolation" not in sys.modules

@@ -10,7 +10,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from tempfile import NamedTemporaryFile
 from threading import Lock
@@ -37,9 +37,6 @@ from lightslab.result import Claim, Limit
 TOLERANCE = 1e-6  # how far both engines let a variable stray from a whole number or a constraint
 MAX_RULE_WEIGHT = 100_000  # a tenth of 1 / TOLERANCE
 _HIGHS_SOLUTION = re.compile(r"# Columns -?([0-9]+)\n((?: .*\n)*)")
-# Threads and presolve, to be tried in turn while HiGHS fails. It fixes its threads once in a
-# process, and then takes only that number, or 0. Its presolve can yield a false "solution".
-_HIGHS_TRIES = (1, "choose"), (0, "choose"), (0, "off")
 _one_muting_at_a_time = Lock()
 
 
@@ -176,10 +173,13 @@ class _InMathOpt(Encoded):
             raise
 
     def _run_highs(self) -> Any:
-        for threads, presolve in _HIGHS_TRIES[:-1]:
-            with suppress(BackendFailed):
-                return self._try_highs(threads, presolve)
-        return self._try_highs(*_HIGHS_TRIES[-1])
+        """HiGHS fails where its presolve yields a false "solution". It also fixes its threads once
+        in a process, and fails if it is later asked for another number than that, or 0.
+        """
+        try:
+            return self._try_highs(threads=1, presolve="choose")
+        except BackendFailed:
+            return self._try_highs(threads=0, presolve="off")
 
     def _try_highs(self, threads: int, presolve: str) -> Any:
         """MathOpt has no callbacks for HiGHS, so its bound is known only at the end.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from lightslab.backends.base import Backend
 from lightslab.backends.gf2_fast import Gf2Fast
@@ -14,10 +14,15 @@ from lightslab.board import Board, plain_grid_of
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
 from lightslab.runtime.deadline import running
-from lightslab.runtime.task import OutOfTime, Task
+from lightslab.runtime.task import Task
 from lightslab.search import cheapest
 
+if TYPE_CHECKING:
+    from lightslab.solving.auto.race import Race
+
 MAX_RACE_BUTTONS = 200**2  # past this, a general solver takes gigabytes and gets nowhere
+_POLYTOPE = "cpsat:encoding=polytope"
+_POLYTOPE_LEADS_FROM = 20**2  # buttons, under rules; as in the `frontier` study
 
 
 class Auto(Backend):
@@ -48,12 +53,17 @@ class Auto(Backend):
         self.algebra.check_size(board)
 
     def rivals(self, puzzle: Puzzle) -> Sequence[Backend]:
-        """The general solvers that suit a puzzle, by the `frontier` study."""
-        if puzzle.board.states > 2:
-            return [get_backend("cpsat")]
-        if puzzle.rules or puzzle.costs:
-            return [get_backend("maxsat"), get_backend("cpsat:encoding=polytope")]
-        return [get_backend("maxsat")]
+        """The general solvers that suit a puzzle, the likeliest winner first."""
+        board = puzzle.board
+        if board.states > 2:
+            specs = ["cpsat"]
+        elif not puzzle.rules and not puzzle.costs:
+            specs = ["maxsat"]
+        elif puzzle.rules and board.button_count >= _POLYTOPE_LEADS_FROM:
+            specs = [_POLYTOPE, "maxsat"]
+        else:
+            specs = ["maxsat", _POLYTOPE]
+        return [get_backend(spec) for spec in specs]
 
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
         if not may_race(puzzle, task):
@@ -62,31 +72,28 @@ class Auto(Backend):
         from lightslab.solving.auto.race import Race
 
         def solve_by_algebra(own_task: Task) -> Claim:
-            seconds = self._proof_seconds(puzzle, own_task)
-            if seconds is None:
-                race.call_rivals()
-            elif seconds > self.quick_seconds:
-                race.call_rivals(seconds <= self.algebra.cost_model.proof_budget_seconds)
+            self._call_rivals_unless_quick(race, puzzle, own_task)
             return self.algebra.solve(puzzle, own_task)
 
         race = Race(puzzle, task, self.algebra, lambda: self.rivals(puzzle))
         return race.run(solve_by_algebra, self.patience_seconds)
 
-    def _proof_seconds(self, puzzle: Puzzle, task: Task) -> float | None:
-        """The algebra's estimate, or None if even that is not quick to come by.
+    def _call_rivals_unless_quick(self, race: Race, puzzle: Puzzle, task: Task) -> None:
+        """The estimate plans the proof, which is kept, and a plan that is slow is no quick proof.
 
-        This thread's own time counts, so neither a busy machine nor Numba's import decides.
+        This thread's own time counts, so that neither a busy machine nor Numba's import decides.
         """
         due = time.thread_time() + self.quick_seconds
 
-        def give_up_when_due() -> None:
-            task.check()
+        def call_rivals_when_due() -> None:
             if time.thread_time() > due:
-                raise OutOfTime
+                race.call_rivals()
+            task.check()
 
-        with suppress(OutOfTime), running(Task(poll=give_up_when_due)):
-            return cheapest.proof_seconds(puzzle, self.algebra.cost_model)
-        return None
+        with running(Task(poll=call_rivals_when_due)):
+            seconds = cheapest.proof_seconds(puzzle, self.algebra.cost_model)
+        if seconds > self.quick_seconds:
+            race.call_rivals()
 
 
 def may_race(puzzle: Puzzle, task: Task) -> bool:

@@ -24,9 +24,9 @@ from lightslab.runtime.task import Progress, Task
 from lightslab.solving.auto.runners import Dismissed, Rival, Runner
 from lightslab.solving.auto.standings import Standings
 
-HEAD_START_SECONDS = 0.1  # the algebra's shortcuts often finish in this, whatever it expects
-EARLY_SECONDS = 3.0  # a rival that wins at all mostly does so within this
-_OUTSIDER_SHARE = 0.5  # until then, of an algebra with no proof in reach; a rival's share is 1
+# Many puzzles are done within these, which spares the next runner's imports and its turns.
+HEAD_START_SECONDS = 0.1  # of the algebra over the first rival
+RIVAL_HEAD_START_SECONDS = 0.5  # of a rival over the next
 _TURN_SECONDS = 0.02
 
 
@@ -39,7 +39,6 @@ class Race:
         self._puzzle, self._task, self._choose_rivals = puzzle, task, rivals
         own_task = replace(task, on_progress=self._hear_algebra, poll=self._hold_algebra)
         self._algebra = Runner(algebra, own_task, has_turn=True)
-        self._algebra_has_a_proof = True
         self._rivals: list[Rival] = []
         self._standings = Standings(puzzle, task.minimal, self._algebra)
         self._turn_began = math.inf  # on the task's clock
@@ -59,13 +58,13 @@ class Race:
         self._publish(runner)
         return claim or self._task.progress.claim(limit)
 
-    def call_rivals(self, algebra_has_a_proof: bool = True) -> None:
+    def call_rivals(self) -> None:
         """The algebra keeps at least half of the threads, and each rival runs on one."""
-        from lightslab.runtime.isolation import supervisors_at_hand
-
-        self._algebra_has_a_proof &= algebra_has_a_proof
         if self._rivals:
             return
+
+        from lightslab.runtime.isolation import supervisors_at_hand
+
         task, backends = self._task, self._choose_rivals()
         self._to_close.enter_context(supervisors_at_hand(len(backends)))
         threads = self._to_close.enter_context(ThreadPoolExecutor(len(backends)))
@@ -144,14 +143,19 @@ class Race:
             self._publish(standings.finder)
 
     def _give_turns(self, seconds: float) -> None:
-        """Charge the last turn. Those who have used the least of their share go next."""
+        """Charge the last turn. Whoever has used the least goes next; the algebra gets half."""
         algebra = self._algebra
-        is_outsider = not self._algebra_has_a_proof and self._task.elapsed < EARLY_SECONDS
-        algebra_share = _OUTSIDER_SHARE if is_outsider else len(self._rivals)
-        queue = [runner for runner in (algebra, *self._rivals) if not runner.is_out]
-        for runner in queue:
-            if runner.has_turn:
-                runner.used += seconds / (algebra_share if runner is algebra else 1)
+        queue: list[Runner] = []
+        for rival in self._rivals:
+            if rival.has_turn and rival.can_pause:
+                rival.used += seconds
+            if not rival.is_out:
+                queue.append(rival)
+                if rival.used < RIVAL_HEAD_START_SECONDS:
+                    break
+        if not algebra.is_out:
+            algebra.used += seconds / max(1, len(queue)) if algebra.has_turn else 0
+            queue.insert(0, algebra)
         queue.sort(key=lambda runner: (runner.can_pause, runner.used))
         places = self._task.threads - (0 if algebra.is_out else algebra.task.threads - 1)
         for runner in queue[places:]:

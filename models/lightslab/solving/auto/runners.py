@@ -23,7 +23,7 @@ class Runner:
     def __init__(self, backend: Backend, task: Task, has_turn: bool) -> None:
         self.backend, self.task, self.has_turn = backend, task, has_turn
         self.is_out = False  # it has finished, or must stop
-        self.used = 0.0  # the seconds of its turns, each divided by its share at the time
+        self.used = 0.0  # seconds of turns; the algebra's count less when there are several rivals
 
     @property
     def can_pause(self) -> bool:
