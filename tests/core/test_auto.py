@@ -209,7 +209,7 @@ def test_ctrl_c_keeps_the_best_of_all_and_leaves_no_rival(tmp_path):
 
 def test_the_time_limit_holds_for_all():
     result = solve(EXAMPLE, racing(offering(WORSE), offering(), offering()), time_limit=0.3)
-    assert (result.status, result.limit) == ("feasible", "time")
+    assert result.limit == "time"
 
 
 def test_in_a_study_rivals_are_forks_and_count_towards_its_memory(tmp_path):

@@ -44,7 +44,8 @@ def test_a_time_limit_kills_all_that_was_started_and_removes_its_files():
         time.sleep(600)
 
     messages = []
-    assert run_isolated(work, seconds=1, on_message=messages.append).ending == Ending.TIME
+    while not messages:  # on a busy machine it may be killed before it has started anything
+        assert run_isolated(work, seconds=0.5, on_message=messages.append).ending == Ending.TIME
     child, sleeper, file = messages[0]
     assert gone(child)
     assert gone(sleeper)

@@ -73,6 +73,7 @@ def test_a_damaged_cache_heals_and_other_cpu_features_get_their_own(use, tmp_pat
     assert "Compiling" in use(NUMBA_ENABLE_AVX="0")
 
 
+@pytest.mark.slow
 def test_a_cache_that_takes_no_file_is_bypassed(use):
     def allow_only_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))

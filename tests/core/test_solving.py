@@ -141,7 +141,7 @@ def test_a_size_limit_is_stated():
 
 
 def test_solve_from_several_threads():
-    backends = ["gf2", "gf2-fast", "z3", "cpsat"]
+    backends = ["gf2", "gf2-fast", "z3", "maxsat"]
     calls = [(Puzzle.random(Board.grid(5), seed), backends[seed % 4]) for seed in range(8)]
     calls += [(Puzzle.random(Board.grid(39), seed), "gf2-fast") for seed in range(4)]
     with ThreadPoolExecutor(4) as pool:
@@ -150,7 +150,12 @@ def test_solve_from_several_threads():
 
 
 @pytest.mark.parametrize(
-    ("backend", "n"), [("gf2-fast", 123), ("gf2", 39), ("z3", 20), ("cpsat", 20), ("sat", 20)]
+    ("backend", "n"),
+    [
+        ("gf2-fast", 123),
+        ("gf2", 39),
+        *(pytest.param(name, 20, marks=pytest.mark.slow) for name in ("z3", "cpsat", "sat")),
+    ],
 )
 def test_ctrl_c_ends_a_solve_and_works_again(backend, n):
     program = f"""

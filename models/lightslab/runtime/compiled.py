@@ -82,10 +82,6 @@ def inline(function: Function) -> Function:
         return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
 
 
-def prepare(module: str) -> None:
-    Kernels(module).load()
-
-
 def kernel_modules() -> list[str]:
     """Every module of kernels in this package."""
     package = Path(__file__).parent.parent
