@@ -16,7 +16,7 @@ from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split import split
 from lightslab.search.exact.transform import walsh
 from lightslab.search.exact.transform.by_patterns import TransformBlocks, WholeTransform
-from lightslab.search.exact.transform.signatures import signatures_of
+from lightslab.search.exact.transform.signatures import Scoring, signatures_of
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
 from search.simpler import first_solution, shrunk, tuned
@@ -64,7 +64,7 @@ def by_split(puzzle, model=COST_MODEL):
 def by_transform(puzzle, plain_nullity=0):
     """In compiled blocks, or up to that nullity in plain NumPy."""
     model, first = CostModel(plain_nullity=plain_nullity), first_solution(puzzle)
-    blocks = TransformBlocks(signatures_of(puzzle.board), first, puzzle, model)
+    blocks = TransformBlocks(Scoring(signatures_of(puzzle.board), first, puzzle), model)
     return len(blocks.presses(blocks.cheapest(range(blocks.block_count), len(first) + 1).choice))
 
 

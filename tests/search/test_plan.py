@@ -25,7 +25,7 @@ def pieces(monkeypatch):
 
     def search(tables, piece):
         handed_out.append((tables, piece))
-        return BestScore(piece.best, None)
+        return BestScore(piece.best)
 
     monkeypatch.setattr(SplitTables, "search", search)
     return handed_out

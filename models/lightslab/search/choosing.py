@@ -55,6 +55,24 @@ def quickest_proof(
     return quickest, least
 
 
+def count_estimates(puzzle: Puzzle, every_cost: bool, model: CostModel) -> dict[Method, float]:
+    """The methods that can count and are worth weighing, each with its estimate."""
+    estimates, least = {}, math.inf
+    for method in _applicable(EXACT, puzzle, model):
+        # No count is quicker than its proof, whose planning stays cheap beside a quick rival.
+        may_win = least > model.most_planning_seconds or method.proof_seconds_against(least) < least
+        if may_win and (seconds := method.count_seconds(every_cost)) < math.inf:
+            estimates[method], least = seconds, min(least, seconds)
+        if least <= model.instant_seconds:
+            break
+    return estimates
+
+
+def prunes(method: Method) -> bool:
+    """Whether an exact method is also a heuristic, and so may be far quicker than it promises."""
+    return f"{type(method).__module__}:{type(method).__name__}".endswith(HEURISTICS)
+
+
 def allowed_seconds(task: Task, budget_seconds: float) -> float:
     """The longest estimate of a proof that is still begun."""
     if task.checkpoint is not None or task.scheduler is not None:

@@ -42,6 +42,7 @@ class CostModel:
     long_from_nullity: int = 52  # below, symmetry and probing take longer to set up than they save
     most_stored: int = 1 << 25  # entries aimed at for all tails together, at 12 bytes each
     most_probed: int = 1 << 23  # entries of a class that probes can find
+    most_ties: int = 1 << 18  # optima that a count keeps, or orbits of them
     first_run: int = 64  # entries; runs grow from here, so that a good score is known early
     words_per_call: int = 1 << 29
     split_piece_seconds: tuple[float, float] = (0.04, 2.0)  # the least and the most
@@ -71,6 +72,7 @@ class CostModel:
 
     # Scans over blocks, and visiting the solutions under rules
     scan_piece_seconds: tuple[float, float] = (0.02, 2.0)  # the least and the most
+    tally_seconds: float = 1e-9  # of one solution, in a count of every cost
     block_solutions: int = 1 << 16
     row_setup_seconds: float = 1e-4
     row_addition_seconds: float = 5e-10  # where a rule's sums come from a transform

@@ -7,12 +7,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
+from lightslab.algebra import algebra_of
 from lightslab.counts import Pattern, pattern_of
+from lightslab.errors import TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
 from lightslab.runtime.checkpoint import NO_SECTION, Section, digest_of_puzzle
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import COST_MODEL, CostModel
+
+MAX_COSTS = 1 << 20  # different ones in a count
+
+Ways = dict[int, int]  # for each cost, the number of valid answers that have it
+
+
+def cheapest_of(ways: Ways) -> Ways:
+    return dict([min(ways.items())]) if ways else {}
+
+
+def checked_size(ways: Ways) -> Ways:
+    if len(ways) > MAX_COSTS:
+        raise TooLarge(
+            f"the solutions have more than {MAX_COSTS:,} different costs: "
+            "round the costs, or count the cheapest alone"
+        )
+    return ways
 
 
 class AnyWillDo(Exception):
@@ -123,6 +142,12 @@ class Method(ABC):
     def __init__(self, puzzle: Puzzle, model: CostModel = COST_MODEL) -> None:
         self.puzzle, self.board, self.model = puzzle, puzzle.board, model
 
+    def some_solution(self) -> Pattern:
+        """Of a puzzle that is known to have one."""
+        presses = algebra_of(self.board).solution(self.puzzle.changes)
+        assert presses is not None
+        return presses
+
     def applies(self) -> bool:
         """Whether the method can run on this puzzle, given that it `supports` it."""
         return True
@@ -134,6 +159,14 @@ class Method(ABC):
     def proof_seconds_against(self, rival_seconds: float) -> float:
         """The same, for a method that plans ahead: planning must stay cheap beside the rival."""
         return self.proof_seconds()
+
+    def count_seconds(self, every_cost: bool) -> float:
+        """Roughly how long `count` takes; infinite if the method cannot count."""
+        return math.inf
+
+    def count(self, task: Task, every_cost: bool) -> Ways:
+        """The valid answers of every cost, or of the least alone. It may give up: `TooLarge`."""
+        raise NotImplementedError
 
     @abstractmethod
     def run(self, search: Search, seconds: float) -> None:

@@ -124,9 +124,9 @@ class Decomposition:
 
 
 def subtask(outer: Task, time_limit: float | None, report: Callable[[Progress], None]) -> Task:
-    """The task of one part, which has a clock of its own."""
+    """The task of one part, which has a limit of its own within the outer one."""
     outer.check()
-    task = Task(True, time_limit, outer.threads, outer.seed, report, poll=outer.poll)
+    task = Task(True, time_limit, outer.threads, outer.seed, report, poll=outer.check)
     task.checkpoint, task.scheduler = outer.checkpoint, outer.scheduler
     return task
 

@@ -22,8 +22,8 @@ from lightslab.runtime.checkpoint import digest_of
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.transform import CostTable, digits_of, with_choice
-from lightslab.search.method import Method, Search
-from lightslab.search.scan import BestAnswer, Blocks, ScanningMethod, minimise
+from lightslab.search.method import Method, Search, Ways
+from lightslab.search.scan import BestAnswer, Blocks, ScanningMethod, added, minimise, ways_of
 
 MAX_NULLITY = 60
 MAX_SOLUTIONS = 1 << 60
@@ -42,9 +42,13 @@ class UnderRules(ScanningMethod):
     def applies(self) -> bool:
         algebra = algebra_of(self.board)
         fits = algebra.nullity <= min(MAX_NULLITY, MAX_ENTRIES // self.board.button_count)
-        return bool(self.puzzle.rules) and fits and algebra.solution_count <= MAX_SOLUTIONS
+        return fits and algebra.solution_count <= MAX_SOLUTIONS
 
     def proof_seconds(self) -> float:
+        return self.count_seconds(every_cost=False) if self.puzzle.rules else math.inf
+
+    def count_seconds(self, every_cost: bool) -> float:
+        """Without rules, it serves where costs lie too far apart for the transforms to count."""
         algebra = algebra_of(self.board)
         inner = _inner_orders(tuple(algebra.orders), self.model)
         block_count = algebra.solution_count / math.prod(inner)
@@ -107,6 +111,13 @@ class RuleBlocks(Blocks):
                 best = BestAnswer(int(costs.min()), choice)
                 to_beat = best.cost
         return best
+
+    def count(self, numbers: range, every_cost: bool, at_most: float) -> Ways:
+        ways: Ways = {}
+        for number in numbers:
+            ways = added(ways, ways_of(self._valid(number, at_most + 1)[1], every_cost), every_cost)
+            at_most = at_most if every_cost else min(ways, default=at_most)
+        return ways
 
     def _valid(self, number: int, to_beat: float) -> tuple[Indices, Indices]:
         """The choices within a block that keep the rules and beat a cost, and their costs."""

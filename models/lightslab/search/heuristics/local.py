@@ -19,7 +19,7 @@ from lightslab.puzzle import Puzzle
 from lightslab.runtime.deadline import check_deadline
 from lightslab.runtime.task import Task
 from lightslab.search.exact.transform.by_patterns import TransformBlocks
-from lightslab.search.exact.transform.signatures import Signatures
+from lightslab.search.exact.transform.signatures import Scoring, Signatures
 from lightslab.search.exact.transform.walsh import transform
 from lightslab.search.method import Method, Search
 from lightslab.search.scan import minimise
@@ -49,8 +49,8 @@ class LocalSearch(Method):
         else:
             for _ in range(int(seconds / model.many_sums_seconds)):
                 if not search.is_proven:
-                    many = self._walker.some_patterns(_MANY)
-                    minimise(TransformBlocks(many, _best_of(search), self.puzzle, model), search)
+                    many = Scoring(self._walker.some_patterns(_MANY), _best_of(search), self.puzzle)
+                    minimise(TransformBlocks(many, model), search)
                     self._walker.go_on(model.short_walk_seconds)
 
 

@@ -18,7 +18,7 @@ from lightslab.bits import Flags, Indices
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
 from lightslab.search.exact.transform.by_patterns import TransformBlocks
-from lightslab.search.exact.transform.signatures import Signatures
+from lightslab.search.exact.transform.signatures import Scoring, Signatures
 from lightslab.search.exact.transform.walsh import MAX_RANK, table_seconds
 from lightslab.search.method import Method, Search
 from lightslab.search.scan import minimise
@@ -49,7 +49,7 @@ class SymmetricSolutions(Method):
                     search.offer(presses)
                     if len(patterns):
                         few = Signatures(bits.pack(patterns[:count]), size)
-                        minimise(TransformBlocks(few, presses, self.puzzle, model), search)
+                        minimise(TransformBlocks(Scoring(few, presses, self.puzzle), model), search)
 
     def _groups(self) -> Iterator[tuple[Indices, Indices]]:
         """Each group of four, as the half turn and one more: where every cell comes from."""

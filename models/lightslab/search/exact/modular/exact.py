@@ -19,6 +19,7 @@ from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.layout import MAX_SOLUTIONS, layout_of
 from lightslab.search.exact.modular.transform import CostTable, with_choice
+from lightslab.search.method import MAX_COSTS, Ways
 from lightslab.search.scan import BestAnswer, Blocks, ScanningMethod
 
 _FEW = 32  # so few patterns are likely to give a proof, and may take four times the usual room
@@ -98,6 +99,10 @@ class ModularBlocks(Blocks):
         cost += self._fixed_cost
         return BestAnswer(cost, choice) if cost < to_beat else None
 
+    def count(self, numbers: range, every_cost: bool, at_most: float) -> Ways:
+        ways = self._table.count_in(numbers, every_cost)
+        return {self._fixed_cost + cost: number for cost, number in ways.items()}
+
 
 class ModularTransform(ScanningMethod):
     name = "modular-transform"
@@ -108,6 +113,14 @@ class ModularTransform(ScanningMethod):
 
     def proof_seconds(self) -> float:
         return quiet_patterns_of(self.board, self.model).table_seconds(self.puzzle, self.model)
+
+    def count_seconds(self, every_cost: bool) -> float:
+        seconds = self.proof_seconds()
+        if not every_cost or seconds == math.inf:
+            return seconds
+        if self.puzzle.costs and self.puzzle.cost_array().sum() * self.board.states > MAX_COSTS:
+            return math.inf  # too long a histogram
+        return seconds + algebra_of(self.board).solution_count * self.model.tally_seconds
 
     def blocks(self, first: Pattern) -> Blocks:
         quiet = quiet_patterns_of(self.board, self.model)

@@ -33,7 +33,8 @@ from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.layout import ROW_LANES, BlockLayout, layout_of
-from lightslab.search.scan import BestAnswer
+from lightslab.search.method import Ways
+from lightslab.search.scan import BestAnswer, added, ways_of
 
 _kernels = Kernels("lightslab.search.exact.modular.transform_kernels")
 _BUTTONS_AT_ONCE = 1 << 20
@@ -75,8 +76,25 @@ class CostTable:
         if self.layout.is_whole:
             costs = self.whole()
             return BestAnswer(int(costs.min()), int(costs.argmin()))
+        return min(best for best, _ in self._scans(blocks, np.zeros(0, np.int64)))
+
+    def count_in(self, blocks: range, every_cost: bool) -> Ways:
+        """How many choices in some blocks have each cost, or the least."""
+        if self.layout.is_whole:
+            return ways_of(self.whole(), every_cost)
+        histogram = np.zeros(1 + self._total * (self.states - 1) if every_cost else 0, np.int64)
+        ways: Ways = {}
+        for best, ties in self._scans(blocks, histogram):
+            ways = added(ways, {best.cost: ties}, every_cost=False)
+        if every_cost:
+            return {cost: int(histogram[cost]) for cost in np.flatnonzero(histogram).tolist()}
+        return ways
+
+    def _scans(self, blocks: range, histogram: Indices) -> Iterator[tuple[BestAnswer, int]]:
+        """For each short call of the kernel: its best answer, and how many tie with that."""
         step = max(1, int(self.layout.model.call_seconds / self.layout.block_seconds))
-        return min(self._scan(first, min(blocks.stop, first + step)) for first in blocks[::step])
+        for first in blocks[::step]:
+            yield self._scan(first, min(blocks.stop, first + step), histogram)
 
     def whole(self) -> NDArray[Any]:
         """The cost of every choice, in plain NumPy, so that small boards never wait for Numba.
@@ -100,7 +118,7 @@ class CostTable:
                 table += by_digit[digit][shifts[digit]]
         return table.ravel()
 
-    def _scan(self, first: int, end: int) -> BestAnswer:
+    def _scan(self, first: int, end: int, histogram: Indices) -> tuple[BestAnswer, int]:
         check_deadline()
         layout, terms = self.layout, self._terms
         choice = digits_of(np.array([first]), layout.outer)[:, 0]
@@ -113,12 +131,12 @@ class CostTable:
             terms.outer_steps,
             np.array(layout.outer, np.int64),
         )
-        summing = *_sums(layout.middle, self.states), rows
-        cost, block, slot, lane = _kernels.cheapest_in_blocks(
-            *filling, *moving, *summing, self.states, layout.shift_count, first, end
-        )
+        summing = *_sums(layout.middle, self.states), rows, histogram
         lanes, slots = math.prod(layout.inner), math.prod(layout.middle)
-        return BestAnswer(cost, (block * slots + slot) * lanes + lane % lanes)
+        cost, block, slot, lane, ties = _kernels.cheapest_in_blocks(
+            *filling, *moving, *summing, self.states, layout.shift_count, lanes, first, end
+        )
+        return BestAnswer(cost, (block * slots + slot) * lanes + lane % lanes), ties
 
     @cached_property
     def _terms(self) -> _KernelTerms:

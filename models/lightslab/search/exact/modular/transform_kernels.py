@@ -53,8 +53,9 @@ def _sum_rows(
 
 @kernel(
     *(
-        f"UniTuple(i8, 4)({cost}[:, ::1], i4[::1], {cost}[::1], i8[::1], i4[::1], i4[::1], "
-        f"u1[:, ::1], i8[::1], i8[::1], i4[::1], i4[::1], {cost}[::1], i8, i8, i8, i8)"
+        f"UniTuple(i8, 5)({cost}[:, ::1], i4[::1], {cost}[::1], i8[::1], i4[::1], i4[::1], "
+        f"u1[:, ::1], i8[::1], i8[::1], i4[::1], i4[::1], {cost}[::1], i8[::1], "
+        "i8, i8, i8, i8, i8)"
         for cost in ("u2", "u4", "u8")
     )
 )
@@ -71,19 +72,22 @@ def cheapest_in_blocks(
     sources: Numbers,
     targets: Numbers,
     rows: Costs,
+    histogram: Indices,
     states: int,
     shift_count: int,
+    lane_count: int,
     first: int,
     end: int,
-) -> tuple[int, int, int, int]:
-    """The least cost in the blocks first..end - 1, and the block, slot and lane that first have it.
+) -> tuple[int, int, int, int, int]:
+    """The least cost in the blocks first..end - 1, the block, slot and lane that first have it, and
+    how many choices have it. Every cost is also counted in `histogram`, unless that is empty.
 
     `presses` are those of each term in the block `first`, and are used up. `library_rows` and
     `rows` are room to work in. `transform.py` describes the rest.
     """
     slot_count = len(term_starts) - 1
     first_result = (targets[-1] + 1 - slot_count if len(targets) else 0) * ROW_LANES
-    best = 1 << 62, 0, 0, 0
+    best, ties = (1 << 62, 0, 0, 0), 0
     for block in range(first, end):
         for term in range(len(kinds)):
             library_rows[term] = kinds[term] + presses[term]
@@ -108,6 +112,15 @@ def cheapest_in_blocks(
                     place += 1
                 lane = vector * ROW_LANES + place % ROW_LANES
                 best = np.int64(least), block, place // ROW_LANES, lane  # type: ignore[assignment]
+                ties = 0
+            if np.int64(least) == best[0] or len(histogram):
+                used = min(ROW_LANES, lane_count - vector * ROW_LANES)  # the rest are repeats
+                for slot in range(slot_count):
+                    costs = results[slot * ROW_LANES : slot * ROW_LANES + used]
+                    for index in range(len(costs)):
+                        ties += np.int64(costs[index]) == best[0]
+                    for index in range(len(costs) if len(histogram) else 0):
+                        histogram[costs[index]] += 1
 
         # Count on to the next block. A digit that wraps round has added its pattern up to zero.
         higher_digits = block + 1
@@ -118,4 +131,4 @@ def cheapest_in_blocks(
             if higher_digits % outer_orders[axis]:
                 break
             higher_digits //= outer_orders[axis]
-    return best
+    return best[0], best[1], best[2], best[3], ties

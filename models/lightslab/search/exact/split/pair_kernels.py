@@ -64,9 +64,20 @@ def _cost_of(row: Words, scales: Indices) -> int:
     return cost
 
 
+@inline
+def _noted(
+    pair: tuple[int, int], to_beat: int, best: int, found: Indices, count: int
+) -> tuple[int, int]:
+    """Add a pair to those that are found, or begin afresh if it raises the score to beat."""
+    place = count if to_beat == best else 0
+    if place < len(found):
+        found[place, 0], found[place, 1] = pair
+    return to_beat, place + 1
+
+
 @kernel(
-    "UniTuple(i8, 3)(i8[::1], i8[::1], u8[:, :, ::1], i8[::1], i8[::1], u8[:, :, ::1],"
-    " u8[::1], i8[::1], i8[::1], u8[::1], UniTuple(i8, 5), i8)"
+    "UniTuple(i8, 2)(i8[::1], i8[::1], u8[:, :, ::1], i8[::1], i8[::1], u8[:, :, ::1],"
+    " u8[::1], i8[::1], i8[::1], u8[::1], UniTuple(i8, 5), i8, i8, i8[:, ::1])"
 )
 def best_pair(
     first_indices: Indices,
@@ -81,12 +92,15 @@ def best_pair(
     group: Words,
     terms: tuple[int, int, int, int, int],
     best: int,
-) -> tuple[int, int, int]:
-    """The best pair above `best` among those that could be a solution's two best classes.
+    slack: int,
+    found: Indices,
+) -> tuple[int, int]:
+    """The best pairs above `best` among those that could be a solution's two best classes.
 
     Both lists are sorted, best first. A pair's pattern XOR `base` marks its pressed signatures, at
     `scales` each; the words before `ends[-1]` are the third class. `group` is scratch space.
-    Returns the score, and the pair's indices: -1 with no improvement.
+    Returns the new score to beat, which is `slack` below the highest, and the number of pairs that
+    have the highest. Their indices are the first rows of `found`, as far as it has room.
     """
     total, third_total, third_top, fourth_top, lead = terms
     width = ends[-1]
@@ -94,7 +108,7 @@ def best_pair(
     scratch = np.empty(len(base), np.uint64)
     short = scratch[:width]
     packed = 0
-    best_first = best_second = -1
+    found_count = 0
     for begin in range(0, len(second_indices), LANES):
         count = min(LANES, len(second_indices) - begin)
         highest, lowest = second_scores[begin], second_scores[begin + count - 1]
@@ -126,12 +140,15 @@ def best_pair(
                 _xor_entry(scratch, second_sums, second_indices[second])
                 exact = total - 2 * _cost_of(scratch, scales)
                 if exact > best:
-                    best = exact
-                    best_first, best_second = first_indices[first], second_indices[second]
-    return best, best_first, best_second
+                    pair = first_indices[first], second_indices[second]
+                    best, found_count = _noted(pair, exact - slack, best, found, found_count)
+    return best, found_count
 
 
-@kernel("UniTuple(i8, 3)(i8[::1], u8[:, :, ::1], i8[::1], u8[:, :, ::1], u8[::1], i8[::1], i8, i8)")
+@kernel(
+    "UniTuple(i8, 2)(i8[::1], u8[:, :, ::1], i8[::1], u8[:, :, ::1], u8[::1], i8[::1],"
+    " i8, i8, i8, i8[:, ::1])"
+)
 def best_listed(
     first_indices: Indices,
     first_sums: Words,
@@ -141,15 +158,18 @@ def best_listed(
     scales: Indices,
     total: int,
     best: int,
-) -> tuple[int, int, int]:
+    slack: int,
+    found: Indices,
+) -> tuple[int, int]:
     """As `best_pair`, for the pairs of each first index with the second in the same position."""
     scratch = np.empty(len(base), np.uint64)
-    best_first = best_second = -1
+    found_count = 0
     for pair in range(len(first_indices)):
         _copy(scratch, base)
         _xor_entry(scratch, first_sums, first_indices[pair])
         _xor_entry(scratch, second_sums, second_indices[pair])
         exact = total - 2 * _cost_of(scratch, scales)
         if exact > best:
-            best, best_first, best_second = exact, first_indices[pair], second_indices[pair]
-    return best, best_first, best_second
+            indices = first_indices[pair], second_indices[pair]
+            best, found_count = _noted(indices, exact - slack, best, found, found_count)
+    return best, found_count

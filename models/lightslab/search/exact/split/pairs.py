@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 
 from lightslab import bits
 from lightslab.bits import Flags, Indices, Words
+from lightslab.errors import TooLarge
 from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.split.classes import Basis, Pairing, column_numbers
+from lightslab.search.exact.split.classes import Pairing, column_numbers
 from lightslab.search.exact.split.probes import Wanted
 from lightslab.search.exact.transform.affine import AffineMap
 from lightslab.search.exact.transform.walsh import Entries
@@ -42,8 +44,32 @@ class ScoredClass:
 
 
 class BestScore(NamedTuple):
-    score: int
-    choice: int | None  # None with no improvement
+    """The score to beat, and the best choices so far.
+
+    A proof keeps one choice, whose score that is. A count keeps up to `most_ties`, and the score to
+    beat is one less than theirs, so that their ties are visited too.
+    """
+
+    to_beat: int
+    choices: frozenset[int] = frozenset()
+    most_ties: int = 0
+
+    @property
+    def slack(self) -> int:
+        return min(1, self.most_ties)
+
+    def joined(self, to_beat: int, choices: Iterable[int]) -> BestScore:
+        if to_beat > self.to_beat:
+            return BestScore(to_beat, frozenset(choices), self.most_ties)
+        if to_beat < self.to_beat or not self.most_ties:
+            return self
+        ties = self.choices.union(choices)
+        self.check_room(len(ties))
+        return self._replace(choices=ties)
+
+    def check_room(self, count: int) -> None:
+        if count > max(1, self.most_ties):
+            raise TooLarge(f"more than {self.most_ties:,} solutions tie, too many to tell apart")
 
 
 class PairScorer:
@@ -93,17 +119,18 @@ class PairScorer:
         first_scores = first.scores.astype(np.int64) - self._first.offset
         second_scores = second.scores.astype(np.int64) - self._second.offset
         group = bits.aligned(kernels.LANES * int(self._ends[-1]), np.uint64)
+        pairs = np.empty((1 + found.most_ties, 2), np.int64)
         for a in (slice(at, at + length) for at in range(0, len(first_scores), length)):
             for b in (slice(at, at + length) for at in range(0, len(second_scores), length)):
                 for free, base in enumerate(self._bases):
                     check_deadline()
-                    score, u, v = kernels.best_pair(
+                    to_beat, count = kernels.best_pair(
                         first.indices[a], first_scores[a], self._first_sums,
                         second.indices[b], second_scores[b], self._second_sums,
-                        base, self._scales, self._ends, group, self._terms, found.score,
+                        base, self._scales, self._ends, group, self._terms,
+                        found.to_beat, found.slack, pairs,
                     )  # fmt: skip
-                    if u >= 0:
-                        found = BestScore(score, self._choice(u, v, free))
+                    found = self._joined(found, to_beat, pairs[:count], free)
         return found
 
     def best_by_probing(
@@ -116,28 +143,33 @@ class PairScorer:
         floor: int,
     ) -> BestScore:
         """Improve on `found` with those pairs of entries that score above `floor` on `probed`."""
-        pairing = self._pairing
-        first_keys = _keys(pairing.first, probed)(first)
-        second_keys = _keys(pairing.second, probed)(second)
+        pairing, pairs = self._pairing, np.empty((1 + found.most_ties, 2), np.int64)
+        first_keys = entry_map(pairing.first.flips, probed)(first)
+        second_keys = entry_map(pairing.second.flips, probed)(second)
         for free, base in enumerate(self._bases):
-            shifted = second_keys ^ _keys(pairing.free, probed).linear(free)
+            shifted = second_keys ^ entry_map(pairing.free.flips, probed).linear(free)
             for i, j in wanted.matches(first_keys, shifted, floor + probed.offset):
-                score, u, v = kernels.best_listed(
+                to_beat, count = kernels.best_listed(
                     first[i], self._first_sums, second[j], self._second_sums,
-                    base, self._scales, self._total, found.score,
+                    base, self._scales, self._total, found.to_beat, found.slack, pairs,
                 )  # fmt: skip
-                if u >= 0:
-                    found = BestScore(score, self._choice(u, v, free))
+                found = self._joined(found, to_beat, pairs[:count], free)
         return found
 
-    def _choice(self, u: int, v: int, free: int) -> int:
-        pairing = self._pairing
-        return pairing.first.choice(u) ^ pairing.second.choice(v) ^ pairing.free.choice(free)
+    def _joined(self, found: BestScore, to_beat: int, pairs: Indices, free: int) -> BestScore:
+        if not len(pairs):
+            return found
+        found.check_room(len(pairs))  # there is room for one too many, so none is lost unseen
+        first, second = self._pairing.first, self._pairing.second
+        base = self._pairing.free.choice(free)
+        return found.joined(
+            to_beat, (first.choice(u) ^ second.choice(v) ^ base for u, v in pairs.tolist())
+        )
 
 
-def _keys(basis: Basis, probed: ScoredClass) -> AffineMap:
-    """From a sum of these patterns to its entry in the table of `probed`."""
-    return AffineMap(tuple(column_numbers(basis.flips[:, probed.pivots].T).tolist()))
+def entry_map(flips: Flags, probed: ScoredClass) -> AffineMap:
+    """From a sum of the patterns that flip these signatures to its entry in a class's table."""
+    return AffineMap(tuple(column_numbers(flips[:, probed.pivots].T).tolist()))
 
 
 def _digit_sums(rows: Words) -> Words:

@@ -29,7 +29,7 @@ class Probe(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Find the best solution above `best` with one of `leaders` and one of `runners_up`.
+    """Find the best solutions above `best` with one of `leaders` and one of `runners_up`.
 
     Those are entries of the classes `first` and `second`, or positions in their stored tails.
     A leader stands for its whole orbit, and a runner-up only for itself.
@@ -41,6 +41,7 @@ class Piece(NamedTuple):
     runners_up: slice | Entries
     probes: tuple[Probe, ...]  # with none, every pair is scored
     best: int
+    most_ties: int  # 0 in a proof, which wants one
 
 
 class SplitTables:
@@ -93,7 +94,7 @@ class SplitTables:
         scorer = self._once(self._scorer, piece.first, piece.second)
         leaders = self._orbits(piece.first, self.entries(piece.first, piece.leaders))
         runners_up = self.entries(piece.second, piece.runners_up)
-        found = BestScore(piece.best, None)
+        found = BestScore(piece.best, most_ties=piece.most_ties)
         if piece.probes:
             with suppress(TooManyMatches):
                 for which, floor in piece.probes:

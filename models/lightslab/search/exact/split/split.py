@@ -16,10 +16,13 @@ from functools import partial
 from operator import methodcaller
 from statistics import NormalDist
 
+import numpy as np
+
 from lightslab.algebra import algebra_of
 from lightslab.bits import Indices
 from lightslab.counts import as_cells
 from lightslab.runtime.checkpoint import NO_SECTION, Section, digest_of, resumed_place
+from lightslab.runtime.task import Task
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split import pairs, probes
@@ -32,7 +35,7 @@ from lightslab.search.exact.split.tails import Tail, tail_of
 from lightslab.search.exact.transform.by_patterns import OnSignatures
 from lightslab.search.exact.transform.signatures import Scoring, Signatures
 from lightslab.search.exact.transform.walsh import MAX_RANK, Entries, ScoreTable, table_seconds
-from lightslab.search.method import Search
+from lightslab.search.method import Search, Ways
 
 MAX_SIGNATURES = 1 << 19
 MAX_FREE = 4
@@ -78,6 +81,20 @@ class ClassSplit(OnSignatures):
             finally:
                 workers.record_statistics()
         search.finish()
+
+    def count_seconds(self, every_cost: bool) -> float:
+        if every_cost:
+            return math.inf
+        if self.repeats > 1:
+            return split_seconds(self.counted.signatures, self.model)
+        return self.proof_seconds()
+
+    def count(self, task: Task, every_cost: bool) -> Ways:
+        scoring = self.counted
+        with Workers(task) as workers:
+            split = Split(scoring.signatures, scoring.weights, workers, model=self.model)
+            score, ties = split.count_best(int(scoring.weights.sum()))  # that of choice 0
+        return {scoring.cost_of(score): ties * self.repeats}
 
 
 def split_seconds(signatures: Signatures, model: CostModel, symmetries: int = 1) -> float:
@@ -172,7 +189,8 @@ class Split:
         self._runs = self._plan.stored_runs(self.group.originals)
         self._section = section.below(f"pairs-{self._digest()}" if section.checkpoint else "")
 
-        self._best = 0  # like every score here, less the offsets
+        self._signatures = signatures
+        self._found = BestScore(0)  # like every score here, less the offsets
         self._place: Place = (0, 0, 0)
         self._estimates: tuple[int, list[float]] | None = None  # of each run, for one best score
         self._done_of_run = 0.0
@@ -187,9 +205,26 @@ class Split:
         maps = [[*each.columns, each.shift] for maps in self._tables.maps for each in maps]
         return digest_of(named, sizes, offsets, runs, *maps)
 
-    def improvements(self, best: int) -> Iterator[tuple[int, int]]:
+    def count_best(self, known_score: int) -> tuple[int, int]:
+        """The highest score, and how many choices have it.
+
+        The search meets at least one of each orbit, and some more than once. So it keeps the
+        choices themselves, and their images are counted at the end.
+        """
+        deque(self.improvements(known_score - 1, self._tables.model.most_ties), maxlen=0)
+        entries = []
+        for scored in self._tables.scored:
+            to_entry = pairs.entry_map(self._signatures.matrix, scored)
+            entries.append(np.array([to_entry.linear(each) for each in self._found.choices]))
+        return self._best + 1 + self._offset, self.group.count_images(entries)
+
+    @property
+    def _best(self) -> int:
+        return self._found.to_beat
+
+    def improvements(self, best: int, most_ties: int = 0) -> Iterator[tuple[int, int]]:
         """Ever better (choice, score) above `best`. The last is the maximum."""
-        self._best = best - self._offset
+        self._found = BestScore(best - self._offset, most_ties=most_ties)
         self._place = resumed_place(self._section, best, self._place)
         self._workers.work_left = self._seconds_left
         if self._place[0]:
@@ -231,7 +266,13 @@ class Split:
         plan, tail = self._plan, self._tables.tails[first]
         if first == run.second or self._is_hopeless(run, self._best):
             return
-        piece = partial(Piece, first=first, second=run.second, runners_up=runners_up)
+        piece = partial(
+            Piece,
+            first=first,
+            second=run.second,
+            runners_up=runners_up,
+            most_ties=self._found.most_ties,
+        )
         for some in plan.leader_ranges(first, tail.stored.scores, run, self._best, begin):
             made = piece(leaders=some.positions, probes=some.probes, best=self._best)
             yield made, some.seconds, some.positions.stop
@@ -262,9 +303,10 @@ class Split:
 
         for found in self._workers.calls_in_order(self._tables, pieces()):
             _, seconds, place = begun.popleft()
-            if found.choice is not None and found.score > self._best:
-                self._best = found.score
-                yield found.choice, found.score + self._offset
+            is_better = found.to_beat > self._best
+            self._found = self._found.joined(found.to_beat, found.choices)
+            if is_better:
+                yield min(found.choices), found.to_beat + found.slack + self._offset
             if place is not None:
                 self._move_to(place)
             self._done_of_run += seconds

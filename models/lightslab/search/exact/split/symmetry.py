@@ -50,6 +50,14 @@ class SymmetryGroup:
         maps = (each.maps[original] for each in self._symmetries if each.classes[original] == which)
         return list(dict.fromkeys(maps))
 
+    def count_images(self, entries: list[Indices]) -> int:
+        """How many solutions lie in the orbits of those with these entries in each class."""
+        images = np.empty((len(self), len(entries[0]), len(CLASSES)), np.int64)
+        for image, symmetry in zip(images, self._symmetries, strict=True):
+            for which in CLASSES:
+                image[:, symmetry.classes[which]] = symmetry.maps[which](entries[which])
+        return len(np.unique(images.reshape(-1, len(CLASSES)), axis=0))
+
 
 def symmetries_of(signatures: Signatures, weights: Indices) -> SymmetryGroup:
     classes = signatures.parity_classes

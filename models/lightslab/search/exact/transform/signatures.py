@@ -17,6 +17,7 @@ from lightslab import bits
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import per_board
 from lightslab.algebra.gf2.chasing import GridAlgebra
+from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.algebra.gf2.row_chase import chase
 from lightslab.bits import Flags, Indices, Words
 from lightslab.board import Board, plain_grid_of
@@ -96,6 +97,17 @@ class Signatures:
         np.add.at(weights, self.signature_of, signed[self.cells])
         return weights
 
+    def without_idle_patterns(self, weights: Indices) -> Signatures:
+        """Leave out each pattern that changes every score as some sum of the earlier ones does.
+
+        Each choice that is left then stands for equally many of the old ones. One pattern stays.
+        """
+        echelon, rows = Echelon(), bits.pack(self.matrix[:, weights != 0])
+        kept = [place for place, row in enumerate(rows) if echelon.add(bits.to_int(row))[0]]
+        if len(kept) == self.nullity:
+            return self
+        return Signatures(self._patterns[kept or [0]], self._size, self._shape, self._tiling)
+
     def pattern(self, choice: int) -> Cells:
         """The sum of the chosen quiet patterns."""
         chosen = [i for i in range(self.nullity) if choice >> i & 1]
@@ -107,13 +119,13 @@ class Scoring:
     """Translates between a puzzle's presses and costs, and the choices and scores of a table."""
 
     def __init__(self, signatures: Signatures, first: Cells, puzzle: Puzzle) -> None:
-        self._signatures, self._first = signatures, first
+        self.signatures, self._first = signatures, first
         self.weights = signatures.weights(first, puzzle.cost_array() if puzzle.costs else None)
         # Twice a solution's cost plus its score is the same for all. Choice 0 is `first`.
         self._constant = 2 * puzzle.cost_of(first) + int(self.weights.sum())
 
     def presses(self, choice: int) -> Cells:
-        return self._first ^ self._signatures.pattern(choice)
+        return self._first ^ self.signatures.pattern(choice)
 
     def score_of(self, cost: int) -> int:
         return self._constant - 2 * cost

@@ -167,12 +167,19 @@ class ScoreTable:
             scores = transform(self._signatures, self._weights, self.rank)
             entries, done = Entries(np.arange(len(scores)), scores).pick(scores > floor), 1
         else:
-            entries, done = self._scan_compiled(numbers, floor)
+            entries, done = self._scan_compiled(numbers, floor, np.zeros(0, np.int64))
         if self._basis is not None:
             entries = entries.pick(least_of_orbits(self._group, entries.indices))
             entries = Entries(self._basis(entries.indices), entries.scores)
         reached = int(numbers[done]) if done < len(numbers) else blocks.stop
         return Scanned(entries, range(reached, blocks.stop), done * self.block_seconds)
+
+    def histogram(self, blocks: range) -> Indices:
+        """How many entries of some compiled blocks score -bound, 2 - bound, and so on."""
+        counters = np.zeros(2 * self.bound + 2, np.int64)
+        self._scan_compiled(np.arange(blocks.start, blocks.stop), -self.bound - 1, counters)
+        both: Indices = counters[0::2] + counters[1::2]
+        return both
 
     @cached_property
     def _by_slot(self) -> tuple[Indices, Scores]:
@@ -180,7 +187,9 @@ class ScoreTable:
         lane_type = _narrowest(self.bound, np.int16)
         return self._signatures[order], self._weights[order].astype(lane_type)
 
-    def _scan_compiled(self, numbers: Indices, floor: int) -> tuple[Entries, int]:
+    def _scan_compiled(
+        self, numbers: Indices, floor: int, counters: Indices
+    ) -> tuple[Entries, int]:
         """The entries above `floor` in the first of these blocks, and how many blocks that was."""
         signatures, weights = self._by_slot
         block = bits.aligned((1 << self.block_rank) + _GAP_ENTRIES, weights.dtype)
@@ -193,7 +202,15 @@ class ScoreTable:
             check_deadline()
             some = numbers[done : done + self._blocks_per_call]
             more_found, more_done = _kernels.scan_blocks(
-                block, some, signatures, weights, signs, floor, indices[found:], scores[found:]
+                block,
+                some,
+                signatures,
+                weights,
+                signs,
+                floor,
+                indices[found:],
+                scores[found:],
+                counters,
             )
             found, done = found + more_found, done + more_done
         return Entries(indices[:found].copy(), scores[:found].astype(self.score_type)), done

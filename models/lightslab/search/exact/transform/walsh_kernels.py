@@ -135,9 +135,22 @@ def _fill_block(
                 _butterflies(block, first, _RADIX)
 
 
+@inline
+def _count_column(block: Scores, column: int, stride: int, floor: int, histogram: Indices) -> None:
+    """Each score is above `floor`, and has two counters, for even lanes and odd.
+
+    Scores differ by even amounts, so the counters just fit. One alone would wait for itself.
+    """
+    for step in range(_RADIX):
+        first = (column + step * stride) * LANES
+        for lane in range(LANES):
+            histogram[np.uint64(block[np.uint64(first + lane)] - floor - 1 + (lane & 1))] += 1
+
+
 @kernel(
     *(
-        f"UniTuple(i8, 2)({t}[::1], i8[::1], i8[::1], {t}[::1], {t}[::1], i8, i8[::1], i8[::1])"
+        f"UniTuple(i8, 2)({t}[::1], i8[::1], i8[::1], {t}[::1], {t}[::1], i8, i8[::1], i8[::1],"
+        " i8[::1])"
         for t in ("i2", "i4", "i8")
     )
 )
@@ -150,11 +163,13 @@ def scan_blocks(
     floor: int,
     indices: Indices,
     scores: Indices,
+    histogram: Indices,
 ) -> tuple[int, int]:
     """List the entries above `floor` in these blocks, while a whole block's would still fit.
 
     `signatures` are sorted by slot. `signs` is the 32 × 32 Hadamard matrix over its negative.
-    Returns the number of entries, and of blocks that were scanned.
+    Returns the number of entries, and of blocks that were scanned. With a `histogram`, no entry is
+    listed: each is counted there.
     """
     stride = len(block) // LANES // _RADIX
     size = len(block) - _RADIX * LANES
@@ -165,9 +180,12 @@ def scan_blocks(
         number = numbers[done]
         _fill_block(block, number, signatures, weights, signs)
         for column in range(stride - 1):
-            if not _would_exceed(block, column, stride, floor):
+            if not len(histogram) and not _would_exceed(block, column, stride, floor):
                 continue
             _butterflies(block, column, stride)
+            if len(histogram):
+                _count_column(block, column, stride, floor, histogram)
+                continue
             for step in range(_RADIX):
                 slot = column + step * stride
                 above = _lanes_above(block, slot, floor)

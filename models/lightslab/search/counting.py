@@ -1,0 +1,136 @@
+"""The way into counting: how many valid answers a puzzle has, at the least cost or at every cost.
+
+A count is exact, or else refused. Those of independent parts multiply, as polynomials in the cost.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from lightslab.algebra import algebra_of
+from lightslab.counts import Pattern
+from lightslab.errors import TooLarge
+from lightslab.puzzle import Puzzle
+from lightslab.runtime.deadline import running
+from lightslab.runtime.task import OutOfTime, Progress, Task
+from lightslab.search import choosing
+from lightslab.search.cost_model import COST_MODEL, CostModel
+from lightslab.search.method import MAX_COSTS, Ways, cheapest_of, checked_size
+from lightslab.search.parts import Decomposition, parts_for, subtask
+
+Factor = tuple[Ways, int]  # the count of a part, and how many copies have it
+
+
+def count(
+    puzzle: Puzzle, first: Pattern, task: Task, every_cost: bool, model: CostModel = COST_MODEL
+) -> Ways:
+    """Count a puzzle with no ignored lights, of which `first` is a solution, valid or not.
+
+    Raises `TooLarge` where a proof of that length would be skipped, and `OutOfTime` at the limit.
+    """
+    if not algebra_of(puzzle.board).nullity:
+        return {} if puzzle.broken_rules(first) else {puzzle.cost_of(first): 1}
+    with running(task):
+        parts = None if puzzle.rules else parts_for(puzzle, model)
+        if parts is None:
+            return _count_whole(puzzle, task, every_cost, model, task.advance)
+        decomposition = Decomposition(puzzle, first, parts, model)
+        factors = _count_parts(decomposition, task, every_cost, model)
+        if every_cost:
+            return _product(factors, task, model)
+    cheapest = [(*min(ways.items()), copies) for ways, copies in factors]
+    least = sum(cost * copies for cost, _, copies in cheapest)
+    return {least: math.prod(ties**copies for _, ties, copies in cheapest)}
+
+
+def _count_whole(
+    puzzle: Puzzle,
+    task: Task,
+    every_cost: bool,
+    model: CostModel,
+    advance: Callable[[float, float | None], None],
+) -> Ways:
+    """By the quickest method that does not give up."""
+
+    def report(progress: Progress) -> None:
+        if progress.done is not None:
+            advance(progress.done, progress.seconds_left)
+
+    estimates = choosing.count_estimates(puzzle, every_cost, model)
+    least = min(estimates.values(), default=math.inf)
+    allowed = choosing.allowed_seconds(task, model.proof_budget_seconds)
+    methods = [method for method, seconds in estimates.items() if seconds <= allowed]
+    turns = [(method, math.inf) for method in sorted(methods, key=estimates.__getitem__)]
+    if least > model.turn_seconds:
+        hopeful = (method for method, _ in turns[1:] if choosing.prunes(method))
+        turns = [*((method, model.share_before_proof * least) for method in hopeful), *turns]
+    refusal = _refusal(least)
+    for method, seconds in turns:
+        limit = min(seconds, task.seconds_left)
+        own = subtask(task, task.time_limit if limit == math.inf else limit, report)
+        try:
+            with running(own):
+                return method.count(own, every_cost)
+        except TooLarge as error:
+            refusal = error
+        except OutOfTime:  # perhaps only of this turn
+            task.check()
+    raise refusal
+
+
+def _count_parts(
+    decomposition: Decomposition, task: Task, every_cost: bool, model: CostModel
+) -> list[Factor]:
+    alike: Counter[tuple[tuple[int, int], ...]] = Counter()
+    for _, _, costs in decomposition.tiny_costs():
+        for row, copies in Counter(map(tuple, np.sort(costs).tolist())).items():
+            ways = Counter(row) if every_cost else cheapest_of(Counter(row))
+            alike[tuple(ways.items())] += copies
+    factors = [({decomposition.fixed_cost: 1}, 1), *((dict(w), n) for w, n in alike.items())]
+    jobs = list(decomposition.subpuzzles())
+
+    def advance(place: int, done: float, _: float | None) -> None:
+        task.advance((place + done) / len(jobs))
+
+    for place, job in enumerate(jobs):
+        ways = _count_whole(job.puzzle, task, every_cost, model, partial(advance, place))
+        factors.append((ways, len(job.copies)))
+        advance(place, 1, None)
+    return factors
+
+
+def _product(factors: list[Factor], task: Task, model: CostModel) -> Ways:
+    """Multiply the polynomials, one copy at a time."""
+    width = 1 + sum((max(ways) - min(ways)) * copies for ways, copies in factors)
+    number_bytes = sum(math.log2(sum(ways.values())) * copies for ways, copies in factors) / 8
+    terms = sum(len(ways) * copies for ways, copies in factors)
+    sum_seconds = model.big_sum_seconds + number_bytes * model.big_sum_byte_seconds
+    seconds = terms * min(width, MAX_COSTS) / 2 * sum_seconds
+    if seconds > choosing.allowed_seconds(task, model.proof_budget_seconds):
+        raise _refusal(seconds)
+    product, terms_done = {0: 1}, 0
+    for ways, copies in factors:
+        for _ in range(copies):
+            earlier, product = product, {}
+            for cost, number in ways.items():
+                task.check()
+                for before, so_far in earlier.items():
+                    product[before + cost] = product.get(before + cost, 0) + so_far * number
+                checked_size(product)
+            terms_done += len(ways)
+            task.advance((terms_done / terms) ** 2)  # the product grows as it goes
+    return product
+
+
+def _refusal(seconds: float) -> TooLarge:
+    if seconds == math.inf:
+        return TooLarge("this puzzle has too many solutions, and too wide a board, to be counted")
+    return TooLarge(
+        f"this count would take about {seconds:.2g} s of one core: "
+        "give a time limit of that length, or inf, to begin it"
+    )
