@@ -107,27 +107,36 @@ def test_a_checkpoint_begins_a_proof_of_any_length(path):
     assert solve(SMALL, hurried, checkpoint=path).status == "optimal"
 
 
-KILLED = """
-import sys, time
+STALLED = """
+import sys
 from lightslab import *
-from lightslab.runtime import checkpoint
-from lightslab.runtime import workers
 
-def stall(self, work):
-    time.sleep(600)
+def stall(progress):
+    if "symmetries" in progress.statistics:  # the tails are made
+        print("stalled", flush=True)
+        sys.stdin.read()
 
-checkpoint.SAVE_SECONDS, workers.Workers.count = 0.05, stall
-solve(Puzzle.all_on(Board.grid(47)), checkpoint=sys.argv[1])
+solve(Puzzle.all_on(Board.grid(47)), checkpoint=sys.argv[1], on_progress=stall)
 """
 
 
-def test_a_killed_process_leaves_its_progress(path):
-    with subprocess.Popen([sys.executable, "-c", KILLED, path]) as process:
+@pytest.mark.parametrize("has_saved", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_process_keeps_others_out_until_it_is_killed(has_saved, path):
+    puzzle, link = Puzzle.all_on(Board.grid(47)), path.with_name("link")
+    link.symlink_to(path)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", STALLED, path], **pipes) as process:
         try:
-            wait_for(lambda: path.exists() and b"/tail-" in path.read_bytes())
+            assert process.stdout.readline() == b"stalled\n"
+            if has_saved:
+                wait_for(lambda: b"/tail-" in path.read_bytes())
+            for name in (path, link, path):
+                with pytest.raises(InputError, match="in use by another solve"):
+                    solve(puzzle, checkpoint=name)
         finally:
             process.kill()
-    assert solve(Puzzle.all_on(Board.grid(47)), checkpoint=path).count == 971  # OEIS A075464
+    assert solve(puzzle, checkpoint=path).count == 971  # OEIS A075464
+    assert sorted(path.parent.iterdir()) == [link, path]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +156,7 @@ def test_the_checkpoint_of_another_puzzle_is_refused_and_kept(other, path):
     before = path.read_bytes()
     with pytest.raises(InputError, match="another puzzle"):
         solve(other, checkpoint=path)
-    assert path.read_bytes() == before
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
 
 
 def test_any_damage_is_refused(path):

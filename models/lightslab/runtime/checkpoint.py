@@ -10,10 +10,11 @@ import io
 import logging
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,27 +75,60 @@ class Checkpoint:
         self.path, self._puzzle = path, digest_of_puzzle(puzzle)
         self.sections: dict[str, Arrays] = {}
         self._saved: dict[str, Arrays] | None = None
-        try:
-            if path.exists() and not path.is_file():
-                raise InputError(f"the checkpoint {path} is not a regular file: name another")
-            if path.exists() and path.stat().st_size:
-                self._load()
-            self._save()  # now, rather than find out after an hour that it cannot be written
-        except OSError as error:
-            raise InputError(f"cannot use the checkpoint {path}: {error.strerror}") from None
 
     @contextmanager
     def saving(self) -> Iterator[Section]:
-        """Save now and then while the block runs, and once more however it ends."""
-        ended = threading.Event()
-        # A thread, because Ctrl-C does not reach it, and no search has to remember to save.
-        saver = threading.Thread(target=self._save_until, args=(ended,))
-        saver.start()
-        try:
-            yield Section(self)
-        finally:
-            ended.set()
-            saver.join()
+        """Take the file and read it. Save now and then, and once more however the block ends."""
+        path = self.path
+        with ExitStack() as stack:
+            try:
+                if path.exists() and not path.is_file():
+                    raise InputError(f"the checkpoint {path} is not a regular file: name another")
+                stack.enter_context(self._locked())
+                if path.exists() and path.stat().st_size:
+                    self._load()
+                self._save()  # now, rather than find out after an hour that it cannot be written
+            except OSError as error:
+                raise InputError(f"cannot use the checkpoint {path}: {error.strerror}") from None
+            ended = threading.Event()
+            # A thread, because Ctrl-C does not reach it, and no search has to remember to save.
+            saver = threading.Thread(target=self._save_until, args=(ended,))
+            saver.start()
+            try:
+                yield Section(self)
+            finally:
+                ended.set()
+                saver.join()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Lock a file beside it, as saving replaces its own. The system frees a dead holder's."""
+        if sys.platform == "win32":
+            yield
+            return
+        import fcntl
+
+        path = self._beside("lock")
+        with path.open("ab") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                is_ours = os.fstat(file.fileno()).st_nlink > 0  # or its holder has just removed it
+            except OSError as error:  # on a disk that has no locks, the proof goes on without
+                is_ours = not isinstance(error, BlockingIOError)
+            if not is_ours:
+                raise InputError(
+                    f"the checkpoint {self.path} is in use by another solve: "
+                    "wait for that to end, or name another file"
+                )
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    path.unlink()
+
+    def _beside(self, ending: str) -> Path:
+        target = self.path.resolve()
+        return target.with_name(f".{target.name}.{ending}")
 
     def _save_until(self, ended: threading.Event) -> None:
         wait, is_last = SAVE_SECONDS, False
@@ -120,15 +154,14 @@ class Checkpoint:
         archive = io.BytesIO()
         np.savez(archive, **arrays)
         digest = hashlib.sha256(archive.getbuffer()).hexdigest()
-        target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.draft")
+        draft = self._beside("draft")
         try:
             with draft.open("wb") as file:
                 file.write(f"lightslab checkpoint {FORMAT}\n{digest}\n".encode())
                 file.write(archive.getbuffer())
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            draft.replace(self.path.resolve())
         finally:
             with suppress(OSError):  # it is still there only if the save has failed
                 draft.unlink()
