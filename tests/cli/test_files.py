@@ -6,6 +6,7 @@ import json
 import shlex
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -24,6 +25,24 @@ def test_a_drawn_board_is_turned_off_or_on(lights):
     assert lights("--file -", "11\n10").stdout == "[1]\n"
     assert lights("--file - --turn on", "00\n01").stdout == "[1]\n"
     assert lights("--file - --on O --hole ? --many", "OO\nO?\n\n#O\nOO").stdout == "[1]\n[4]\n"
+
+
+def test_a_pack_keeps_its_own_words(lights):
+    levels = "lit,goal,colours\n00/00,11/10,2\n00/00,22/20,3"
+    keys = "--key start=lit --key target=goal --key states=colours"
+    assert lights(f"--file - {keys}", levels).output == "[1]\n[1, 1]\n"
+    assert "two names" in lights(f"--file - {keys} --key start=goal", levels).stderr
+    assert "--key goes with --file" in lights("3 --all-on --key name=a").stderr
+
+
+def test_an_answer_of_bracketed_pairs_and_one_in_a_workbook(lights):
+    puzzle = "check 3 --start '(0,0),(0,1),(1,0)' --numbering pairs0"
+    result = lights(f"{puzzle} --presses '[1, 1] [0, 0] [1, 1]'")
+    assert (result.exit_code, "3 presses" in result.stdout) == (0, True)
+    assert "more than one list" in lights(f"{puzzle} --presses '[[0, 0]] [[1, 1]]'").stderr
+    openpyxl.Workbook().save("answers.xlsx")
+    said = lights(f"{puzzle} --answers answers.xlsx").stderr
+    assert ("workbook" in said, "--encoding" in said) == (True, False)
 
 
 def test_a_bad_board_keeps_its_place(lights):

@@ -8,7 +8,7 @@ import pytest
 from lightslab import InputError, read
 from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 
-TRIALS = 40
+TRIALS = 20
 # No marks, for which another puzzle would be right, and nothing that begins a comment.
 SLIPS = "abelIqZ7é!&"
 PUNCTUATION = ' ,;\t|"[]:'

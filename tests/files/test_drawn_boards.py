@@ -211,7 +211,7 @@ def test_missing_cells_and_wiring_that_is_not_drawn():
         ("21\n01", "line 1: .*more than two states"),
         ("0,1,2\n0,1,1\n1,1,1", "line 1: .*more than two states"),
         ("[[0, 2], [1, 0]]", "line 1: .*more than two states"),
-        ("0 0.5\n1 1", "line 1: .*more than two states"),
+        ("0 0.5\n1 1", "line 1: found '0.5'"),
         ("0110l\n01101\n01101", "line 1: unknown mark 'l'"),
         ("0a1b0\n01101\n01101", "line 1: .*title or a row"),
         ("01101\n01101\nabcde", "line 3: .*title or a row"),

@@ -103,7 +103,7 @@ def test_size_and_states_are_each_levels_own():
 )
 def test_a_column_that_seems_meant_for_the_puzzle_is_named(table, column, caplog):
     assert read(table.format(*TEXTS).encode()) == [PLUS, CORNER]
-    assert f"'{column}' is only copied" in caplog.text
+    assert f"not used: '{column}'" in caplog.text
 
 
 @pytest.mark.parametrize("orient", ["dict", "list"])
@@ -118,8 +118,7 @@ def test_a_column_of_targets_is_not_read_as_further_starts(orient):
 def test_columns_that_only_share_our_names_are_copied(caplog):
     table = b"start,size,target,layout\n01/02/2024,small,1000,010/111/010"
     assert read(table) == [PLUS]
-    assert "'target' holds no target" in caplog.text
-    assert "'size' holds no size" in caplog.text
+    assert "not used: 'start', 'size', 'target'" in caplog.text
 
 
 @pytest.mark.parametrize(

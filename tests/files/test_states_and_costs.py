@@ -8,9 +8,8 @@ import pytest
 
 from lightslab import Board, Cells, InputError, Puzzle, read
 from lightslab.formats import one_line
-from lightslab.formats.costs import read_costs
 from lightslab.formats.options import ReadOptions
-from lightslab.formats.reading import read_pattern
+from lightslab.formats.reading import read_costs, read_pattern
 
 THREE = Puzzle(Board.grid(2, 3, states=3), start={1: 2, 3: 1, 5: 2})
 
@@ -93,7 +92,7 @@ def test_unless_it_is_named_or_nothing_else_is_dark(caplog):
 def test_a_drawing_on_a_given_board():
     path = Board.graph([(1, 2), (2, 3), (3, 4)], states=3)
     assert read(b"20/01", board=path) == [Puzzle(path, start={1: 2, 4: 1})]
-    with pytest.raises(InputError, match="--states 4"):
+    with pytest.raises(InputError, match="4 states, and its wiring 2"):
         read(b"board,states\n30/01,4", board=Board.grid(2), states=4)
     assert read_pattern(b"1?0\n001", Board.grid(2, 3), ReadOptions()) == (Cells([1, 6]), Cells([2]))
     for text in (b"10/00/01", b"1_0/001", b"100/001\n100/001"):

@@ -5,7 +5,7 @@ Each option is declared here once. Its flag, its help and its keyword of `read` 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from lightslab.formats.numbering import NUMBERINGS, Numbering
 from lightslab.formats.registry import FILE_FORMATS
 from lightslab.grid import NEIGHBOURHOODS, Offset, offsets_of
 
+ROLES = ("start", "target", "states", "size", "rows", "columns", "name")  # of a level's fields
 # The ways to name a board, or a file.
 SIZE, FILE, WIRINGS = ("a size",), ("--file",), ("--graph", "--wiring", "--matrix")
 
@@ -33,7 +34,7 @@ class Flag(NamedTuple):
 
 
 def flag(default: Any, *details: Any, **more: Any) -> Any:
-    """A field that is also a `Flag`. One whose default is `()` may be repeated."""
+    """A field that is also a `Flag`. One that holds a sequence or a mapping may be repeated."""
     return field(default=default, metadata={Flag: Flag(*details, **more)})
 
 
@@ -77,6 +78,13 @@ class LevelOptions:
     on: str | None = flag(None, "CHAR", "The mark of a lit cell.", (*FILE, "--target"))
     hole: str = flag("_", "CHAR", "The mark of a missing cell.", (*FILE, "--target"))
     column: str | None = flag(None, "NAME", "A table's column of boards.", FILE)
+    keys: Mapping[str, str] | None = flag(
+        None,
+        "ROLE=NAME",
+        f"The key or column that holds a level's {', '.join(ROLES)}. May be repeated.",
+        FILE,
+        names=["--key"],
+    )
     size: tuple[int, int] | None = flag(None, "ROWSxCOLS", "A file's size, if unclear.", FILE)
     lit_cells: bool = flag(False, "", "A file's level is a list of its lit cells.", FILE)
     header: bool = flag(False, "", "The file's first line is a header.", FILE + WIRINGS)
@@ -125,6 +133,12 @@ class ReadOptions(LevelOptions):
                 raise InputError(f"{name} takes a visible mark, such as '#', not {mark!r}")
         if self.on is not None and self.on.lower() == self.hole.lower():
             raise InputError(f"{self.on!r} is the mark of a missing cell: name another by --hole")
+        for role, own in (self.keys or {}).items():
+            if role not in ROLES or not (isinstance(own, str) and own.strip()):
+                fix = f"give ROLE=NAME, where the role is one of {', '.join(ROLES)}"
+                raise InputError(f"{role}={own} is no key: {fix}")
+        if self.column is not None and "start" in (self.keys or {}):
+            raise InputError("--column and --key start each name the boards: give one")
         offsets = offsets_of(self.neighbourhood, 1, 1)  # a fault here is no fault of any one board
         size: Any = (self.size, self.size) if isinstance(self.size, int) else self.size
         vars(self).update(  # each in its one form, whichever way it was given
@@ -133,6 +147,10 @@ class ReadOptions(LevelOptions):
             numbering=Numbering(str(self.numbering)),
             neighbourhood=self.neighbourhood if isinstance(self.neighbourhood, str) else offsets,
         )
+
+    @property
+    def start_column(self) -> str | None:
+        return (self.keys or {}).get("start", self.column)
 
 
 DEFAULTS = ReadOptions()

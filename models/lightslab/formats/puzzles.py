@@ -12,6 +12,7 @@ from lightslab.errors import InputError, quoted
 from lightslab.formats.levels import Drawing, Level
 from lightslab.formats.options import ReadOptions, all_in_state
 from lightslab.formats.source import Line
+from lightslab.formats.suggestions import Suggestion, Unclear
 from lightslab.formats.tables.packs import SIZE_FIELD, WHOLE_FIELD
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import parse_one_liner
@@ -23,10 +24,9 @@ def puzzle_of(level: Level, options: ReadOptions, board: Board | None = None) ->
     try:
         return _puzzle(level, options, board)
     except InputError as error:
-        cause = str(error)
-        if level.unit != "line" or not cause.startswith("line "):
-            cause = f"{level.place}: {re.sub(r'^line [0-9]+: ', '', cause)}"
-        raise type(error)(cause) from None
+        if level.unit != "line" or not str(error).startswith("line "):
+            error.args = (f"{level.place}: {re.sub(r'^line [0-9]+: ', '', str(error))}",)
+        raise level.legend.ledger.advised(error) from None
 
 
 def _puzzle(level: Level, options: ReadOptions, board: Board | None) -> Puzzle:
@@ -61,7 +61,8 @@ def _board_of(drawing: Drawing, states: int, options: ReadOptions, given: Board 
         holes = None if drawing.holes is None else Cells.from_flags(drawing.holes)
         return _grid(options, drawing.states.shape, states, holes)
     if given.states != states:
-        raise InputError(f"this level has {states} states: give its wiring --states {states}")
+        cause = f"this level has {states} states, and its wiring {given.states}: correct the level"
+        raise Unclear(cause, Suggestion("for both", states=states))
     return given
 
 
@@ -115,7 +116,9 @@ def _drawing(level: Level, legend: Legend) -> Drawing:
     stated = (int(size[1]), int(size[2] or size[1])) if size else None
     drawing = parse_one_liner(Line(level.line, level.start), legend, stated)
     if level.size and stated != drawing.states.shape and level.size != str(drawing.states.size):
-        legend.note(None, "A board differs from the size in its level, and is read as it is drawn.")
+        legend.ledger.note(
+            None, "A board differs from the size in its level, and is read as it is drawn."
+        )
     return drawing
 
 

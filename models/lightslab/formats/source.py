@@ -1,37 +1,39 @@
-"""From a path, a stream or bytes to numbered lines of text, and what to say about a line."""
+"""From a path, a stream or bytes to a `File` of numbered lines, whose reading is accounted for."""
 
 from __future__ import annotations
 
 import io
-import logging
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from lightslab.errors import InputError, TooLarge
+from lightslab.formats.ledger import SILENT, Ledger
 from lightslab.formats.options import ReadOptions
+from lightslab.formats.registry import format_signed
+from lightslab.formats.suggestions import Suggestion, Trials, Unclear, problem
 
 MAX_TEXT_BYTES = 256_000_000
 MAX_NPY_BYTES = 8 * 30_000**2
 MAX_LINES = 2_000_000
 MAX_PARTS = 10_000_000
+REMARK_LINE = re.compile(r"^[ \t]*+(?://|# |```).*", re.MULTILINE)  # as people put around JSON
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
+Content = TypeVar("Content")
 
 # A detector that may choose any encoding garbles short files.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 # It takes some UTF-16 without a byte-order mark for binary data, such as rows of # and dots.
-_GIVE_ENCODING = "give its --encoding, such as utf-16-le or cp1251"
-REMARK_LINE = re.compile(r"^[ \t]*+(?://|# |```).*", re.MULTILINE)  # as people put around JSON
+_ENCODED = Suggestion("if it is so encoded", encoding=["utf-16-le", "utf-16-be", "cp1251"])
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f]")
-
-note = logging.getLogger("lightslab").warning
 
 
 class Line(NamedTuple):
@@ -44,12 +46,69 @@ class File(NamedTuple):
 
     stream: IO[bytes]
     options: ReadOptions
+    ledger: Ledger
     text: str = ""
     encoding: str = "utf-8"
 
+    def lines(self) -> list[Line]:
+        """The lines, each of which must then be used, or will be named in a note."""
+        self.ledger.enter_lines(lines := lines_of(self.text))
+        return lines
 
-def problem(line: int, cause: str) -> InputError:
-    return InputError(f"line {line}: {cause}")
+
+def read_with(
+    read: Callable[[File], Content], source: Source, options: ReadOptions, flag: str
+) -> Content:
+    """What `read` makes of a file. What it leaves is named, and what it suggests is tried."""
+    if isinstance(source, io.TextIOBase):
+        options = replace(options, encoding="utf-8")
+    kept = _kept(source)
+
+    def attempt(options: ReadOptions, ledger: Ledger = SILENT) -> Content:
+        with kept.open("rb") if isinstance(kept, Path) else io.BytesIO(kept) as stream:
+            return read(File(stream, options, ledger))
+
+    trials = Trials(attempt, options, flag)
+    trials.file_size += kept.stat().st_size if isinstance(kept, Path) else len(kept)
+    ledger = Ledger(trials)
+    try:
+        content = attempt(options, ledger)
+    except Unclear as error:
+        raise ledger.advised(error) from None
+    ledger.close()
+    return content
+
+
+def _kept(source: Source) -> Path | bytes:
+    """A source in a form that can be read again, unlike a pipe."""
+    if isinstance(source, bytes):
+        return source
+    if isinstance(source, io.TextIOBase):
+        return source.read(MAX_TEXT_BYTES + 1).encode(errors="replace")
+    if hasattr(source, "read"):
+        return all_bytes(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"give a path, an open file or bytes, not {type(source).__name__}")
+    if re.search("[\n\0]", os.fspath(source)):
+        raise InputError("a string names a file: pass the text itself as io.StringIO(text)")
+    try:
+        with Path(source).open("rb") as stream:
+            return Path(source) if Path(source).is_file() else all_bytes(stream)
+    except OSError as error:
+        raise InputError(f"the file cannot be opened ({error.strerror}): check its path") from None
+
+
+def all_bytes(stream: Any) -> bytes:
+    data = io.BytesIO()
+    data.write(head := stream.read(1 << 20))
+    limit = MAX_NPY_BYTES if head.startswith(np.lib.format.MAGIC_PREFIX) else MAX_TEXT_BYTES
+    while data.tell() <= limit:
+        if not data.write(stream.read(1 << 20)):
+            return data.getvalue()
+    raise TooLarge(
+        f"a file may hold {MAX_TEXT_BYTES // 10**6} MB: split it, or save a huge board as .npy or "
+        "a PNG in two colours"
+    )
 
 
 @contextmanager
@@ -67,52 +126,14 @@ def refusing_damage(kind: str) -> Iterator[None]:
         raise InputError(f"the {kind} file is damaged ({cause}): save or copy it again") from None
 
 
-@contextmanager
-def opened(source: Source) -> Iterator[IO[bytes]]:
-    """The bytes of a source, as a stream that can seek."""
-    if isinstance(source, bytes):
-        yield io.BytesIO(source)
-    elif isinstance(source, io.TextIOBase):
-        yield io.BytesIO(source.read(MAX_TEXT_BYTES + 1).encode(errors="replace"))
-    elif isinstance(source, str | os.PathLike):
-        with _open_path(os.fspath(source)) as file:
-            yield file if Path(source).is_file() else io.BytesIO(all_bytes(file))
-    elif hasattr(source, "read"):
-        yield io.BytesIO(all_bytes(source))
-    else:
-        raise InputError(f"give a path, an open file or bytes, not {type(source).__name__}")
-
-
-def _open_path(path: str) -> IO[bytes]:
-    if "\n" in path or "\0" in path:
-        raise InputError("a string names a file: pass the text itself as io.StringIO(text)")
-    try:
-        return Path(path).open("rb")
-    except OSError as error:
-        raise InputError(f"the file cannot be opened ({error.strerror}): check its path") from None
-
-
-def all_bytes(stream: IO[bytes]) -> bytearray:
-    data = bytearray()
-    while chunk := stream.read(1 << 20):
-        data += chunk
-        if len(data) > (
-            MAX_NPY_BYTES if data.startswith(np.lib.format.MAGIC_PREFIX) else MAX_TEXT_BYTES
-        ):
-            raise TooLarge(
-                f"a file may hold {MAX_TEXT_BYTES // 10**6} MB: split it, or save a huge board as "
-                ".npy or a PNG in two colours"
-            )
-    return data
-
-
-def decoded(stream: IO[bytes], encoding: str | None) -> tuple[str, str]:
-    """A stream's text, and the name of its encoding."""
+def decoded(file: File) -> File:
+    """The file, with its text."""
     import chardet
 
-    data = all_bytes(stream)
+    data, given = all_bytes(file.stream), file.options.encoding
+    file.stream.seek(0)  # plistlib takes the bytes
     # DOS ended files with Ctrl-Z, which the detector takes for a sign of binary data.
-    name = encoding or chardet.detect(
+    name = given or chardet.detect(
         data.rstrip(b"\x1a"), include_encodings=_ENCODINGS.split(), max_bytes=len(data) + 1
     ).get("encoding")
     name = (name or "utf-8").lower()
@@ -121,31 +142,39 @@ def decoded(stream: IO[bytes], encoding: str | None) -> tuple[str, str]:
     except LookupError:
         raise InputError(f"unknown encoding {name!r}: use a name such as utf-8 or cp1251") from None
     except ValueError:
-        raise InputError(f"the file is not text in {name}: {_GIVE_ENCODING}") from None
-    if encoding is None and name.endswith(("1252", "le", "be")) and not text.isascii():
-        note(f"The file is read as {name}. If its letters come out wrong, give --encoding.")
+        raise Unclear(
+            f"the file is not text in the encoding {name}: save it as UTF-8", _ENCODED
+        ) from None
+    if sum(map(text.count, "/|[({<")) > MAX_PARTS:
+        raise TooLarge(f"a file may have {MAX_PARTS:,} brackets and row separators: split it")
+    if given is None and name.endswith(("1252", "le", "be")) and not text.isascii():
+        remark = f"The file is read as {name}. If its letters come out wrong, give --encoding."
+        file.ledger.note(None, remark)
     # Joining files leaves byte-order marks inside.
-    return text.rstrip("\x1a\0").replace("\ufeff", ""), name
+    return file._replace(text=text.rstrip("\x1a\0").replace("\ufeff", ""), encoding=name)
+
+
+def check_line_count(text: str) -> None:
+    if max(map(text.count, "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")) > MAX_LINES:
+        raise TooLarge(f"a file may have {MAX_LINES:,} lines: split it")
 
 
 def lines_of(text: str) -> list[Line]:
-    if max(map(text.count, "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")) > MAX_LINES:
-        raise TooLarge(f"a file may have {MAX_LINES:,} lines: split it")
-    check_parts(text)
+    check_line_count(text)
     if control := _CONTROL.search(text):
-        raise problem(
-            len(text[: control.end()].splitlines()),
-            f"{control[0]!r} is not text: save the file as text, PNG or .npy, or {_GIVE_ENCODING}",
-        )
+        cause = f"{control[0]!r} is not text: save the file as text, PNG or .npy"
+        raise problem(len(text[: control.end()].splitlines()), cause, _ENCODED)
     # Python's csv module on Windows is a common source of CR CR LF.
     return list(map(Line._make, enumerate(text.replace("\r\r\n", "\n").splitlines(), 1)))
 
 
-def check_parts(text: str) -> None:
-    if sum(map(text.count, "/|[({<")) > MAX_PARTS:
-        raise TooLarge(f"a file may have {MAX_PARTS:,} brackets and row separators: split it")
-
-
 def read_lines(source: Source, encoding: str | None = None) -> list[Line]:
-    with opened(source) as stream:
-        return lines_of(decoded(stream, encoding)[0])
+    """All the lines of a file that must be plain text."""
+
+    def read(file: File) -> list[Line]:
+        if name := format_signed(file.stream):
+            kind = "a workbook or another archive" if name == "xlsx" else f"in the format {name}"
+            raise InputError(f"the file is {kind}, not text: save it as plain text")
+        return lines_of(decoded(file).text)
+
+    return read_with(read, source, ReadOptions(encoding=encoding), "--file")

@@ -198,3 +198,12 @@ def parse_turn(text: str) -> str | int:
     if not NUMBER.fullmatch(goal):
         raise InputError(f"--turn takes off, on, same or the number of a state, not {goal!r}")
     return int(goal)
+
+
+def parse_keys(words: Iterable[str]) -> dict[str, str]:
+    """The name for each role, from words such as `target=wanted`."""
+    keys: dict[str, str] = {}
+    for role, _, name in (word.partition("=") for word in words):
+        if keys.setdefault(role.strip().lower(), name) != name:
+            raise InputError(f"--key gives the role {role} two names: keep one")
+    return keys

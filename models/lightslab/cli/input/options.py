@@ -33,7 +33,7 @@ def _option(name: str, *names: str) -> Decorator:
     return click.option(
         *names,
         type=_PATH if "FILE" in flag.metavar else int if field.type == "int | None" else str,
-        multiple=field.default == (),
+        multiple=field.default == () or "Mapping" in str(field.type),
         metavar=flag.metavar,
         shell_complete=completing(lambda: flag.choices) if flag.choices else None,
         help=flag.help,

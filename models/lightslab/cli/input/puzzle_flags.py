@@ -84,7 +84,7 @@ class PuzzleFlags:
         from_files: dict[int, int] = {}
         lists = [text for text in self.costs if "=" in text and not names_a_file(text)]
         for path in (text for text in self.costs if text not in lists):
-            from lightslab.formats.costs import read_costs
+            from lightslab.formats.reading import read_costs
 
             if not names_a_file(path):
                 raise InputError(f"--costs takes a file or a list such as 1=5,7=0, not {path!r}")

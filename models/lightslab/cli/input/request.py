@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from lightslab.board import Board, grid_of
 from lightslab.cli.input.files import reading
-from lightslab.cli.input.notation import Notation, parse_flat, parse_neighbourhood, parse_turn
+from lightslab.cli.input.notation import (
+    Notation,
+    parse_flat,
+    parse_keys,
+    parse_neighbourhood,
+    parse_turn,
+)
 from lightslab.cli.input.puzzle_flags import PuzzleFlags
 from lightslab.counts import Pattern, add
 from lightslab.errors import InputError
@@ -60,7 +66,7 @@ class Request(ReadOptions):
         "In place of SIZE: each button's lights, such as '(4) (2,4) (3)', or a file of them.",
     )
     matrix: str | None = flag(
-        None, "FILE", "In place of SIZE: lights × buttons, as Matrix Market, .npy or text."
+        None, "FILE", "In place of SIZE: lights × buttons, as Matrix Market, alist, .npy or text."
     )
     start: tuple[str, ...] = _of_puzzle(
         (), "CELLS", "The lights that are on at first, or CELL=STATE.  [default: none]", _NO_FILE
@@ -110,7 +116,7 @@ class Request(ReadOptions):
                 raise InputError(f"{name} goes with {' or '.join(needs)}, not with {way}")
 
     def _given(self, name: str) -> bool:
-        return getattr(self, name) not in (None, getattr(Request, name))
+        return getattr(self, name) not in (None, (), getattr(Request, name))
 
     @property
     def cell_words(self) -> tuple[str, ...]:
@@ -237,9 +243,9 @@ class Request(ReadOptions):
         """The levels of --file."""
         from lightslab.formats.reading import read_pack
 
-        options = self.level_options
+        options, board = self.level_options, self.wired_board
         with reading(self.file or "") as source:
-            return read_pack(source, options)
+            return read_pack(source, options, board)
 
     def puzzle_of(self, level: Level) -> Puzzle:
         from lightslab.formats.puzzles import puzzle_of
@@ -271,6 +277,7 @@ class Request(ReadOptions):
         parsers: dict[str, Callable[[Any], object]] = {
             "size": parse_size,
             "turn": parse_turn,
+            "keys": parse_keys,
             "neighbourhood": parse_neighbourhood,
             "missing": lambda words: parse_flat(words, numbering, "missing cell"),
             "broken": lambda words: parse_flat(words, numbering, "broken button"),

@@ -14,6 +14,7 @@ from lightslab.formats.cell_lists import split_words
 
 _BRACKET = re.compile(r"[\[\](){}]")
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
+_PAIRS = re.compile(r"[^\[]*+|(?:[\s,;]*+\[\s*+\d++[\s,;]++\d++\s*+\])++[\s,;]*+")  # [1,2] [2,3]
 _EMPTY_LIST = re.compile(r"\[\s*\]|\(\s*\)|\{\s*\}")
 
 
@@ -97,4 +98,4 @@ def _has_brackets_in_its_cells(notation: Notation, words: Sequence[str]) -> bool
     """As in `(1,2) (2,3)`, or on a graph with a node such as `Paris (Nord)`."""
     if notation.names is not None:
         return any(_BRACKET.search(word) and word in notation.names for word in words)
-    return notation.uses_pairs and "[" not in "".join(words)
+    return notation.uses_pairs and _PAIRS.fullmatch(" ".join(words)) is not None

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from lightslab.bits import Flags
 from lightslab.errors import InputError, TooLarge
 from lightslab.formats.levels import Drawing, Pack, pack_of_drawings
-from lightslab.formats.source import MAX_LINES, File, all_bytes, note, refusing_damage
-from lightslab.formats.text.marks import Legend
+from lightslab.formats.source import MAX_LINES, File, all_bytes, refusing_damage
+from lightslab.formats.suggestions import Suggestion, Unclear
+from lightslab.formats.text.marks import Legend, more_states
 from lightslab.formats.text.splitting import legend_of
 
 MAX_SIDE = 30_000  # of a square; a rectangle may have as many cells
@@ -21,7 +22,7 @@ _CHUNK_CELLS = 1 << 22
 _WHITE = 0xFFFFFF
 
 
-def load_array(file: File, _count: int | None = None) -> NDArray[Any]:
+def load_array(file: File) -> NDArray[Any]:
     """The one array of a .npy file, whose header is checked before any memory is taken."""
     stream, npy = file.stream, np.lib.format
     with refusing_damage(".npy"):
@@ -61,8 +62,11 @@ def read_npy(file: File) -> Pack:
         holes[part] = odd & (np.isnan(values) if math.isnan(hole) else values == hole)
         odd &= ~holes[part]
         for value in values[odd & ~np.isin(values, np.arange(2, legend.states))][:1]:
-            cause = legend.why_unknown(str(value)) if value > 0 else f"found {value}: correct it"
-            raise InputError(f"{cause}, or name the value of a missing cell with --hole")
+            raise Unclear(
+                f"found {value}, but the states run from 0 to {legend.states - 1}: correct it",
+                more_states(int(np.clip(np.nan_to_num(values).max(), 1, 255))),
+                Suggestion("for a missing cell", hole=f"{value:g}"),
+            )
         states[part][odd] = values[odd]
     boards = (each.reshape(-1, *array.shape[-2:]) for each in (states, holes))
     drawn = [Drawing(lit, gone if gone.any() else None) for lit, gone in zip(*boards, strict=True)]
@@ -107,7 +111,7 @@ def read_png(file: File) -> Pack:
     if data[24] == 16 and not is_grey:  # the header's bits a channel, of which Pillow keeps 8
         if (len(colours) < 2 and colours != [_WHITE]) or "transparency" in image.info:
             raise InputError("the PNG has 16-bit colour, too fine to tell apart: save it in 8 bits")
-        note("Of the PNG's 16-bit colour, only the upper 8 bits are read.")
+        file.ledger.note(None, "Of the PNG's 16-bit colour, only the upper 8 bits are read.")
     has_holes = bool(holes.any())
     first_is_lit = _is_brighter(colours, is_grey, has_holes, legend) == (legend.on != "black")
     lit = first if first_is_lit else np.logical_not(first, out=first)
@@ -149,9 +153,9 @@ def _is_brighter(colours: list[int], is_grey: bool, has_holes: bool, legend: Leg
     # An array of ones that was saved as grey is all but black.
     if colours in ([0], [0x010101], [_WHITE]) and (legend.on or not has_holes):
         return colours != [0]
-    raise InputError(
-        "the picture's colours do not show what is lit: draw white for lit and black for dark, "
-        "and give --on white if transparent pixels are missing cells"
+    raise Unclear(
+        "the picture's colours do not show what is lit: draw white for lit and black for dark",
+        Suggestion("if transparent pixels are missing cells", on="white"),
     )
 
 

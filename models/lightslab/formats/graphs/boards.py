@@ -3,38 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 from unicodedata import normalize
 
 from lightslab.board import Board
 from lightslab.errors import InputError
+from lightslab.formats.graphs.documents import Edges
 from lightslab.formats.graphs.edge_lists import INTEGER
 from lightslab.formats.options import DEFAULTS, ReadOptions
 from lightslab.formats.recognising import read_file
-from lightslab.formats.source import Source, note
+from lightslab.formats.source import File, Source
 from lightslab.formats.text.game_ids import wired_board
 from lightslab.wires import check_wire_count
 
 
 def read_wiring(source: Source, options: ReadOptions = DEFAULTS) -> Board:
-    buttons = read_file(source, options, "wiring")
-    highest = max((light for each in buttons for light in each), default=1)
-    lights = highest if options.lights is None else options.lights
-    return wired_board(lights, buttons, options.states or 2)
+    return read_file(source, options, "wiring", _wired)
 
 
 def read_matrix(source: Source, options: ReadOptions = DEFAULTS) -> Board:
     """A matrix of lights × buttons, or with `transpose` of buttons × lights."""
-    matrix = read_file(source, options, "matrix")
-    return Board.from_matrix(matrix.T if options.transpose else matrix, states=options.states or 2)
+    return read_file(source, options, "matrix", _of_matrix)
 
 
 def read_graph(source: Source, options: ReadOptions = DEFAULTS) -> Board:
     """A node with no edge stands alone on its line, or is counted in `lights`."""
-    rows, is_directed = read_file(source, options, "graph")
+    return read_file(source, options, "graph", _of_edges)
+
+
+def _wired(buttons: list[list[int]], file: File) -> Board:
+    highest = max((light for each in buttons for light in each), default=1)
+    lights = highest if file.options.lights is None else file.options.lights
+    return wired_board(lights, buttons, file.options.states or 2)
+
+
+def _of_matrix(matrix: Any, file: File) -> Board:
+    steps = matrix.T if file.options.transpose else matrix
+    return Board.from_matrix(steps, states=file.options.states or 2)
+
+
+def _of_edges(edges: Edges, file: File) -> Board:
+    (rows, is_directed), options = edges, file.options
     if not rows:
         raise InputError("the file has no edges: write one a line, such as 1 2")
     is_numbered = all(INTEGER.fullmatch(end) for ends in rows for end in ends)
-    ends, labels = (_numbered if is_numbered else _named)(rows, options.lights)
+    ends, labels = _numbered(rows, options.lights) if is_numbered else _named(rows, file)
     return Board.graph(
         [pair for pair in ends if len(pair) == 2],
         nodes=labels,
@@ -59,14 +72,14 @@ def _numbered(rows: list[list[str]], count: int | None) -> _Ends:
     return numbers, range(first, first + count)
 
 
-def _named(rows: list[list[str]], count: int | None) -> _Ends:
-    if count is not None:
+def _named(rows: list[list[str]], file: File) -> _Ends:
+    if file.options.lights is not None:
         raise InputError("--lights counts numbered nodes: give each named node a line instead")
     names = list(dict.fromkeys(name for ends in rows for name in ends))
     spellings: dict[str, str] = {}
     for name in names:
         other = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
         if other != name:
-            note(f"{name!r} and {other!r} are read as two nodes.")
+            file.ledger.note(None, f"{name!r} and {other!r} are read as two nodes.")
             break
     return rows, names

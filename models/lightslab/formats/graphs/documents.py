@@ -5,31 +5,45 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import networkx as nx
-
 from lightslab.errors import InputError, quoted
-from lightslab.formats.source import File, note, refusing_damage
-from lightslab.formats.tables.structured import parse_json
+from lightslab.formats.source import File, refusing_damage
+from lightslab.formats.tables.structured import enter_markup, parse_json
 
 Edges = tuple[list[list[str]], bool]  # two ends or a lone node each, and whether they are one-way
+
+_GRAPHML_TAGS = ("graphml", "graph", "node", "edge", "key", "data", "default")
+_OWN_KEYS = ("graph", "directed", "multigraph", "version", "node", "id", "edge", "source", "target")
+_NOT_GML_KEYS = re.compile(r'"[^"]*+"|#.*')
 
 
 @refusing_damage("graph")
 def read_graphml(file: File) -> Edges:
+    import networkx as nx
+
     if len(re.findall(r"<graph[\s>]", file.text)) > 1:
         raise InputError("the GraphML file holds several graphs: keep one")
-    return _edges_of_graph(nx.parse_graphml(file.text))
+    enter_markup(file.text, _GRAPHML_TAGS, file.ledger)
+    file.ledger.enter("attributes", re.findall(r"""attr\.name=["']([^"']*+)""", file.text))
+    return _edges_of(nx.parse_graphml(file.text))
 
 
 @refusing_damage("graph")
 def read_gml(file: File) -> Edges:
+    """Nodes go by `label` or, as gv2gml writes them, by `name`, if each has one of its own."""
+    import networkx as nx
+
     graph = nx.parse_gml(file.text, label="id")
-    labels = nx.get_node_attributes(graph, "label")
-    is_labelled = len(set(labels.values())) == len(graph)
-    return _edges_of_graph(nx.relabel_nodes(graph, labels) if is_labelled else graph)
+    keys = re.findall(r"\b[A-Za-z]\w*+", _NOT_GML_KEYS.sub(" ", file.text))
+    file.ledger.enter("keys", [key for key in dict.fromkeys(keys) if key not in _OWN_KEYS])
+    for key in ("label", "name"):
+        names = nx.get_node_attributes(graph, key)
+        if len(set(map(str, names.values()))) == len(graph):
+            file.ledger.use("keys", [key] if keys.count(key) == len(graph) else [])
+            return _edges_of(nx.relabel_nodes(graph, names))
+    return _edges_of(graph)
 
 
-def _edges_of_graph(graph: Any) -> Edges:
+def _edges_of(graph: Any) -> Edges:
     rows = [[node] for node in graph] + list(graph.edges())
     return [[str(end) for end in ends] for ends in rows], graph.is_directed()
 
@@ -41,20 +55,37 @@ def read_json(file: File) -> Edges:
     if not fields.keys() & {"edges", "links", "nodes"}:
         if not all(isinstance(each, list) for each in fields.values()):
             raise InputError('a graph in JSON is a list of edges, or of neighbours: {"a": ["b"]}')
-        neighbours = {node: list(map(str, each)) for node, each in fields.items()}
-        return _edges_of_graph(nx.from_dict_of_lists(neighbours, nx.DiGraph))[0], False
-    key = "edges" if "edges" in fields else "links"
-    if key not in fields:
+        edges = [[node, _name(other)] for node, others in fields.items() for other in others]
+        return [[node] for node in fields] + edges, False
+
+    # What is taken out of the objects below is used.
+    if (links := fields.pop("edges" if "edges" in fields else "links", None)) is None:
         raise InputError('the graph has "nodes" but no "edges" or "links": add or rename them')
-    if unused := fields.keys() - {key, "nodes", "directed", "multigraph", "graph"}:
-        note(f"These keys are not used: {', '.join(map(quoted, sorted(unused)))}.")
-    graph = nx.DiGraph()
-    graph.add_nodes_from(n["id"] if isinstance(n, dict) else n for n in fields.get("nodes", ()))
-    for edge in fields[key]:
-        ends = [edge["source"], edge["target"]] if isinstance(edge, dict) else edge
+    has_nodes, listed = "nodes" in fields, fields.pop("nodes", [])
+    nodes = {_name(each.pop("id") if isinstance(each, dict) else each): () for each in listed}
+    edges = []
+    for link in links:
+        ends = [link.pop("source"), link.pop("target")] if isinstance(link, dict) else link
         if not isinstance(ends, list) or len(ends) != 2:
-            raise InputError(f"an edge has two ends, not {quoted(str(edge))}: or give --matrix")
-        if "nodes" in fields and not all(end in graph for end in ends):
+            fix = "a graph is no matrix, which goes with --matrix"
+            raise InputError(f"an edge has two ends, not {quoted(str(link))}: {fix}")
+        edges.append(list(map(_name, ends)))
+        if has_nodes and not nodes.keys() >= set(edges[-1]):
             raise InputError(f"the edge {quoted(str(ends))} ends at no node: add it to the nodes")
-        graph.add_edge(*ends)
-    return _edges_of_graph(graph)[0], fields.get("directed") is True
+    is_directed = fields.get("directed") is True
+    for each in (fields, *listed, *links):
+        left = each.items() if isinstance(each, dict) else ()
+        file.ledger.enter("keys", [key for key, rest in left if not _is_structure(key, rest)])
+    if value is links and len(edges) == len({end for ends in edges for end in ends}):
+        file.ledger.note(None, "Each pair is read as an edge, not as the neighbours of a node.")
+    return [[node] for node in nodes] + edges, is_directed
+
+
+def _name(node: object) -> str:
+    if isinstance(node, list | dict | None):
+        raise InputError(f"a node is a name or a number, not {quoted(str(node))}: correct it")
+    return str(node)
+
+
+def _is_structure(key: str, value: object) -> bool:
+    return value in ({}, [], "", None) or (key in _OWN_KEYS and isinstance(value, bool))

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any
 from unicodedata import normalize
 
 from lightslab.errors import quoted
-from lightslab.formats.source import File, Line, lines_of, note, problem
+from lightslab.formats.graphs.documents import Edges, read_json
+from lightslab.formats.ledger import Ledger
+from lightslab.formats.source import File, Line
+from lightslab.formats.suggestions import Suggestion, problem
 from lightslab.formats.tables.delimited import records_of
 from lightslab.formats.tables.packs import Record
 from lightslab.formats.text.marks import Legend
-from lightslab.formats.text.splitting import FILLER, is_words, note_skipped, without_remark
+from lightslab.formats.text.splitting import FILLER, is_words, without_remark
 
 INTEGER = re.compile(r"-?[0-9]{1,18}(\.0+)?")
 ARROW = re.compile(r"->|→")
@@ -22,7 +24,11 @@ _LINK = re.compile(r"->|→|--|[–—]|\s-\s")
 _ATTRIBUTES = re.compile(r""" \{(?:['"].*)?\}\s*$""")  # as NetworkX writes them
 _DASHED_NUMBERS = re.compile(r"\s*+(\d++)-(\d++)\s*+")
 _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
-_COMMENT = re.compile(r'[\s"]*+(#(?!N/A|[A-Z/0]++[!?])|//|%|```|sep=.$)')  # not Excel's #REF!
+# Not Excel's #REF!, nor a name in quotes that has another beside it.
+_COMMENT = re.compile(
+    r'(?!\s*+"#[^"]*+"[\s,;|]++[^\s,;|])[\s"]*+(#(?!N/A|[A-Z/0]++[!?])|//|%|```|sep=.$)'
+)
+_HEADER = Suggestion("if the first line is a header", header=True)
 _NEIGHBOURS = re.compile(r"\s*+(?:[^\s:,;]++\s*+:(?:[\s\[({]|$)|\d++:[\d, ]++$)")  # 1: 2 3
 _ARROW_TO_LIST = re.compile(r"(?:->|→)\s*+[\[({]")
 _COLUMN_NAMES = (
@@ -31,20 +37,30 @@ _COLUMN_NAMES = (
 )
 
 
-def read_edges(file: File) -> Any:
+def read_edges(file: File) -> Edges:
     options = file.options
     if options.format in (None, "text") and re.match(r"\s*\[\s*\[", file.text):
-        from lightslab.formats.graphs.documents import read_json
-
         return read_json(file)
-    lines = content_of(page_of(file.text))
+    lines = content_of(page_of(file))
+    if lines and all(_is_graph6(line.text.strip()) for line in lines):
+        fix = "convert it to an edge list, as with showg -e or NetworkX's read_graph6"
+        raise problem(lines[0].number, f"this looks like graph6 or sparse6: {fix}")
     for number, _ in (line for line in lines if not options.directed and ARROW.search(line.text)):
-        raise problem(number, "an arrow is one-way: give --directed, or write A B")
+        one_way = Suggestion("if that is meant", directed=True)
+        raise problem(number, "an arrow is one-way: write A B", one_way)
     has_colons = 2 * sum(bool(_NEIGHBOURS.match(line.text)) for line in lines) > len(lines)
     is_marked = has_colons or bool(_ARROW_TO_LIST.search(file.text))
     if options.format == "adjlist" or (options.format in (None, "text", "xlsx") and is_marked):
+        file.ledger.use_lines(line.number for line in lines)
         return _adjacent(lines[options.header :], is_marked), False
-    return edges_in(lines, options.header), False
+    return _edges(_records(lines, file.ledger), options.header, file.ledger), False
+
+
+def _is_graph6(text: str) -> bool:
+    """In graph6, the first character gives the number of nodes, and so the length."""
+    nodes = ord(text[0]) - 63
+    has_length = len(text) == 1 + -(-nodes * (nodes - 1) // 12) > 1 or text.startswith("~")
+    return bool(re.fullmatch(r"(>>\w+6<<:?|:)[?-~]++" if not has_length else "[?-~]++", text))
 
 
 def _adjacent(lines: list[Line], is_marked: bool) -> list[list[str]]:
@@ -62,35 +78,36 @@ def _adjacent(lines: list[Line], is_marked: bool) -> list[list[str]]:
     return list(filter(None, rows))
 
 
-def page_of(text: str) -> list[Line]:
+def page_of(file: File) -> list[Line]:
     legend = Legend()
-    return [Line(number, without_remark(each, legend)) for number, each in lines_of(text)]
+    return [Line(number, without_remark(each, legend)) for number, each in file.lines()]
 
 
 def content_of(page: list[Line]) -> list[Line]:
     return [each for each in page if each.text.strip(FILLER) and not _COMMENT.match(each.text)]
 
 
-def edges_in(lines: list[Line], has_header: bool) -> list[list[str]]:
+def _edges(records: list[Record], has_header: bool, ledger: Ledger) -> list[list[str]]:
     """The two ends of each edge, or one for a node that stands alone."""
-    records = _records(lines)
-    named = _under_named_columns(records, has_header)
+    named = _under_named_columns(records, has_header, ledger)
     if named is not None:
         edges = named
     elif has_header:
         edges = records[1:]
+        ledger.use_lines(line for line, _ in records[:1])
     else:
-        edges = _without_title(records)
-        note_skipped(Line(line, " ".join(ends)) for line, ends in records[: -len(edges) or None])
+        edges = _without_title(records, ledger)
         _refuse_counts(edges)
+    ledger.use_lines(line for line, _ in edges)
     for line, ends in edges:
         if "" in ends:
             raise problem(line, "an end is empty: fill it in, or write a lone node without a comma")
         if len(ends) > 2:
             raise problem(
                 line,
-                f"an edge has two ends, not {len(ends)}: write one edge a line, name the columns "
-                "source and target in a header, or give --format adjlist for lists of neighbours",
+                f"an edge has two ends, not {len(ends)}: write one edge a line, or name the "
+                "columns source and target in a header",
+                Suggestion("if each line is a node and its neighbours", format="adjlist"),
             )
         for name in ends if named is None else ():
             if sum(map(name.count, "[({")) != sum(map(name.count, "])}")):
@@ -99,12 +116,14 @@ def edges_in(lines: list[Line], has_header: bool) -> list[list[str]]:
     uses = _uses(edges)
     for line, [name, *others] in edges:
         if not others and uses[name] == 1 and re.search(r"[\s,;|]", name):
-            note(f"line {line}: {quoted(name)} is read as one node, with no edge.")
+            ledger.note(line, f"{quoted(name)} is read as one node, with no edge.")
             break
     return [ends for _, ends in edges]
 
 
-def _records(lines: list[Line]) -> list[Record]:
+def _records(lines: list[Line], ledger: Ledger) -> list[Record]:
+    for attributes in filter(None, (_ATTRIBUTES.search(text) for _, text in lines)):
+        ledger.enter("attributes", re.findall(r"""[{,] ?['"]([^'"]*+)""", attributes[0]))
     lines = [Line(number, _plain_edge(text)) for number, text in lines]
     for number, text in lines:
         if len(text) > _LONGEST_EDGE or text.count('"') % 2:
@@ -135,8 +154,10 @@ def _plain_edge(text: str) -> str:
     return _LINK.sub("\t", inner) if is_spaced or ARROW.search(inner) else text
 
 
-def _under_named_columns(records: list[Record], has_header: bool) -> list[Record] | None:
-    """The edges under a header such as source,target. Further columns are the user's own."""
+def _under_named_columns(
+    records: list[Record], has_header: bool, ledger: Ledger
+) -> list[Record] | None:
+    """The edges under a header such as source,target."""
     for index, (_, header) in enumerate(records[:_HEADING_LINES]):
         columns = [
             next((at for at, text in enumerate(header) if name.fullmatch(text)), -1)
@@ -148,12 +169,15 @@ def _under_named_columns(records: list[Record], has_header: bool) -> list[Record
         edges = [Record(e.line, [e.at(at) for at in columns][: len(e.fields)]) for e in body]
         # `node1 node2` is an edge if other edges use those names.
         if has_header or not {header[at] for at in columns} & _uses(records[:index] + edges).keys():
-            note_skipped(Line(line, " ".join(fields)) for line, fields in records[:index])
+            filled = sorted({at for _, fields in body for at, text in enumerate(fields) if text})
+            names = {at: records[index].at(at) or f"column {at + 1}" for at in filled}
+            ledger.enter("columns", [name for at, name in names.items() if at not in columns])
+            ledger.use_lines(line for line, fields in records if fields == header)
             return edges
     return None
 
 
-def _without_title(records: list[Record]) -> list[Record]:
+def _without_title(records: list[Record], ledger: Ledger) -> list[Record]:
     if 2 * sum(_are_numbers(ends) for _, ends in records) >= len(records) > 0:
         return _from_first_numbers(records)
     # Among named nodes, a title is a first line whose words occur nowhere else.
@@ -164,12 +188,10 @@ def _without_title(records: list[Record]) -> list[Record]:
         is_edge, shown = len(ends) == 2 and all(ends), quoted(" ".join(ends).strip())
         others = [each for _, each in records[index + 1 :] if len(each) == 2]
         if is_edge and (len(others) < 2 or any(uses[a] + uses[b] == 2 for a, b in others)):
-            shown = quoted(",".join(ends))
-            note(f"line {line}: {shown} is read as an edge. If it is none, give --header.")
+            ledger.note(line, f"{quoted(','.join(ends))} is read as an edge.", _HEADER)
             return records[index:]
         if is_edge or len(" ".join(ends).split()) == 1:
-            fix = "give --header for a title, or move the line further down"
-            raise problem(line, f"{shown} may be a title or a node: {fix}")
+            raise problem(line, f"{shown} may be a title or a node: move it further down", _HEADER)
     return records[-1:]
 
 
@@ -195,8 +217,8 @@ def _refuse_counts(records: list[Record]) -> None:
     if (top[1:] == [len(others)] and top[0] >= highest) or (len(top) == 1 and top[0] > highest):
         raise problem(
             records[0].line,
-            f"this may count the nodes and edges: give --header --lights {top[0]} if it does, or "
-            "else move it further down",
+            "this may count the nodes and edges: move it further down",
+            Suggestion("if it does", header=True, lights=top[0]),
         )
 
 

@@ -5,14 +5,37 @@ from __future__ import annotations
 import io
 from typing import Any
 
+import numpy as np
 from scipy.io import mminfo, mmread
 
+from lightslab.errors import InputError
 from lightslab.formats.source import File, refusing_damage
 from lightslab.wires import check_wire_count
 
 
+@refusing_damage("Matrix Market")
 def read_mtx(file: File) -> Any:
-    data = "\n".join([*file.text.strip().splitlines(), ""]).encode()
-    with refusing_damage("Matrix Market"):
-        check_wire_count(max(mminfo(io.BytesIO(data))[:3]))
-        return mmread(io.BytesIO(data))
+    """SciPy pads a short file, cuts 1.5 to 1 and skips what ends a line, so we look first."""
+    lines = file.text.strip().splitlines()
+    data = "\n".join([*lines, ""]).encode()
+    rows, columns, count, layout, field, symmetry = mminfo(io.BytesIO(data))
+    file.ledger.enter("words of line 1", lines[0].split()[5:])
+    check_wire_count(max(rows, columns, count))
+    if layout == "array" and symmetry != "general":
+        count = rows * (rows - 1) // 2 + (0 if symmetry == "skew-symmetric" else rows)
+    width = 2 * (layout == "coordinate") + {"pattern": 0, "complex": 2}.get(field, 1)
+    sizes, *body = (line for line in lines if line.strip() and not line.lstrip().startswith("%"))
+    entries = np.loadtxt(body, comments="%", ndmin=2) if body else np.empty((0, width))
+    if entries.shape != (count, width):
+        found = f"{len(entries):,} lines of {entries.shape[1]}"
+        raise InputError(
+            f"the sizes {sizes.strip()} promise {count:,} entries of {width} numbers, but there "
+            f"are {found}: copy the whole file"
+        )
+    if "integer" in field and (fractions := entries[entries % 1 != 0]).size:
+        raise InputError(f"the matrix is declared as integer, but has {fractions[0]:g}: correct it")
+    if layout == "coordinate" and symmetry != "general":
+        down, across = entries[entries[:, 0] != entries[:, 1], :2].T
+        if np.isin(down * columns + across, across * columns + down).any():
+            raise InputError(f"this {symmetry} matrix lists both triangles: declare it general")
+    return mmread(io.BytesIO(data))

@@ -6,31 +6,40 @@ import re
 
 from lightslab.errors import quoted
 from lightslab.formats.graphs.edge_lists import content_of, page_of
-from lightslab.formats.source import File, Line, note, problem
+from lightslab.formats.source import File, Line
+from lightslab.formats.suggestions import Suggestion, problem
 from lightslab.formats.tables.number_grids import without_titles
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.marks import Legend
 from lightslab.formats.text.splitting import FILLER, unquoted
 
-_ASSIGNMENT = re.compile(r"^\s*+\w++\s*+=")
+_ASSIGNMENT = re.compile(r"^\s*+[^\W\d]\w*+\s*+=")
 _LIGHT = re.compile(r"([0-9]{1,18})(\.0+)?")
 
 
 def read_buttons(file: File) -> list[list[int]]:
-    options, page = file.options, page_of(file.text)
+    page, first = page_of(file), file.options.numbering.first
     content = [Line(number, _ASSIGNMENT.sub("", text)) for number, text in content_of(page)]
-    lines = without_titles(content[options.header :])
+    lines = without_titles(content[file.options.header :])
+    file.ledger.use_lines(line.number for line in content[: file.options.header])
     is_bare = not any(re.search(r"[\[\](){}]", text) for _, text in lines)
     if not is_bare:
-        lists = nested_lists.lists_in(lines, Legend(), titles=False)
+        lists = nested_lists.lists_in(lines, Legend(ledger=file.ledger), titles=False)
         lines = [row for each in lists for row in nested_lists.rows_or_self(each)]
     elif lines:
+        file.ledger.use_lines(line.number for line in lines)
         for number, text in page[lines[0].number : lines[-1].number]:
             if not text.strip(FILLER):
                 raise problem(number, "this gap may be a button: remove it, or write () (1,2) …")
-    buttons = [_lights(line, options.numbering.first) for line in lines]
-    if len(buttons) > 2 and buttons[0] == [len(buttons) - options.numbering.first] and is_bare:
-        note(f"line {lines[0].number}: this is read as a button. If it counts them, give --header.")
+    buttons = [_lights(line, first) for line in lines]
+    if len(buttons) > 2 and buttons[0] == [len(buttons) - first] and is_bare:
+        counts = Suggestion("if it counts them", header=True)
+        file.ledger.note(lines[0].number, "this is read as a button.", counts)
+    if file.options.states in (None, 2):
+        for line, lights in zip(lines, buttons, strict=True):
+            if len(set(lights)) < len(lights):
+                remark = "every number is read as a light, and a repeated one is toggled once."
+                file.ledger.note(line.number, remark)
     return buttons
 
 
@@ -40,8 +49,9 @@ def _lights(line: Line, first: int) -> list[int]:
         if not (light := _LIGHT.fullmatch(word)) or int(light[1]) < first:
             raise problem(
                 line.number,
-                f"{quoted(word)} is no light: use numbers from {first}, --numbering 0 for numbers "
-                "from 0, or --file for a machine line",
+                f"{quoted(word)} is no light: list each button's lights as numbers from {first}",
+                Suggestion("if they count from 0", numbering="0"),
+                Suggestion("if this is a header", header=True),
             )
         lights.append(int(light[1]) + 1 - first)
     return lights

@@ -8,32 +8,33 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
+from operator import methodcaller
 
 from lightslab.errors import quoted
 from lightslab.formats.options import ReadOptions
-from lightslab.formats.source import MAX_TEXT_BYTES, Line, note, problem
+from lightslab.formats.source import MAX_TEXT_BYTES, File, Line
+from lightslab.formats.suggestions import problem
 from lightslab.formats.tables.packs import (
     BOARD_NAMES,
     MAX_COLUMNS,
+    LevelTable,
     Record,
-    Table,
     board_columns,
     check_table_size,
     name_of,
+    role_of,
 )
 from lightslab.formats.text.marks import IGNORED, Legend, amended
 from lightslab.formats.text.one_liners import is_one_liner, shows_board, trimmed
-from lightslab.formats.text.splitting import bare, is_comment, is_words, note_skipped, tidied
+from lightslab.formats.text.splitting import bare, is_comment, is_words, tidied
 
 _DELIMITERS = ",;\t|: "
 _RULE = re.compile(r"(?=.*--)[-:|+ ]+")
 _FIELD_LIMIT_LOCK = threading.Lock()
 
 
-def find_table(
-    lines: Sequence[Line], sample: Sequence[Line], legend: Legend, options: ReadOptions
-) -> Table | None:
-    """The table that the lines hold, judging by a sample of the first few."""
+def find_table(file: File, sample: Sequence[Line], legend: Legend) -> LevelTable | None:
+    """The table that a file holds, judging by a sample of its first lines."""
     # Digits count as states only where nothing else is a board: they may be dates.
     for trial in [legend, amended(legend, states=10)] if legend.states < 10 else [legend]:
         whole = _whole_boards(sample, trial)
@@ -42,8 +43,8 @@ def find_table(
             unsplit = {line: [text] for line, text in whole.items() if delimiter in trimmed(text)}
             split = records_of(sample, delimiter)
             records = [Record(line, unsplit.get(line) or _few(fields)) for line, fields in split]
-            if table := _table_in(records, holds_board, trial, options):
-                return _completed(table._replace(delimiter=delimiter), lines, trial, options)
+            if table := _table_in(records, holds_board, trial, file.options):
+                return _completed(table._replace(delimiter=delimiter), file, trial)
     return None
 
 
@@ -86,7 +87,7 @@ def records_of(lines: Sequence[Line], delimiter: str) -> list[Record]:
 
 def _table_in(
     records: list[Record], holds_board: Callable[[str], bool], legend: Legend, options: ReadOptions
-) -> Table | None:
+) -> LevelTable | None:
     """A table whose records begin with its header, if it has one."""
     with_boards = (at for at, each in enumerate(records) if any(map(holds_board, each.fields)))
     first = next(with_boards, len(records))
@@ -109,13 +110,14 @@ def _table_in(
     has_only_marks &= IGNORED not in body[0].fields  # which is more likely the user's remark
     if is_lone and has_only_marks and not _names_boards(names, options):
         return None
-    columns = board_columns(names, body, options.column, holds_board, legend)
-    return Table(names, [header, *body] if header else body, columns) if columns else None
+    columns = board_columns(names, body, options, holds_board, legend)
+    return LevelTable(names, [header, *body] if header else body, columns) if columns else None
 
 
 def _names_boards(names: list[str], options: ReadOptions) -> bool:
-    wanted = [name_of(options.column)] if options.column else []
-    return any(name_of(name) in (*wanted, *BOARD_NAMES, "start", "target") for name in names)
+    wanted = name_of(options.start_column or "start")
+    roles = (*BOARD_NAMES, "start", "target")
+    return any(name_of(name) == wanted or role_of(name, options) in roles for name in names)
 
 
 def _header(above: list[Record], width: int, legend: Legend, options: ReadOptions) -> Record | None:
@@ -137,30 +139,40 @@ def _header(above: list[Record], width: int, legend: Legend, options: ReadOption
     return next((each for each in worded if each.filled >= fullest), None)
 
 
-def _completed(start: Table, lines: Sequence[Line], legend: Legend, options: ReadOptions) -> Table:
+def _completed(start: LevelTable, file: File, legend: Legend) -> LevelTable:
     """The whole table, from that of the first few lines."""
-    top, header = start.records[0].line, start.header
-    height = sum(start.delimiter in line.text for line in lines[top:])
-    check_table_size(max(len(record.fields) for record in start.records), height)
+    top, header, options = start.records[0].line, start.header, file.options
+    _check_size(file.text, start.delimiter)
+    lines = file.lines()
     end = Line(lines[-1].number + 1, "\0")  # an unclosed quote swallows this line
     records = records_of([*lines[top - 1 :], end], start.delimiter)
     if records[-1].line != end.number:
         raise problem(records[-1].line, 'a quote is never closed: add the other ", or remove it')
-    levels, skipped = [], list(lines[: top - 1])
+    levels = []
+    used: list[int] = []
     for record, following in pairwise(records):
         if following.line - record.line > 1:
             _refuse_swallowed(lines[record.line - 1 : following.line - 1], start, legend)
         if _is_level(record, header, legend):
             levels.append(record)
         elif _is_remark(record, legend):
-            skipped.append(lines[record.line - 1])
-    note_skipped(skipped)
+            continue
+        used += range(record.line, following.line)
+    file.ledger.use_lines(used)
     if header and not options.header and not _names_boards(header, options):
-        note(f"line {top}: {quoted(lines[top - 1].text)} is read as the header.")
+        file.ledger.note(top, f"{quoted(lines[top - 1].text)} is read as the header.")
     return start._replace(records=levels)
 
 
-def _refuse_swallowed(lines: Sequence[Line], table: Table, legend: Legend) -> None:
+def _check_size(text: str, delimiter: str) -> None:
+    """By the delimiters outside quotes, which is far quicker than splitting the records."""
+    text = re.sub(r'"[^"]*+"', "", text)
+    text = re.sub("  +", " ", text) if delimiter == " " else text
+    counts = list(filter(None, map(methodcaller("count", delimiter), text.splitlines())))
+    check_table_size(max(counts, default=0) + 1, len(counts))
+
+
+def _refuse_swallowed(lines: Sequence[Line], table: LevelTable, legend: Legend) -> None:
     """Two stray quotes make one record of all the levels between them."""
     split = (Record(number, text.split(table.delimiter)) for number, text in lines)
     boards = [each.line for each in split if shows_board(each.at(table.columns[0]), legend)]

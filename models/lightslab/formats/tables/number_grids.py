@@ -1,7 +1,8 @@
-"""Rows of whole numbers, as a matrix and a file of costs hold them."""
+"""Rows of whole numbers, as a matrix and a file of costs hold them. A blank keeps its place."""
 
 from __future__ import annotations
 
+import math
 import re
 from itertools import dropwhile
 from typing import Any
@@ -10,89 +11,124 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.errors import InputError, quoted
-from lightslab.formats.options import ReadOptions
-from lightslab.formats.source import File, Line, lines_of, note, problem
+from lightslab.formats.source import File, Line
+from lightslab.formats.suggestions import Suggestion, problem
 from lightslab.formats.text import nested_lists
-from lightslab.formats.text.layouts import without_header
+from lightslab.formats.text.labels import is_counting, without_header
 from lightslab.formats.text.marks import Legend
-from lightslab.formats.text.pages import is_counting
-from lightslab.formats.text.splitting import (
-    bare,
-    is_comment,
-    is_words,
-    note_skipped,
-    tidied,
-    unquoted,
-)
+from lightslab.formats.text.splitting import bare, is_comment, is_words, tidied, unquoted
 
 # Not 1.000 or 1,000, which may be one or a thousand.
 _NUMBER = re.compile(
     r"(?![1-9]\d{0,2}[.,]\d{3}$)[-+]?[0-9]{1,15}([.,][0-9]*)?([eE][-+]?[0-9]{1,2})?"
 )
 _LIKE_A_ROW = re.compile(r"^\W*+\d|[,;]\s*+\d++\W*+$")
+_AROUND_A_ROW = re.compile(r"^ *+(?:\||[\[( ]++)|(?:\||[\])]++[ ,;]*+) *+$")
+_HEADER = Suggestion("if the first line is a header", header=True)
+
+NumberRow = tuple[int, list[str]]  # its line and its cells
 
 
-def read_numbers(file: File, count: int | None = None) -> NDArray[Any]:
-    """A file's numbers, with NaN for a missing cell.
+def read_matrix_rows(file: File) -> NDArray[Any]:
+    whole = _rows_in(file)
+    rows = _by_digit(_trimmed(whole))
+    cells = {cell for _, row in rows for cell in row}
+    has_blanks = "" in cells or any(len(row) > 1 and not row[0] for _, row in whole)
+    if has_blanks and not any(re.fullmatch(r"(?i)0[0.,e+]*|false", cell) for cell in cells):
+        # Nothing else stands for 0, so even a blank edge is part of the matrix.
+        rows = [(line, [cell or "0" for cell in row]) for line, row in whole if len(row) > 1]
+        rows = rows if len(rows) >= len(_trimmed(whole)) else whole
+        shape = f"{len(rows)} × {len(rows[0][1])}"
+        file.ledger.note(None, f"Blank cells are read as 0, in a matrix of {shape}.")
+    elif len(rows) > 2 and is_counting(rows[0][1]):
+        file.ledger.note(rows[0][0], "this is read as a row.", _HEADER)
+    return _array(rows, "a matrix has a row for each light and a column for each button")
 
-    A row without separators has a digit for each cell, unless the rows already are `count`.
-    """
-    options = file.options
-    lines = _rows_in(file.text, options)
-    if not lines:
+
+def read_cost_rows(file: File) -> NDArray[Any]:
+    """NaN stands for a missing cell, or a blank one. The options' size is that of the board."""
+    rows, count = _trimmed(_rows_in(file)), math.prod(file.options.size or ())
+    if len(rows[0][1]) == 2 and is_counting([row[0] for _, row in rows]):
+        if re.search(r"(?im)^\W*+(button|cell|node|id|index|number)\b", file.text):
+            fix = "keep only the costs, or list them as in --costs 1=50,2=70"
+            raise problem(rows[0][0], f"the first column may number the buttons: {fix}")
+        file.ledger.note(None, "The first column is read as costs, not as the buttons' numbers.")
+    rows = rows if len(rows) == count else _by_digit(rows)
+    return _array(rows, "costs are shaped like the board", ("", file.options.hole))
+
+
+def _rows_in(file: File) -> list[NumberRow]:
+    legend = Legend(ledger=file.ledger)
+    lines = [Line(number, tidied(text, legend)) for number, text in file.lines()]
+    lines = without_header(lines, legend) if file.options.header else lines
+    lines = [line for line in lines if line.text.strip(" ")]
+    if any(nested_lists.opens_list(line.text, legend) for line in lines):
+        lists = nested_lists.lists_in(lines, legend)
+        lines = [row for each in lists for row in nested_lists.rows_in(each, legend)]
+    else:
+        lines = [line for line in without_titles(lines) if not is_comment(line.text, legend)]
+        file.ledger.use_lines(line.number for line in lines)
+    return [(number, _cells(row)) for number, text in lines for row in text.split("/")]
+
+
+def without_titles(lines: list[Line]) -> list[Line]:
+    """The lines from the first row of numbers on, with the blank rows just above it."""
+    first = len(lines) - len(list(dropwhile(_is_title_or_blank, lines)))
+    while first and not bare(lines[first - 1].text):
+        first -= 1
+    return lines[first:]
+
+
+def _is_title_or_blank(line: Line) -> bool:
+    """Unlike `n/a,2,30`, which is a row with a slip."""
+    cells = list(filter(None, _cells(line.text)))
+    is_row = _LIKE_A_ROW.search(line.text) or 2 * sum(map(str.isdigit, cells)) > len(cells)
+    is_title = is_comment(line.text, Legend()) or (is_words(line.text, Legend()) and not is_row)
+    return is_title or not cells
+
+
+def _cells(text: str) -> list[str]:
+    text = _AROUND_A_ROW.sub("", unquoted(text))
+    inner = text.strip(" ,;|")
+    # A row of `1 0 1,` is split at its spaces, and one of `1,,` at its commas.
+    for part in (inner, "" if " " in inner else text):
+        if separator := next((each for each in ";\t|," if each in part), None):
+            return [cell.strip(" \t,;") for cell in text.split(separator)]
+    return inner.split()
+
+
+def _trimmed(rows: list[NumberRow]) -> list[NumberRow]:
+    """Without the blank rows, and the blank columns at either side."""
+    if not (rows := [(line, row) for line, row in rows if any(row)]):
         raise InputError("the file has no numbers: write a row a line, such as 1 0 2")
-    rows = [_cells(line.text) for line in lines]
-    if len(rows) != count and all(len(row) == 1 and row[0].isdigit() for row in rows):
-        rows = [list(row[0]) for row in rows]
-    elif count is None and len(rows) > 2 and is_counting(rows[0]):
-        note(f"line {lines[0].number}: this is read as a row. If it is none, give --header.")
-    array = np.empty((len(rows), len(rows[0])))
-    for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        if len(row) != len(rows[0]):
-            cause = f"this row has {len(row)} numbers, but the first has {len(rows[0])}"
-            raise problem(line.number, f"{cause}: correct it, or give --header for a first line")
-        values = {cell: _number(cell, line.number, options.hole) for cell in set(row)}
+    left = min(next(at for at, cell in enumerate(row) if cell) for _, row in rows)
+    right = max(len(list(dropwhile("".__eq__, reversed(row)))) for _, row in rows)
+    return [(line, row[left:right]) for line, row in rows]
+
+
+def _by_digit(rows: list[NumberRow]) -> list[NumberRow]:
+    """A row without separators has a digit for each cell."""
+    has_no_separators = all(len(row) == 1 and row[0].isdigit() for _, row in rows)
+    return [(line, list(row[0])) for line, row in rows] if has_no_separators else rows
+
+
+def _array(rows: list[NumberRow], form: str, missing: tuple[str, ...] = ()) -> NDArray[Any]:
+    width = len(rows[0][1])
+    for line, row in (each for each in rows if len(each[1]) != width):
+        cause = f"this row has {len(row)} numbers, but the first has {width}"
+        raise problem(line, f"{cause}: {form}, so make the rows equally long", _HEADER)
+    array = np.empty((len(rows), width))
+    for index, (line, row) in enumerate(rows):
+        if "" in row and not missing:
+            raise problem(line, f"cell {row.index('') + 1} is blank: write its number, such as 0")
+        values = {cell: np.nan if cell in missing else _number(cell, line) for cell in set(row)}
         array[index] = [values[cell] for cell in row]
     return array
 
 
-def _rows_in(text: str, options: ReadOptions) -> list[Line]:
-    legend = Legend()
-    lines = [Line(number, tidied(each, legend)) for number, each in lines_of(text)]
-    lines = without_header(lines, legend) if options.header else lines
-    lines = [line for line in lines if line.text.strip(" \t,;")]
-    if any(nested_lists.opens_list(line.text, legend) for line in lines):
-        lists = nested_lists.lists_in(lines, legend)
-        return [row for each in lists for row in nested_lists.rows_in(each, legend)]
-    body = [line for line in without_titles(lines) if not is_comment(line.text, legend)]
-    return [Line(number, row) for number, text in body for row in text.split("/") if bare(row)]
-
-
-def without_titles(lines: list[Line]) -> list[Line]:
-    """The lines from the first row of numbers on. Those before it are named in a note."""
-    rows = list(dropwhile(_is_title, lines))
-    note_skipped(lines[: len(lines) - len(rows)])
-    return rows
-
-
-def _is_title(line: Line) -> bool:
-    """Unlike `n/a,2,30`, which is a row with a slip."""
-    cells = _cells(line.text)
-    is_row = _LIKE_A_ROW.search(line.text) or 2 * sum(map(str.isdigit, cells)) > len(cells)
-    return is_comment(line.text, Legend()) or (is_words(line.text, Legend()) and not is_row)
-
-
-def _cells(text: str) -> list[str]:
-    text = unquoted(text).strip(" ,;|").strip("[]() ")
-    separator = next((each for each in ";\t|," if each in text), None)
-    return [cell.strip() for cell in text.split(separator)]
-
-
-def _number(cell: str, line: int, hole: str) -> float:
-    if cell == hole:
-        return np.nan
+def _number(cell: str, line: int) -> float:
     if cell.lower() in ("false", "true"):
         return cell.lower() == "true"
     if not _NUMBER.fullmatch(cell):
-        raise problem(line, f"{quoted(cell)} is no plain number: write one such as 1000")
+        raise problem(line, f"{quoted(cell)} is no plain number: write one such as 1000", _HEADER)
     return float(cell.replace(",", "."))

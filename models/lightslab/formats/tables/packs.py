@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.levels import Level, Pack
-from lightslab.formats.source import File, note
+from lightslab.formats.options import ROLES, ReadOptions
+from lightslab.formats.source import File
+from lightslab.formats.suggestions import Suggestion, Unclear
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import shows_board
 from lightslab.formats.text.splitting import tidied
@@ -21,7 +23,8 @@ BOARD_NAMES = ("board", "boards", "puzzle", "grid")
 WHOLE_FIELD = re.compile(r"([1-9][0-9]{0,8})(?:[.,]0*)?(?:[eE]\+?0+)?")  # spreadsheets write 3.0
 SIZE_FIELD = re.compile(rf"\[?{WHOLE_FIELD.pattern}(?: ?[x×X*,] ?([1-9][0-9]{{0,8}}))?\]?")
 _TITLE_NAMES = ("name", "title", "level", "id")
-_FLAG_NAMES = ("wrap", "neighbourhood", "missing", "broken", "ignore", "costs")
+# These mean something only by --key, since `rows` may as well hold the board.
+_SIDES = {"rows": "rows", "height": "rows", "columns": "columns", "width": "columns"}
 
 
 class Record(NamedTuple):
@@ -36,16 +39,24 @@ class Record(NamedTuple):
         return self.fields[position] if position < len(self.fields) else ""
 
 
-class Table(NamedTuple):
+class LevelTable(NamedTuple):
     header: list[str]  # empty if there is none
     records: list[Record]
     columns: list[int]  # those that may hold the boards
     delimiter: str = ","
     unit: str = "line"
+    kind: str = "columns"  # or "keys"
 
 
 def name_of(heading: str) -> str:
     return " ".join(heading.strip(" \t'\"").casefold().split())
+
+
+def role_of(heading: str, options: ReadOptions) -> str:
+    """Our word for a heading: the role that --key gives it, or else its name, if that is free."""
+    name, keys = name_of(heading), options.keys or {}
+    given = (role for role, own in keys.items() if name_of(own) == name)
+    return next(given, "" if name in keys or name in _SIDES else name)
 
 
 def check_table_size(width: int, height: int) -> None:
@@ -62,22 +73,21 @@ def is_board(text: str, legend: Legend) -> bool:
 def board_columns(
     header: list[str],
     sample: Sequence[Record],
-    wanted: str | None,
+    options: ReadOptions,
     holds_board: Callable[[str], bool],
     legend: Legend,
 ) -> list[int]:
     """The columns that may hold the boards: by the user's word, by name, or else by content."""
-    names = list(map(name_of, header))
     boards = set(filter(holds_board, {text for record in sample for text in record.fields}))
     counts = Counter(at for each in sample for at, text in enumerate(each.fields) if text in boards)
     likely = sorted(at for at, count in counts.items() if 2 * count > len(sample))
 
     def named(*among: str) -> list[int]:
-        found = (at for at, name in enumerate(names) if name in among)
+        found = (at for at, name in enumerate(header) if role_of(name, options) in among)
         return [at for at in found if at in counts or _is_meant(sample[0].at(at), legend)]
 
-    if wanted is not None:
-        found = [at for at, name in enumerate(names) if name == name_of(wanted)]
+    if (wanted := options.start_column) is not None:
+        found = [at for at, name in enumerate(header) if name_of(name) == name_of(wanted)]
         return found or ([_numbered_column(wanted, header, sample)] if likely else [])
     targets = named("target")
     others = [at for at in likely if at not in targets]
@@ -98,26 +108,30 @@ def _numbered_column(wanted: str, header: list[str], sample: Sequence[Record]) -
     raise InputError(f"there is no column {wanted!r}: use {names}or a number from 1 to {width}")
 
 
-def pack_of(table: Table, legend: Legend, file: File) -> Pack:
-    """Columns named target, size and states mean that. All others are the user's own."""
-    names, records = list(map(name_of, table.header)), table.records
-    column, wanted = _only_column(table, names), file.options.column
-    width = max(column + 1, len(names), *(len(record.fields) for record in records))
+def pack_of(table: LevelTable, legend: Legend, file: File) -> Pack:
+    """The levels, from the columns that have a role. The ledger names the others."""
+    options, records, column = file.options, table.records, _only_column(table)
+    keys = options.keys or {}
+    width = max(column + 1, len(table.header), *(len(record.fields) for record in records))
     check_table_size(width, len(records))
-    header = table.header + [f"column {at + 1}" for at in range(len(names), width)]
-    usual = len(names) or min(len(record.fields) for record in records[:SAMPLE])
-    for line, fields in records:
-        if len(fields) > usual and any(fields[usual:]):
-            legend.note(line, "this level has more fields than the table: they are only copied.")
+    for _, fields in records:
         fields += [""] * (width - len(fields))
+    header = table.header + [f"column {at + 1}" for at in range(len(table.header), width)]
+    names = [each or f"column {at + 1}" for at, each in enumerate(header)]
+    roles = [role_of(name, options) if at != column else "start" for at, name in enumerate(names)]
+    for role in (role for role in keys if role not in roles):
+        raise InputError(f"there is no {role} {keys[role]!r}: use {', '.join(map(quoted, names))}")
+    used = [column]
 
-    def texts(name: str, fits: Callable[[str], object]) -> list[str]:
-        """The column of this name, unless it plainly holds something else."""
-        if name in names and (at := names.index(name)) != column:
-            found = [tidied(fields[at], legend).strip() for _, fields in records]
-            if any(map(fits, filter(None, found))):
+    def texts(role: str, fits: Callable[[str], object] = bool) -> list[str]:
+        """The column with this role, unless it only shares the name and holds something else."""
+        if role in roles:
+            at = roles.index(role)
+            found = [fields[at] for _, fields in records]
+            found = [(text if fits is bool else tidied(text, legend)).strip() for text in found]
+            if role in keys or any(map(fits, filter(None, found))):
+                used.append(at)
                 return found
-            note(f"The column {quoted(header[at])} holds no {name}, so it is only copied.")
         return [""] * len(records)
 
     starts = [tidied(fields[column], legend) for _, fields in records]
@@ -129,49 +143,60 @@ def pack_of(table: Table, legend: Legend, file: File) -> Pack:
 
     targets = texts("target", is_target)
     if any(targets) and not all(targets + starts):
-        note("Where a level's start or target is blank, it is all dark.")
-    if wanted is None and names[column : column + 1] == ["target"]:
+        file.ledger.note(None, "Where a level's start or target is blank, it is all dark.")
+    if options.start_column is None and role_of(names[column], options) == "target":
         starts, targets = targets, starts
-    _note_passed_over(table._replace(header=header), column, legend, wanted)
-    legend = amended(legend, elsewhere=frozenset("".join(starts + targets)))
-    title = next((names.index(name) for name in _TITLE_NAMES if name in names), None)
-    titles = [None if title is None else fields[title].strip() or None for _, fields in records]
     sizes, states = texts("size", SIZE_FIELD.fullmatch), texts("states", WHOLE_FIELD.fullmatch)
-    facts = zip(starts, targets, sizes, states, titles, strict=True)
+    if keys.keys() & {"rows", "columns"}:
+        sides = zip(texts("rows"), texts("columns"), strict=True)
+        sizes = ["x".join(WHOLE_FIELD.sub(r"\1", side) for side in each if side) for each in sides]
+    has_own_sizes = keys.keys() & {"rows", "columns", "size"} and all(sizes)
+    size = None if has_own_sizes else legend.size
+    legend = amended(legend, size=size, elsewhere=frozenset("".join(starts + targets)))
+    titles = texts(next((name for name in _TITLE_NAMES if name in roles), "name"))
+
+    values = {at: next((f[at] for _, f in records if f[at].strip()), "") for at in range(width)}
+    others = {names[at]: value for at, value in values.items() if value and at not in used}
+    filled = [names[at] for at, value in values.items() if value or at in used]
+    file.ledger.enter(table.kind, filled, *suggested_keys(others, legend, options))
+    file.ledger.use(table.kind, [names[at] for at in used])
+    facts = zip(starts, targets, sizes, states, (title or None for title in titles), strict=True)
     levels = [
         Level(line, fields, legend, *each, table.unit)
         for (line, fields), each in zip(records, facts, strict=True)
     ]
+    delimiter = table.delimiter if table.delimiter in ";\t" else ","
     # Without the mark, Excel misreads whatever is not ASCII.
-    is_marked = file.encoding != "utf-8" and not file.text.isascii()
-    return Pack(
-        levels, header, True, table.delimiter if table.delimiter in ";\t" else ",", is_marked
-    )
+    needs_mark = file.encoding != "utf-8" and not file.text.isascii()
+    return Pack(levels, header, True, delimiter, needs_mark)
 
 
-def _note_passed_over(table: Table, column: int, legend: Legend, wanted: str | None) -> None:
-    """Name the columns that seem meant for us. Beside `--column`, other boards are expected."""
-    names = list(map(name_of, table.header))
-    for at, name in enumerate(names):
-        first = next((fields[at] for _, fields in table.records if fields[at].strip()), None)
-        if at == column or first is None:
-            continue
-        copied = f"The column {quoted(table.header[at])} is only copied"
-        if name in ("target", "size", "states"):
-            if names.index(name) != at:
-                note(f"{copied}, as an earlier one has that name.")
-        elif name in _FLAG_NAMES:
-            note(f"{copied}. Only --{name} sets that, for all levels.")
-        elif wanted is None and shows_board(first, legend):
-            note(f"{copied}, though it holds boards. Call a target 'target'.")
+def suggested_keys(
+    unused: Mapping[str, str], legend: Legend, options: ReadOptions
+) -> Iterator[Suggestion]:
+    """The roles that some columns may have, judging by their names and a value of each."""
+    own = {name: value for name, value in unused.items() if name_of(name) not in ROLES[:4]}
+    sides = {_SIDES[name_of(name)]: name for name in own if name_of(name) in _SIDES}
+    likely = [sides] if sides else []
+    for name, value in own.items():
+        if is_board(value, legend):
+            likely.append({"target": name})
+        elif re.fullmatch("[2-9]", value) and name not in sides.values():
+            likely.append({"states": name})
+    given = dict(options.keys or {})
+    choices = likely[:3] or [{"name": name} for name in own][:1]
+    yield Suggestion("if that is what it holds", keys=[given | each for each in choices])
 
 
-def _only_column(table: Table, names: list[str]) -> int:
+def _only_column(table: LevelTable) -> int:
     if len(table.columns) == 1:
         return table.columns[0]
-    unique = {names.index(name): quoted(name) for name in names if names.count(name) == 1}
-    choices = ", ".join(unique.get(at, str(at + 1)) for at in table.columns)
-    raise InputError(
-        f"{table.unit} {max(1, table.records[0].line - bool(names))}: the columns {choices} may "
-        "each hold the boards: name one with --column, or call two of them start and target"
+    names = list(map(name_of, table.header))
+    unique = {at: name for at, name in enumerate(names) if name and names.count(name) == 1}
+    choices = [unique.get(at, str(at + 1)) for at in table.columns]
+    raise Unclear(
+        f"{table.unit} {max(1, table.records[0].line - bool(names))}: the columns "
+        f"{', '.join(map(quoted, choices))} may each hold the boards: call one of them board",
+        Suggestion("for that one alone", column=choices[:4]),
+        Suggestion("for both", keys={"start": choices[0], "target": choices[1]}),
     )

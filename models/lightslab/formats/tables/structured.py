@@ -7,42 +7,44 @@ import plistlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from lightslab.errors import InputError, TooLarge, quoted
+from lightslab.formats.ledger import Ledger, listed
 from lightslab.formats.levels import Pack
-from lightslab.formats.source import (
-    MAX_TEXT_BYTES,
-    REMARK_LINE,
-    File,
-    all_bytes,
-    note,
-    problem,
-    refusing_damage,
-)
+from lightslab.formats.options import ReadOptions
+from lightslab.formats.source import MAX_TEXT_BYTES, REMARK_LINE, File, all_bytes, refusing_damage
+from lightslab.formats.suggestions import Suggestion, Unclear, problem
 from lightslab.formats.tables.packs import (
     BOARD_NAMES,
     SAMPLE,
+    LevelTable,
     Record,
-    Table,
     board_columns,
     check_table_size,
     is_board,
     name_of,
     pack_of,
+    role_of,
+    suggested_keys,
 )
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
 from lightslab.formats.text.splitting import legend_of
 
 MAX_NESTING = 20
+MAX_PATH = 1_000
 _SPACE = re.compile(r"\s*")
-_BETWEEN_VALUES = re.compile(rb"(?:</\w+>|<array>|<dict>)\s*+[^<\s]")  # plistlib would drop it
+_BETWEEN_VALUES = re.compile(
+    r"(?:</\w++|/|<(?:plist|array|dict|graphml|graph|node|edge)\b[^<>]*+)>\s*+([^<\s][^<]*+)"
+)
+_PLIST_TAGS = ("plist", "array", "dict", "key", "string", "integer", "real", "true", "false")
 _TARGETS_APART = (
     "the targets stand apart from their starts: give each level its own start and target, as "
     'pandas does with to_json(orient="records"), or rename the key "target"'
 )
-_FACTS = ("size", "states")  # beside a list of levels, these hold for each of them
+_FACTS = ("size", "states", "rows", "columns")  # beside a list of levels, these hold for each
 
 
 class _Fields(dict[str, Any]):
@@ -83,71 +85,83 @@ def read_json(file: File) -> Pack:
 
 def read_plist(file: File) -> Pack:
     data = bytes(all_bytes(file.stream))
-    if not data.startswith(b"bplist") and (stray := _BETWEEN_VALUES.search(data)):
-        line = data.count(b"\n", 0, stray.end()) + 1
-        raise problem(line, "this text is in no value: put it in <string>…</string>, or remove it")
+    if not data.startswith(b"bplist"):
+        enter_markup(file.text or data.decode(errors="replace"), _PLIST_TAGS, file.ledger)
     with refusing_damage("plist"):
         value = plistlib.loads(data.lstrip(), dict_type=_Fields)
     return _pack({1: value}, MAX_TEXT_BYTES // 64, file)
 
 
+def enter_markup(xml: str, known_tags: Iterable[str], ledger: Ledger) -> None:
+    """What readers of XML pass over: the tags that they don't know, and text between the others."""
+    xml = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", xml)
+    ledger.enter("tags", sorted(set(re.findall(r"<(\w[\w:.-]*+)", xml))))
+    ledger.use("tags", known_tags)
+    ledger.enter("texts between tags", map(str.strip, _BETWEEN_VALUES.findall(xml)))
+
+
 def _check_nesting(layer: list[Any], most_parts: int) -> None:
-    """A binary plist may hold one list many times over, so its parts are counted too."""
+    """A binary plist may hold one list or string many times over, so its parts are counted too."""
+    characters = 0
     for _ in range(MAX_NESTING + 1):
+        characters += sum(len(each) for each in layer if isinstance(each, str | bytes))
         layer = [each for each in layer if isinstance(each, dict | list)]
         most_parts -= sum(map(len, layer))
-        if most_parts < 0:
-            raise TooLarge("a plist may have 4 million values: split it")
+        if most_parts < 0 or characters > MAX_TEXT_BYTES:
+            raise TooLarge("a plist may have 4 million values, and 256 MB of them: split it")
         if not layer:
             return
-        layer = [part for each in layer for part in _parts(each) if isinstance(part, dict | list)]
+        layer = [part for each in layer for part in _parts(each)]
     raise TooLarge(f"the file may be nested {MAX_NESTING} deep: give a list of levels")
 
 
 def _parts(value: Any) -> Any:
-    return value.values() if isinstance(value, dict) else value
+    return [*value, *value.values()] if isinstance(value, dict) else value
 
 
 def _pack(values: dict[int, Any], most_parts: int, file: File) -> Pack:
-    legend, column = legend_of(file), file.options.column
+    legend, options = legend_of(file), file.options
     _check_nesting(list(values.values()), most_parts)
-    search, is_lines = _Search(legend, column), len(values) > 1
+    search, is_lines = _LevelFinder(legend, options), len(values) > 1
     found = [
         (line, level) for line, value in values.items() for level in search.levels(value, is_lines)
     ]
     header = list(dict.fromkeys(key for _, level in found for key in level))
     check_table_size(len(header), len(found))
+    # What stands beside a list of levels is repeated in each.
+    texts = (value for _, level in found for value in level.values() if isinstance(value, str))
+    if sum(map(len, texts)) > MAX_TEXT_BYTES:
+        raise TooLarge(f"the levels may hold {MAX_TEXT_BYTES // 10**6} MB: shorten what they share")
     records = [
         Record(line if is_lines else number, [_text(level.get(key)) for key in header])
         for number, (line, level) in enumerate(found, 1)
     ]
     columns = (
-        board_columns(header, records[:SAMPLE], column, search.is_board, legend) if found else []
+        board_columns(header, records[:SAMPLE], options, search.is_board, legend) if found else []
     )
     if not columns:
-        raise InputError(
-            f"found no board under the keys {_listed(header or search.unused)}: name the key with "
-            "--column, and give --lit-cells if it numbers the lit cells"
+        keys = header or list(search.unused)
+        shown = listed(list(map(quoted, keys)))
+        raise Unclear(
+            f"found no board under the keys {shown}: draw one, as 01/10",
+            Suggestion("if that key holds it", column=keys[:5]),
+            Suggestion("if a level lists its lit cells", lit_cells=True),
         )
-    unused = search.unused
-    if len(found) == 1:  # among many levels, further keys are the user's own columns
-        used = (*_FACTS, "name", "target", name_of(header[columns[0]]))
-        unused += [key for key in header if name_of(key) not in used]
-    if unused:
-        note(
-            f"These keys are not used: {_listed(unused)}. Ours are start, target, size and states."
-        )
-    table = Table(header, records, columns, unit="line" if is_lines else "level")
+    beside = {path.rpartition("/")[2]: text for path, text in search.unused.items()}
+    file.ledger.enter("keys", list(search.unused), *suggested_keys(beside, legend, options))
+    file.ledger.use("keys", ["group"] * search.has_groups)
+    table = LevelTable(header, records, columns, unit="line" if is_lines else "level", kind="keys")
     return pack_of(table, legend, file)._replace(is_table=len(found) > 1)
 
 
 @dataclass
-class _Search:
+class _LevelFinder:
     """Finds the levels at any depth, and keeps the keys that lead to none."""
 
     legend: Legend
-    column: str | None
-    unused: list[str] = field(default_factory=list)
+    options: ReadOptions
+    unused: dict[str, str] = field(default_factory=dict)  # each path, and its value
+    has_groups: bool = False
 
     def levels(self, value: Any, is_listed: bool, path: str = "") -> Iterator[dict[str, Any]]:
         """`is_listed` says that the value stands in a list of levels, so that it must be one."""
@@ -158,24 +172,35 @@ class _Search:
                 yield from self.levels(each, True, path)
         elif not isinstance(value, dict):
             if is_listed or not path or self._is_meant(_text(value)):
-                yield named | {self.column or "board": value}
-            else:
-                self.unused.append(path)
+                yield named | {self.options.start_column or "board": value}
+            elif text := _text(value):
+                self.unused[path] = text
         elif self._is_level(value, is_listed):
             yield named | value
         else:
-            facts = {key: value[key] for key in value if name_of(key) in _FACTS}
-            groups = sum(map(self._lists_levels, value.values()))
-            for key in (key for key in value if key not in facts):
-                if name_of(key) == "target" and self._holds_board(value[key]):
-                    raise InputError(_TARGETS_APART)
-                inner = f"{path}/{key}" if path else key
-                group = {"group": inner} if groups > 1 and self._lists_levels(value[key]) else {}
-                yield from (group | facts | each for each in self.levels(value[key], False, inner))
+            yield from self._levels_under_keys(value, path)
+
+    def _levels_under_keys(self, value: dict[str, Any], path: str) -> Iterator[dict[str, Any]]:
+        if len(path) > MAX_PATH:
+            raise TooLarge(
+                f"the keys that lead to a level may have {MAX_PATH:,} characters: cut them"
+            )
+        roles = {key: role_of(key, self.options) for key in value}
+        facts = {key: _text(value[key]) for key in value if roles[key] in _FACTS}
+        paths = {key: f"{path}/{key}" if path else key for key in value}
+        groups, untaken = sum(map(self._lists_levels, value.values())), dict(facts)
+        for key in (key for key in value if key not in facts):
+            if roles[key] == "target" and self._holds_board(value[key]):
+                raise InputError(_TARGETS_APART)
+            is_group = groups > 1 and self._lists_levels(value[key])
+            self.has_groups |= is_group
+            for level in self.levels(value[key], False, paths[key]):
+                untaken = untaken and {fact: facts[fact] for fact in untaken if fact in level}
+                yield ({"group": paths[key]} if is_group else {}) | facts | level
+        self.unused |= {paths[key]: text for key, text in untaken.items()}
 
     def _is_level(self, fields: dict[str, Any], is_listed: bool) -> bool:
-        names = [name_of(self.column)] if self.column else [*BOARD_NAMES, "start", "target"]
-        drawn = [value for key, value in fields.items() if name_of(key) in names]
+        drawn = [value for key, value in fields.items() if _is_for_boards(key, self.options)]
         if any(isinstance(each, str | list) and not self._lists_levels(each) for each in drawn):
             return True
         return is_listed and not any(map(self._lists_levels, fields.values()))
@@ -217,6 +242,8 @@ def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _listed(keys: list[str]) -> str:
-    keys = list(dict.fromkeys(keys))
-    return ", ".join(map(quoted, keys[:20])) + f" and {len(keys) - 20:,} more" * (len(keys) > 20)
+@lru_cache(maxsize=1024)
+def _is_for_boards(key: str, options: ReadOptions) -> bool:
+    if options.start_column:
+        return name_of(key) == name_of(options.start_column)
+    return role_of(key, options) in (*BOARD_NAMES, "start", "target")

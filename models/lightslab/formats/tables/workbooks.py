@@ -4,55 +4,98 @@ from __future__ import annotations
 
 import csv
 import io
+import re
+import zipfile
 from typing import Any
 
+import openpyxl
+from openpyxl.utils import column_index_from_string
+
 from lightslab.errors import InputError, TooLarge, quoted
-from lightslab.formats.source import MAX_LINES, File, note, refusing_damage
+from lightslab.formats.ledger import Ledger, listed
+from lightslab.formats.source import MAX_LINES, File, refusing_damage
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_SHEET_CELLS = 32_000_000
 
+_VALUE = re.compile(rb"<(?:\w++:)?(?:v|is|f)[ >]")
+_MERGED = re.compile(rb'mergeCell ref="([\w:]++)"')
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})')
+_ROW_NUMBER = re.compile(rb'<row r="(\d{1,9})')
+_SHOWS_THE_NUMBER = re.compile(r"General|@|[#,]*0+(\.0+)?")
 
+
+@refusing_damage(".xlsx")
 def csv_of_workbook(file: File) -> str:
     """The first visible sheet that holds anything."""
-    import zipfile
-
-    import openpyxl
-
-    stream = file.stream
-    parts = zipfile.ZipFile(stream).infolist() if zipfile.is_zipfile(stream) else []
-    if not any(part.filename.startswith("xl/") for part in parts):
+    archive = zipfile.ZipFile(file.stream) if zipfile.is_zipfile(file.stream) else None
+    if archive is None or not any(name.startswith("xl/") for name in archive.namelist()):
         raise InputError("the file is an archive, but no whole .xlsx: save it as CSV, or unpack it")
-    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-        raise TooLarge(f"a workbook may unpack to {MAX_UNPACKED_BYTES // 10**6} MB: save it as CSV")
-    with refusing_damage(".xlsx"):
-        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        formulas = openpyxl.load_workbook(stream, read_only=True)
-        sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-        for sheet in sheets:
-            if text := _csv_of_sheet(sheet, formulas[sheet.title]):
-                if others := [quoted(each.title) for each in sheets if each is not sheet]:
-                    unread = f"For {', '.join(others)}, move that sheet to the front"
-                    note(f"Only the first sheet, {quoted(sheet.title)}, is read. {unread}.")
-                return text
+    _check_size(sum(part.file_size for part in archive.infolist()))
+    book = openpyxl.load_workbook(file.stream, read_only=True, data_only=True)
+    formulas = openpyxl.load_workbook(file.stream, read_only=True)
+    # When it only reads, openpyxl has no public way to a sheet's merged cells or its true extent.
+    sources = {sheet: archive.read(vars(sheet)["_worksheet_path"]) for sheet in book.worksheets}
+    filled = [sheet for sheet, xml in sources.items() if _VALUE.search(xml)]
+    file.ledger.enter("sheets", [sheet.title for sheet in filled])
+    # Programs that cannot compute a formula store 0 for it, and ask the spreadsheet to.
+    is_stale = re.search(rb'fullCalcOnLoad="(1|true)', archive.read("xl/workbook.xml")) is not None
+    for sheet in sorted(filled, key=lambda sheet: sheet.sheet_state != "visible"):
+        xml = sources[sheet]
+        last_row = _ROW_NUMBER.match(xml, max(0, xml.rfind(b'<row r="')))
+        columns = (
+            column_index_from_string(name.decode()) for name in set(_FAR_COLUMN.findall(xml))
+        )
+        _check_span(int(last_row[1]) if last_row else 0, max(columns, default=1))
+        text = _csv_of_sheet(sheet, formulas[sheet.title], is_stale, file.ledger)
+        file.ledger.use("sheets", [sheet.title])
+        if not text.strip('",\r\n'):
+            continue
+        if sheet.sheet_state != "visible":
+            file.ledger.note(None, f"The sheet {quoted(sheet.title)} is read, though it is hidden.")
+        if merged := [each.decode() for each in _MERGED.findall(xml)]:
+            file.ledger.note(
+                None, f"Of the merged cells {listed(merged)}, only the first is filled."
+            )
+        return text
     return ""
 
 
-def _csv_of_sheet(sheet: Any, formulas: Any) -> str:
+def _csv_of_sheet(sheet: Any, formulas: Any, is_stale: bool, ledger: Ledger) -> str:
     sheet.reset_dimensions()  # some programs state the wrong extent, which would cut the sheet
     formulas.reset_dimensions()
-    rows, width = [], 0
-    for cells, sources in zip(sheet.rows, formulas.values, strict=True):
-        # A formula that was never computed has no value, and must not pass for an empty cell.
-        rows.append(
-            [
-                source if cell.value is None and cell.data_type == "n" else cell.value
-                for cell, source in zip(cells, sources, strict=True)
-            ]
-        )
-        width = max(width, len(cells))
-        if len(rows) > MAX_LINES or len(rows) * width > MAX_SHEET_CELLS:
-            raise TooLarge(f"a sheet may span {MAX_SHEET_CELLS:,} cells: delete the far ones")
+    rows, width, size, results = [], 0, 0, set()
+    for cells, sources in zip(sheet.rows, formulas.rows, strict=True):
+        pairs = list(zip(cells, sources, strict=True))
+        rows.append([_shown(cell, source, ledger) for cell, source in pairs])
+        results |= {cell.value for cell, source in pairs if source.data_type == "f"}
+        width, size = max(width, len(cells)), size + sum(map(len, rows[-1]))
+        _check_span(len(rows), width)
+        _check_size(size)  # any number of cells may share one long string
+    if is_stale and results - {None} == {0}:
+        raise InputError("the formulas were never computed: open the workbook, and save it again")
+    if is_stale and results - {None}:
+        ledger.note(None, "The formulas are read as their stored values, which may be out of date.")
     text = io.StringIO()
-    csv.writer(text).writerows(row + [None] * (width - len(row)) for row in rows)
-    return text.getvalue() if text.getvalue().strip('",\r\n') else ""
+    csv.writer(text).writerows(row + [""] * (width - len(row)) for row in rows)
+    return text.getvalue()
+
+
+def _shown(cell: Any, source: Any, ledger: Ledger) -> str:
+    # A formula that has no value must not pass for an empty cell.
+    value = source.value if cell.value is None and cell.data_type == "n" else cell.value
+    if type(value) is int and re.fullmatch("0+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    if type(value) in (int, float) and not _SHOWS_THE_NUMBER.fullmatch(cell.number_format):
+        ledger.enter("number formats", [cell.number_format])
+    return "" if value is None else str(value)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise TooLarge(f"a workbook may unpack to {MAX_UNPACKED_BYTES // 10**6} MB: save it as CSV")
+
+
+def _check_span(height: int, width: int) -> None:
+    if height > MAX_LINES or height * width > MAX_SHEET_CELLS:
+        raise TooLarge(f"a sheet may span {MAX_SHEET_CELLS:,} cells: delete the far ones")

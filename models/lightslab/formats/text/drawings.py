@@ -13,7 +13,7 @@ from lightslab.cells import check_cell_count
 from lightslab.counts import Digits
 from lightslab.errors import InputError
 from lightslab.formats.levels import Drawing
-from lightslab.formats.source import problem
+from lightslab.formats.suggestions import Suggestion, Unclear, problem
 from lightslab.formats.text.marks import EMPTY, IGNORED, Legend, states_of
 from lightslab.formats.text.splitting import Row, split_cells
 
@@ -43,7 +43,10 @@ def drawing_of(rows: Sequence[Row], legend: Legend, *, titled: bool = False) -> 
     if unknown := {mark for mark in kinds - legend.known if not legend.is_mark(mark)}:
         row = next(row for row in rows if row.kinds & unknown)
         from_end = min(map(row.marks.index, row.kinds & unknown)) - len(row.marks)
-        raise problem(row.number, legend.why_unknown(split_cells(row.text, legend)[from_end]))
+        cells = {
+            cell for text in {each.text for each in rows} for cell in split_cells(text, legend)
+        }
+        raise _in_line(row.number, legend.unknown(split_cells(row.text, legend)[from_end], cells))
     if kinds <= {EMPTY} or (kinds == {IGNORED} and legend.ignores(kinds)):
         raise problem(rows[0].number, "the board has no lit or dark cell: draw at least one")
     if EMPTY in kinds:
@@ -52,21 +55,25 @@ def drawing_of(rows: Sequence[Row], legend: Legend, *, titled: bool = False) -> 
         kinds = kinds_of(rows)
     try:
         states = states_of(kinds, legend)
-    except InputError as error:
+    except Unclear as error:
         # The line where the last kind of mark joins is where the reading breaks down.
         line = max(next(row.number for row in rows if mark in row.kinds) for mark in kinds)
-        raise problem(line, str(error)) from None
+        raise _in_line(line, error) from None
     if any(" " in row.text for row in rows):
         _refuse_spaces_for_cells(rows, all_lit=all(states[ord(mark)] for mark in kinds))
-    cells, shape = _fitted(rows, legend.size, legend) if legend.size else _even(rows)
+    marks, shape = _fitted(rows, legend.size, legend) if legend.size else _even(rows)
 
-    def where(marks: Set[str]) -> Flags:
-        table = {code: int(chr(code) in marks) for code in states}
-        return _array_of(cells, table, shape).view(np.bool_)
+    def where(wanted: Set[str]) -> Flags:
+        table = {code: int(chr(code) in wanted) for code in states}
+        return _array_of(marks, table, shape).view(np.bool_)
 
     holes = where(legend.holes) if kinds & legend.holes else None
     ignored = where({IGNORED}) if legend.ignores(kinds) else None
-    return Drawing(_array_of(cells, states, shape), holes, ignored)
+    return Drawing(_array_of(marks, states, shape), holes, ignored)
+
+
+def _in_line(line: int, error: Unclear) -> Unclear:
+    return problem(line, str(error), *error.suggestions)
 
 
 def note_if_flat(drawing: Drawing, line: int | None, legend: Legend) -> None:
@@ -75,8 +82,8 @@ def note_if_flat(drawing: Drawing, line: int | None, legend: Legend) -> None:
     count = height if width == 1 else width
     side = math.isqrt(count)
     if side > 2 and side**2 == count and height != width and not legend.size:
-        fix = f"If {count} cells make a square board, give --size {side}"
-        legend.note(line, f"read a board of {height} × {width}. {fix}.")
+        square = Suggestion(f"if {count} cells make a square board", size=(side, side))
+        legend.ledger.note(line, f"read a board of {height} × {width}.", square)
 
 
 def _array_of(cells: str, table: dict[int, int], shape: tuple[int, int]) -> Digits:
@@ -131,9 +138,11 @@ def _sheet(rows: Sequence[Row], legend: Legend, titled: bool) -> Sequence[Row]:
         raise problem(
             line,
             f"empty cells at the edge of these {height} × {width} may be dark or lie outside the "
-            "board: give its size with --size ROWSxCOLS",
+            "board: write 0 in the dark ones",
+            Suggestion("to state its size", size=[(height, width), (min(height, width),) * 2]),
         )
-    legend.note(line, f"read a sheet of {height} × {width}. If it lacks a dark edge, give --size.")
+    square = Suggestion("if it lacks a dark edge", size=(max(height, width),) * 2)
+    legend.ledger.note(line, f"read a sheet of {height} × {width}.", square)
     return rows
 
 
@@ -141,7 +150,9 @@ def _offset(begin: int, end: int, total: int, wanted: int, line: int, what: str)
     """The first of `wanted` rows among `total`, which must take in those from `begin` to `end`."""
     least, most = max(0, end - wanted), min(begin, max(0, total - wanted))
     if least > most:
-        raise problem(line, f"the lit cells span {end - begin} {what}, not {wanted}: raise --size")
+        raise problem(
+            line, f"the lit cells span {end - begin} {what}, not {wanted}: correct the size"
+        )
     if least < most:
         raise problem(line, f"the board may begin in several places: delete the {what} around it")
     return least
@@ -175,7 +186,8 @@ def _even(rows: Sequence[Row]) -> tuple[str, tuple[int, int]]:
         raise problem(
             rows[odd].number,
             f"row {odd + 1} has {widths[odd]} cells, but row {widths.index(usual) + 1} has "
-            f"{usual}: correct it, or give --size ROWSxCOLS to end short rows with dark cells",
+            f"{usual}: correct it",
+            Suggestion("to end short rows with dark cells", size=(len(rows), max(widths))),
         )
     return "".join(row.marks for row in rows), (len(rows), widths[0])
 
@@ -189,13 +201,13 @@ def _fitted(
     widest = max(rows, key=lambda row: len(row.marks))
     found = len(rows), len(widest.marks)
     if found not in (size, (1, height * width), (height * width, 1)):
-        several = " (for several boards, give --many)" * (found[1] == width and found[0] > height)
         raise problem(
             widest.number,
             f"the board is {found[0]} × {found[1]}, but its size is given as {height} × {width}: "
-            f"correct the board or --size{several}",
+            "correct one",
+            Suggestion("if these are several boards", many=True),
         )
     for row in rows:
         if len(row.marks) < found[1]:
-            legend.note(row.number, "a short row is ended with dark cells, to fit --size.")
+            legend.ledger.note(row.number, "a short row is ended with dark cells, to fit --size.")
     return "".join(row.marks.ljust(found[1]) for row in rows), size

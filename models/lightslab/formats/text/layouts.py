@@ -7,16 +7,21 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
+import numpy as np
+
 from lightslab.algebra.limits import MAX_SIDE
 from lightslab.errors import InputError, TooLarge, quoted
+from lightslab.formats.ledger import SILENT
 from lightslab.formats.levels import Level, Pack
 from lightslab.formats.registry import TEXT_LAYOUTS
-from lightslab.formats.source import File, Line, lines_of, note, problem
+from lightslab.formats.source import File, Line, check_line_count, lines_of
+from lightslab.formats.suggestions import problem
 from lightslab.formats.tables.delimited import find_table
 from lightslab.formats.tables.packs import SAMPLE, pack_of
 from lightslab.formats.tables.structured import read_json
 from lightslab.formats.text import nested_lists
-from lightslab.formats.text.marks import UNREADABLE, Legend, amended
+from lightslab.formats.text.labels import without_header, without_labels
+from lightslab.formats.text.marks import UNREADABLE, Legend, amended, meanings_of
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
 from lightslab.formats.text.pages import Block, levels_of, read_page, refuse_remark_beside
 from lightslab.formats.text.splitting import (
@@ -24,13 +29,15 @@ from lightslab.formats.text.splitting import (
     is_comment,
     is_words,
     legend_of,
-    note_skipped,
     rows_of,
+    split_cells,
     tidied,
 )
 
 _SAMPLE_CHARACTERS = 200_000
 _MOST_TITLE_LINES = 10_000
+_THREE_LINES = re.compile(r"(?:[^\n]*+\n){3}")
+_NAMED_ROW = re.compile(r"\s*+[\w.]++\s*+=\s*+(\[[^\[\];]{7,}+\]);?\s*+")  # b = [1 1 0 1]
 _TARGET_LABEL = re.compile(r"(?im)^[#/ \t]*+(target|goal)[ \t:,;]*+(?:=|\r|$)")
 
 
@@ -38,18 +45,23 @@ def read_text(file: File) -> Pack:
     text, options, legend = file.text, file.options, legend_of(file)
     if options.lit_cells and not options.format and re.match(r"\s*\[\s*[\[\d]", text):
         return read_json(file)
-    lines = lines_of(text)
+    check_line_count(text)
     legend = _with_word_for_dark(legend, text)
     layout = options.format if options.format in TEXT_LAYOUTS else None
-    if layout in (None, "table") and (table := find_table(lines, _sample(lines), legend, options)):
+    # A table that is too large is refused before all its lines are split.
+    head = _THREE_LINES.match(text, 2 * _SAMPLE_CHARACTERS)
+    sample = _sample(lines_of(text[: head.end()] if head else text))
+    if layout in (None, "table") and (table := find_table(file, sample, legend)):
         return pack_of(table, legend, file)
-    if options.column is not None:
-        raise InputError(f"there is no table with a column {options.column!r}: leave out --column")
-    if layout == "table":
-        raise InputError("found no table of levels: name its column of boards with --column")
-    if not text.isascii() or re.search(r"[^\S\n](#|//) ?[^\W\d_]", text):
-        lines = [Line(number, tidied(each, legend)) for number, each in lines]
-    if options.header:
+    if layout == "table" or options.column is not None or options.keys:
+        names = [options.column, *(options.keys or {}).values()]
+        wanted = "".join(f" with a column {name!r}" for name in list(filter(None, names))[:1])
+        raise InputError(f"there is no table of levels{wanted}: check the file's header")
+    lines = _tidied_lines(file, legend)
+    top = _sample(lines)
+    if layout in (None, "drawing") and without_labels(top, amended(legend, ledger=SILENT)) != top:
+        lines, layout = without_labels(lines, legend), "drawing"
+    elif options.header:
         lines = without_header(lines, legend)
     opening = islice((line for line in lines if line.text.strip()), _MOST_TITLE_LINES)
     content = _sample(line for line in opening if _is_content(line.text, legend))
@@ -69,14 +81,28 @@ def read_text(file: File) -> Pack:
         raise _no_board(lines, legend)
     if len(pack.levels) > 1 and (label := _TARGET_LABEL.search(text)):
         fix = "For a start and its target, give the target with --target"
-        note(f"The board called {quoted(label[1])} is read as a level of its own. {fix}.")
+        file.ledger.note(
+            None, f"The board called {quoted(label[1])} is read as a level of its own. {fix}."
+        )
     return pack
+
+
+def _tidied_lines(file: File, legend: Legend) -> list[Line]:
+    """The lines without remarks, and without the name that a program gives a flat list."""
+    lines = file.lines()
+    if not file.text.isascii() or re.search(r"[^\S\n](#|//) ?[^\W\d_]", file.text):
+        lines = [Line(number, tidied(text, legend)) for number, text in lines]
+    for at, line in enumerate(lines if "=" in file.text else ()):
+        if (named := _NAMED_ROW.fullmatch(line.text)) and set(bare(named[1])) <= legend.known:
+            lines[at] = Line(line.number, named[1])
+    return lines
 
 
 def _check_height(lines: list[Line]) -> None:
     """Refuse a board that is far too tall before its rows are parsed. Half may be rules."""
-    if sum(bool(text.strip()) for _, text in lines) > 2 * MAX_SIDE + _MOST_TITLE_LINES:
-        raise TooLarge(f"a board may have {MAX_SIDE:,} rows: for several, give --many or --size")
+    gaps = [0, *(number for number, text in lines if not bare(text)), len(lines)]
+    if max(np.diff(gaps)) > 2 * MAX_SIDE + _MOST_TITLE_LINES:
+        raise TooLarge(f"a board may have {MAX_SIDE:,} rows: part several by gaps")
 
 
 def _with_word_for_dark(legend: Legend, text: str) -> Legend:
@@ -87,19 +113,8 @@ def _with_word_for_dark(legend: Legend, text: str) -> Legend:
     del words[legend.on.lower()]
     off = max(words, key=words.__getitem__, default="")
     if off:
-        note(f"{quoted(off)} is read as dark.")
+        legend.ledger.note(None, f"{quoted(off)} is read as dark.")
     return amended(legend, off=off)
-
-
-def without_header(lines: list[Line], legend: Legend) -> list[Line]:
-    """Blank the first line that is no comment. Above row numbers, a page knows it by its corner."""
-    for number, text in lines:
-        if bare(text) and not is_comment(text, legend):
-            is_known = re.match(r"[,;\t]\W?[01A]\b", text)
-            return [
-                line if line.number != number or is_known else Line(number, "") for line in lines
-            ]
-    return lines
 
 
 def _sample(lines: Iterable[Line]) -> list[Line]:
@@ -140,12 +155,9 @@ def _layout_of(content: list[Line], lines: list[Line], legend: Legend) -> str:
 
 def _read_one_liners(lines: list[Line], first: int, legend: Legend) -> Pack:
     """From the line `first` on, whatever is no comment is a level, good or bad."""
-    boards: list[Line] = []
-    skipped = lines[: first - 1]
-    for line in lines[first - 1 :]:
-        is_level = line.text.strip(" \t,;|/\"'") and not is_comment(line.text, legend)
-        (boards if is_level else skipped).append(line)
-    note_skipped(skipped)
+    filled = (line for line in lines[first - 1 :] if line.text.strip(" \t,;|/\"'"))
+    boards = [line for line in filled if not is_comment(line.text, legend)]
+    legend.ledger.use_lines(line.number for line in boards)
     legend = amended(legend, elsewhere=frozenset("".join(line.text for line in boards)))
     levels = [Level(number, (str(number), text.strip()), legend, text) for number, text in boards]
     return Pack(levels, ("line", "board"))
@@ -158,4 +170,6 @@ def _no_board(lines: list[Line], legend: Legend) -> InputError:
     for line in sample:
         refuse_remark_beside(line, legend)
     found = f"found no board, only text such as {quoted(sample[0].text.strip())}"
-    return problem(sample[0].number, f"{found}: {fix}, or name the lit mark or word with --on")
+    cells = Counter(cell for line in sample for cell in split_cells(line.text, legend))
+    commonest = [cell for cell, count in cells.most_common(2) if len(cells) <= 3]
+    return problem(sample[0].number, f"{found}: {fix}", meanings_of(commonest)[0])

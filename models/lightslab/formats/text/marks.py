@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from lightslab.errors import InputError, quoted
+from lightslab.formats.ledger import SILENT, Ledger
 from lightslab.formats.numbering import Numbering
-from lightslab.formats.source import note
+from lightslab.formats.suggestions import Suggestion, Unclear
 
 LIT = frozenset("1#oOxX*@■●█◼✓✔☑tTyY")
 DARK = frozenset("0.-□○·◻☐fFnN")
 IGNORED = "?"
 EMPTY = " "  # a spreadsheet's empty cell
 UNREADABLE = "\0"  # a cell that holds more than one mark
-GIVE_STATES = "for more than two states, give --states"
 
 _DARK_IN_SOME_SOURCES = frozenset("#oO")
 _LETTERS_OF_WORDS = frozenset("tTyYfFnN")
@@ -26,9 +26,10 @@ _WORDS = {
     **dict.fromkeys(("false", "off", "no", "dark", "falsch", "faux", "falso"), "0"),
 }
 _NUMBER = re.compile(r"(0|[1-9][0-9]{0,2})(?:[.,]0*)?(?:e[-+]?0+)?")
+_LEADING_NUMBER = re.compile("([0-9]{1,9})")
 # A row has one character for each cell, so the states from 10 borrow private-use characters.
 _MARK_OF_STATE = "0123456789" + "".join(map(chr, range(0xE00A, 0xE100)))
-_ASK_FOR_ON = "say which mark is lit with --on CHAR"
+_USE_DIGITS = "write 1 for lit and 0 for dark"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +44,7 @@ class Legend:
     numbering: Numbering = Numbering()  # noqa: RUF009 (immutable)
     off: str | None = None  # the word for dark, where `on` is a word that we don't know
     elsewhere: frozenset[str] = frozenset()  # the marks of all the file's boards
-    is_trial: bool = False  # while a file's layout is sought, nothing is noted
-    noted: set[str] = field(default_factory=set)
-
-    def note(self, line: int | None, remark: str) -> None:
-        """Make each remark once a file, however many of its levels it fits."""
-        if remark not in self.noted and not self.is_trial:
-            self.noted.add(remark)
-            note(remark if line is None else f"line {line}: {remark}")
+    ledger: Ledger = SILENT  # while a file's layout is sought, nothing is noted
 
     def mark(self, cell: str) -> str:
         """The one character that stands for a cell's text."""
@@ -104,12 +98,13 @@ class Legend:
         lit, dark = marks & LIT, marks - LIT
         for alike, state in ((lit, "lit"), (dark, "dark")):
             if len({mark.lower() for mark in alike}) > 1:
-                fix = _ASK_FOR_ON if alike == marks else "use one mark for each state"
-                raise InputError(f"the marks {_listed(alike)} may each mean {state}: {fix}")
+                cause = f"the marks {_listed(alike)} may each mean {state}"
+                raise Unclear(f"{cause}: {_USE_DIGITS}", *meanings_of(sorted(alike)))
         if lit and not dark and lit <= _DARK_IN_SOME_SOURCES:
             others = self.elsewhere & LIT - _either_case(min(lit))
             if others or not self.elsewhere & DARK:
-                raise InputError(f"{_listed(lit)} alone may mean lit or dark: {_ASK_FOR_ON}")
+                cause = f"{_listed(lit)} alone may mean lit or dark"
+                raise Unclear(f"{cause}: {_USE_DIGITS}", Suggestion("if it is lit", on=min(lit)))
         return lit
 
     def _lit_as_told(self, marks: Set[str], on: str) -> Set[str]:
@@ -118,28 +113,40 @@ class Legend:
         # With nothing else to be dark, as in "oOo", the case is the difference.
         lit = {on} if marks == _either_case(on) else marks & _either_case(on)
         if len({mark.lower() for mark in marks - lit}) > 1:
-            raise InputError(
-                f"beside {on!r} for lit there are {_listed(marks - lit)}: keep one mark for dark, "
-                "and name that of a missing cell by --hole"
+            raise Unclear(
+                f"beside {on!r} for lit there are {_listed(marks - lit)}: keep one mark for dark",
+                Suggestion("if it is a missing cell", hole=sorted(marks - lit)),
             )
         return lit
 
-    def why_unknown(self, cell: str) -> str:
-        """Why a cell's text is no mark."""
+    def unknown(self, cell: str, cells: Iterable[str]) -> Unclear:
+        """Why a cell's text is no mark. `cells` are all the texts of its board."""
         if not re.fullmatch(r"[2-9]\d*([.,]\d*)?|1\d*[2-9]\d*|\d[.,]\d+(e[-+]?\d+)?", cell):
-            if len(cell) > 1:
-                return (
-                    f"the cell {quoted(cell)} is not one mark: use 0 and 1 with one kind of "
-                    "separator, or name the word for lit with --on"
-                )
-            return f"unknown mark {quoted(cell)}: {_ASK_FOR_ON}, or which is missing with --hole"
-        found = f"found {quoted(cell)}, but the states run from 0 to {self.states - 1}"
-        if self.states > 2:
-            return f"{found}: correct it, or raise --states"
-        if cell.isdigit() and 9 < int(cell[:6]) < 10**5:
-            as_row = f"If it is a row's bit mask, write it in binary, as {int(cell):b}"
-            return f"{found}: {GIVE_STATES}. {as_row}; if it numbers a lit cell, give --lit-cells"
-        return f"{found}: {GIVE_STATES}"
+            cause = "unknown mark {}" if len(cell) == 1 else "the cell {} is not one mark"
+            others = sorted({each for each in cells if self.mark(each) not in self.known} - {cell})
+            fix = f"{_USE_DIGITS}, with one kind of separator"
+            return Unclear(f"{cause.format(quoted(cell))}: {fix}", *meanings_of([cell, *others]))
+        fix = "correct it"
+        if self.states == 2 and cell.isdigit() and 9 < int(cell[:6]) < 10**5:
+            fix = f"if it is a row's bit mask, write it in binary, as {int(cell):b}"
+        highest = max(int(each[1]) for each in map(_LEADING_NUMBER.match, [cell, *cells]) if each)
+        return Unclear(
+            f"found {quoted(cell)}, but the states run from 0 to {self.states - 1}: {fix}",
+            more_states(highest),
+            Suggestion("if the numbers are lit cells", lit_cells=True),
+        )
+
+
+def meanings_of(marks: Sequence[str]) -> tuple[Suggestion, Suggestion]:
+    """What the first of some marks, or the second, may stand for."""
+    two = [mark for mark in marks if mark.strip()][:2]
+    return Suggestion("to name the lit mark", on=two), Suggestion(
+        "for a missing cell", hole=two[:1]
+    )
+
+
+def more_states(highest: int) -> Suggestion:
+    return Suggestion("or more, if lights have more than two states", states=highest + 1)
 
 
 @lru_cache(maxsize=64)
@@ -155,7 +162,7 @@ def states_of(marks: frozenset[str], legend: Legend) -> dict[int, int]:
     no_state = legend.holes | ({IGNORED} if legend.ignores(marks) else set())
     lit = legend.lit_among(marks - higher - no_state)
     if IGNORED in marks - no_state - lit:
-        legend.note(None, "'?' is read as dark, as no other mark is. Without --on it is ignored.")
+        legend.ledger.note(None, "'?' is read as dark, as no other mark is.")
     table = {ord(mark): int(mark in lit) for mark in marks | {EMPTY}}
     return table | {ord(mark): _MARK_OF_STATE.index(mark) for mark in higher}
 

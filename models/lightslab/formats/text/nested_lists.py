@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lightslab.errors import TooLarge, quoted
-from lightslab.formats.source import Line, problem
+from lightslab.formats.source import Line
+from lightslab.formats.suggestions import problem
 from lightslab.formats.text.marks import UNREADABLE, Legend
-from lightslab.formats.text.splitting import FILLER, is_comment, is_words, note_skipped
+from lightslab.formats.text.splitting import FILLER, is_comment, is_words
 
 MAX_DEPTH = 3  # boards, rows, cells
 
 _OPENING = re.compile(r"""[\s"']*+(?:[\w.]++\s*+=\s*+)?(?:[\w.]++\((?=[\[(]))?(?=[\[({])""")
 _BRACKET = re.compile(r"([\[\](){}])")
 _CLOSER = {"[": "]", "(": ")", "{": "}"}
+_END_OF_ARRAY = re.compile(r"""dtype ?= ?["']?[\w.<>|]++|\)""")
 _STRING = re.compile(r"""["']([^"']*)["']""")
 
 
@@ -59,19 +61,26 @@ def boards_in(lines: Sequence[Line], legend: Legend) -> list[list[Line]]:
         )
         for board in _lists_within(outer) if holds_boards else [outer]:
             boards.append(rows_in(board, legend))
+            if _are_pairs(board):
+                remark = "Each pair is read as a row of two cells, not as the place of a lit cell."
+                legend.ledger.note(None, remark)
     return boards
+
+
+def _are_pairs(outer: Brackets) -> bool:
+    return any(each.closer == ")" and each.text.count(",") == 1 for each in outer.lists[:1])
 
 
 def lists_in(lines: Sequence[Line], legend: Legend, titles: bool = True) -> list[Brackets]:
     """The outermost lists. Titles may stand between them, and `name =` or `array(` before one."""
-    stack, skipped = [Brackets(0, "", [], [])], []
+    stack, used = [Brackets(0, "", [], [])], []
     for number, text in lines:
         is_outside = len(stack) == 1
         if is_outside and opens_list(text, legend) and (opening := _OPENING.match(text)):
             text = text[opening.end() :]
         elif is_comment(text, legend) or (titles and is_outside and is_words(text, legend)):
-            skipped.append(Line(number, text))
             continue
+        used.append(number)
         for piece in _BRACKET.split(text):
             if piece in _CLOSER:
                 if len(stack) > MAX_DEPTH:
@@ -84,11 +93,11 @@ def lists_in(lines: Sequence[Line], legend: Legend, titles: bool = True) -> list
                 stack.pop()
             elif len(stack) > 1 and piece not in _CLOSER.values():
                 stack[-1].pieces.append(Line(number, piece))
-            elif len(stack) > 1 or not words.startswith(("dtype", ")")):  # the end of `array(`
+            elif len(stack) > 1 or not _END_OF_ARRAY.fullmatch(words):
                 raise problem(number, f"{quoted(words)} belongs to no list: check the brackets")
     if len(stack) > 1:
         raise problem(stack[-1].line, f"a list is never closed: add {stack[-1].closer}")
-    note_skipped(skipped)
+    legend.ledger.use_lines(used)
     return stack[0].lists
 
 

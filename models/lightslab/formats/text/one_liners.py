@@ -11,13 +11,15 @@ from lightslab.algebra.limits import MAX_SIDE
 from lightslab.cells import check_cell_count
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.cell_lists import parse_numbers, parse_size
+from lightslab.formats.ledger import SILENT
 from lightslab.formats.levels import Drawing
 from lightslab.formats.numbering import Numbering
 from lightslab.formats.source import Line
+from lightslab.formats.suggestions import ANY_SIZE, Suggestion, Unclear
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.drawings import drawing_of, note_if_flat, plain_drawing
 from lightslab.formats.text.game_ids import is_game_id, parse_game_id
-from lightslab.formats.text.marks import GIVE_STATES, UNREADABLE, Legend, amended
+from lightslab.formats.text.marks import UNREADABLE, Legend, amended, more_states
 from lightslab.formats.text.splitting import (
     bare,
     is_comment,
@@ -82,14 +84,12 @@ def _square_size(text: str, legend: Legend) -> tuple[int, int]:
     marks = marks_in(text, legend)
     side, has_marks = math.isqrt(len(marks)), all(map(legend.is_mark, set(marks)))
     if text.startswith("[") and has_marks and side**2 == len(marks) > 1:
-        legend.note(None, "A flat list is read as a square. For another shape, give --size.")
+        legend.ledger.note(None, "A flat list is read as a square.")
         return side, side
-    further = (
-        "" if has_marks else f". For the numbers of lit cells, give --lit-cells; {GIVE_STATES}"
-    )
-    raise InputError(
-        f"{quoted(text)} is not a one-line board: separate its rows with /, as in 011/100, or give "
-        f"--size ROWSxCOLS{further if re.search('[2-9]', text) else ''}"
+    raise Unclear(
+        f"{quoted(text)} is not a one-line board: separate its rows with /, as in 011/100",
+        Suggestion("if it is square", size=[(side, side)] * (side**2 == len(marks))),
+        Suggestion("if the numbers are lit cells", lit_cells=[True] * (not has_marks)),
     )
 
 
@@ -103,8 +103,17 @@ def _of_lit_cells(
     text: str, size: tuple[int, int] | None, numbering: Numbering, states: int
 ) -> Drawing:
     """From `[1, 5]`, or with states `[1=2, 5]`."""
-    if size is None or not text:
-        raise InputError("a list of lit cells needs --size, and [] if there are none: give them")
+    if not text:
+        raise InputError("this level is blank: write [] if no cell is lit")
+    if numbering.first and re.search(r"(?<![\d=])(?<!= )0+\b", text):
+        counting = "pairs0" if numbering.uses_pairs else "0"
+        from_zero = Suggestion("if it counts from 0", numbering=counting)
+        raise Unclear("found a light 0: count from 1", from_zero)
+    if size is None:
+        sized = Suggestion("for all levels", size=ANY_SIZE)
+        raise Unclear(
+            "a list of lit cells does not show the board's size: state it in the level", sized
+        )
     check_cell_count(size[0] * size[1])
     if numbering.uses_pairs:
         text = re.sub(r"[\[\]()]", " ", text)
@@ -113,10 +122,9 @@ def _of_lit_cells(
     parts = re.split(r"=\s*([0-9]{1,9})", text)
     for listed, state in zip(parts[::2], [*parts[1::2], "1"], strict=True):
         if int(state) >= states:
-            raise InputError(f"found the state {state} of {states}: {GIVE_STATES}")
+            cause = f"found the state {state} of {states}: correct it"
+            raise Unclear(cause, more_states(int(state)))
         numbers = parse_numbers(listed, "light")
-        if numbering.first and 0 in numbers:
-            raise InputError("found a light 0: if the file counts from 0, say so with --numbering")
         cells = numbering.cells(numbers, size, "light")
         for index, cell in enumerate(cells, 1):
             if lights.flat[cell - 1]:
@@ -162,7 +170,7 @@ def shows_board(text: str, legend: Legend, least_width: int = 2) -> bool:
         return False
     for on in (legend.on, *bare(text).strip(legend.hole)[:1]):
         try:
-            drawing = parse_one_liner(Line(0, text), amended(legend, on=on, is_trial=True))
+            drawing = parse_one_liner(Line(0, text), amended(legend, on=on, ledger=SILENT))
         except InputError:
             continue
         return drawing.states.shape[1] >= least_width or drawing.board is not None

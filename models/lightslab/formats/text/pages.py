@@ -6,11 +6,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from string import ascii_uppercase
 
 from lightslab.errors import quoted
 from lightslab.formats.levels import Drawing, Level
-from lightslab.formats.source import Line, problem
+from lightslab.formats.source import Line
+from lightslab.formats.suggestions import Suggestion, problem
 from lightslab.formats.text.drawings import (
     drawing_of,
     kinds_of,
@@ -18,22 +18,32 @@ from lightslab.formats.text.drawings import (
     plain_drawing,
     shape_of,
 )
-from lightslab.formats.text.marks import DARK, EMPTY, GIVE_STATES, UNREADABLE, Legend, amended
+from lightslab.formats.text.labels import is_counting
+from lightslab.formats.text.marks import (
+    DARK,
+    EMPTY,
+    UNREADABLE,
+    Legend,
+    amended,
+    meanings_of,
+    more_states,
+)
 from lightslab.formats.text.splitting import (
+    RULE,
     Row,
     bare,
     is_comment,
     is_mostly,
     is_words,
-    note_skipped,
     rows_of,
     split_cells,
     unquoted,
 )
 
 _SIZE = re.compile(r"[\s,;]*+([1-9]\d{0,8})(?:(?:\s*+[x×X*,;]\s*+|\s++)([1-9]\d{0,8}))?[\s,;]*+")
-_RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]{3,}")
 _JOINTS = re.compile(r"[=+:~\u2500-\u257f]")
+_MARKDOWN_RULE = re.compile(r"\s*+\|(-\|)++\s*+")
+_WIDE_GAP = re.compile(r"(?<!\S)[^\s|] [^\s|](?:\s\s++|\t| \| )[^\s|] [^\s|](?!\S)")
 _AFTER_SEPARATOR = re.compile(r"(?<=[\s,;])[^\s,;]+")
 
 
@@ -49,6 +59,7 @@ class Block:
 def read_page(lines: Sequence[Line], legend: Legend, many: bool) -> list[Level]:
     """Without `many`, a gap between boards is refused: it may as well lie within one."""
     blocks = list(_blocks(_unframed(rows_of(lines, legend), legend), legend, many))
+    legend.ledger.use_lines(row.number for block in blocks for row in block.rows)
     if len(blocks) > 1 and not many:
         blocks = [_joined(blocks, legend)]
     blocks = _separated(blocks, legend, many) if blocks else []
@@ -56,7 +67,6 @@ def read_page(lines: Sequence[Line], legend: Legend, many: bool) -> list[Level]:
     skipped = [row for block in blocks for row in block.above + block.below]
     if len(blocks) == 1 and skipped:  # so that no line gets both a note and an error
         _refuse_damaged_rows(skipped, _cells_of(blocks[0], legend), legend)
-    note_skipped(Line(row.number, row.text) for row in skipped)
     return levels_of(blocks, legend)
 
 
@@ -80,21 +90,49 @@ def _distinct(rows: list[Row]) -> Collection[Row]:
 
 def _unframed(framed: list[Row], legend: Legend) -> list[Row]:
     """The rows without a frame: `+--+--+`, Markdown's `|---|---|`, and bars at both ends."""
-    frame = {row.text for row in _distinct(framed) if _is_frame(row, legend)}
+    frame, certain = _frame_of(_distinct(framed), legend)
     rows: list[Row] = []
     for row in framed:
         if row.text not in frame:
             rows.append(row)
         elif len(rows) == 1 and rows[0].is_empty:  # Markdown's blank header
             rows.clear()
+    legend.ledger.use_lines(row.number for row in framed if row.text in certain)
+    top = [row for row in rows[:20] if "|" in row.text][:2]
+    if len(top) == 2 and _MARKDOWN_RULE.fullmatch(top[1].text):
+        if "| " in top[0].text:  # the rows are padded, and the rule is not
+            rows.remove(top[1])
+            legend.ledger.use_lines([top[1].number])
+        else:
+            legend.ledger.note(top[1].number, "this is read as a dark row, not as a table's rule.")
     barred = [row.text.strip() for row in rows if "|" in row.text]
     if barred and all(text[0] == text[-1] == "|" and "||" not in text for text in barred):
         return [row.with_marks(row.marks[1:-1]) if _has_bars(row) else row for row in rows]
     return rows
 
 
-def _is_frame(row: Row, legend: Legend) -> bool:
-    if row.is_empty or not _RULE.fullmatch(row.text):
+def _frame_of(distinct: Collection[Row], legend: Legend) -> tuple[set[str], set[str]]:
+    """The texts that are no rows but a frame, and those among them that could be nothing else."""
+    rules = {row.text: row for row in distinct if _is_rule(row, legend)}
+    drawn = [row for row in distinct if rules and row.text not in rules and not row.is_empty]
+    drawn = [row for row in drawn if not is_words(row.text, legend)]
+    drawn = [row for row in drawn if row.kinds <= legend.known or not _size_in(row)]
+    widths, own = {len(row.marks.strip()) for row in drawn}, kinds_of(drawn) - {EMPTY}
+    has_bars = any("|" in row.text for row in drawn)
+    frame, certain = set(), set()
+    for text, row in rules.items():
+        can_be_row = UNREADABLE not in row.kinds and has_bars == ("|" in text)
+        fits = can_be_row and len(row.marks.strip()) in (widths or [len(row.marks.strip())])
+        is_alike = can_be_row and (not drawn or row.kinds == {"+"} or bool(row.kinds & own))
+        if not (fits and is_alike):  # `+---` above `----` is a row, with a mark that we don't know
+            frame.add(text)
+        if not (fits or is_alike):
+            certain.add(text)
+    return frame, certain
+
+
+def _is_rule(row: Row, legend: Legend) -> bool:
+    if row.is_empty or not RULE.fullmatch(row.text):
         return False
     has_joints = not legend.known.issuperset(_JOINTS.findall(row.text))
     return has_joints or ("|" in row.text and UNREADABLE in row.kinds)
@@ -110,7 +148,8 @@ def _blocks(rows: list[Row], legend: Legend, many: bool) -> Iterator[Block]:
     sizes = {row.text for row in odd if _size_in(row)}
     titles = {row.text for row in odd if is_words(row.text, legend)} - sizes
     blanks = {row.text for row in distinct if row.is_empty}
-    rules = {row.text for row in distinct if _RULE.fullmatch(row.text)} - blanks
+    unlit = (row.text for row in distinct if row.kinds.isdisjoint(("+", legend.on)))
+    rules = set(filter(RULE.fullmatch, unlit)) - blanks
     words = {row.number for row in rows if row.text in titles}
     # A line of only "#" belongs to the comment beside it.
     hashes = [row.number for row in rows if row.text.strip() == "#"]
@@ -154,7 +193,8 @@ def _joined(blocks: list[Block], legend: Legend) -> Block:
     _refuse_damaged_rows(blocks[1].above, blocks[0].rows, legend)
     raise problem(
         blocks[0].rows[-1].number + 1,
-        "this gap may separate two boards: give --many if it does, or else remove it",
+        "this gap may separate two boards: remove it",
+        Suggestion("if it does", many=True),
     )
 
 
@@ -189,51 +229,28 @@ def _drawing(block: Block, legend: Legend) -> Drawing:
         if skipped:
             _refuse_damaged_rows(skipped, rows, legend)
         drawing = drawing_of(rows, legend, titled=_has_title(block))
+        if all(_WIDE_GAP.search(row.text) for row in rows):
+            legend.ledger.note(rows[0].number, "the cells on both sides of the gap are one board.")
     if len(rows) == len(block.rows):  # else a size line or a heading has shown the shape
         note_if_flat(drawing, rows[0].number, legend)
     return drawing
 
 
 def _has_title(block: Block) -> bool:
-    return any(not _RULE.fullmatch(row.text) for row in block.above)
+    return any(not RULE.fullmatch(row.text) for row in block.above)
 
 
 def _cells_of(block: Block, legend: Legend) -> Sequence[Row]:
-    return _without_headings(_without_size_line(block.rows, legend), block.above, legend)
-
-
-def _without_headings(rows: Sequence[Row], above: list[Row], legend: Legend) -> Sequence[Row]:
-    """Drop the numbers or letters of rows and columns that pandas and spreadsheets write."""
-    top, body = rows[0], rows[1:]
-    letters = "".join(split_cells(above[-1].text, legend)).upper() if above else ""
-    if len(letters) == len(top.marks) - 1 > 1 and ascii_uppercase.startswith(letters):
-        return _without_row_numbers(rows, legend) or rows
-    cells = split_cells(top.text, legend)
-    has_corner = top.marks.startswith(EMPTY)
-    if not body or not is_counting(cells[has_corner:]):
-        return rows
-    # With spaces between the cells, the empty corner leaves no trace but a shorter line.
-    if has_corner or (len(cells) > 2 and all(len(row.marks) == len(cells) + 1 for row in body)):
-        return _without_row_numbers(body, legend) or rows
-    if not top.kinds <= legend.known:
-        fix = f"give --header if it does. If it is a row: {GIVE_STATES}"
-        raise problem(top.number, f"{quoted(top.text)} may number the columns: {fix}")
-    if len(body) > 1 and not isinstance(cells, str):
-        legend.note(
-            top.number, f"{quoted(top.text)} is read as a row. If it is none, give --header."
-        )
+    rows = _without_size_line(block.rows, legend)
+    top, cells = rows[0], split_cells(rows[0].text, legend)
+    if len(rows) > 1 and is_counting(cells) and cells[0].isdigit():
+        heading = Suggestion("if it numbers the columns", header=True)
+        if not top.kinds <= legend.known:
+            cause = f"{quoted(top.text)} is no row of lit and dark cells: remove it"
+            raise problem(top.number, cause, heading, more_states(int(cells[-1])))
+        if len(rows) > 2 and not isinstance(cells, str):
+            legend.ledger.note(top.number, f"{quoted(top.text)} is read as a row.", heading)
     return rows
-
-
-def _without_row_numbers(rows: Sequence[Row], legend: Legend) -> list[Row] | None:
-    firsts = ["".join(split_cells(row.text, legend)[:1]) for row in rows]
-    return [row.with_marks(row.marks[1:]) for row in rows] if is_counting(firsts) else None
-
-
-def is_counting(cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and any(
-        all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1)
-    )
 
 
 def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Legend) -> None:
@@ -250,7 +267,7 @@ def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Le
         has_repeats = isinstance(cells, list) and len(set(cells)) < len(cells) and "" not in cells
         is_unspaced = " " not in text or max(map(len, cells)) == 1
         fits = (is_below and is_unspaced) or ((is_below or is_above) and has_repeats)
-        if not _RULE.fullmatch(text) and (
+        if not RULE.fullmatch(text) and (
             (fits and len(words.marks) == width)
             or is_mostly(text, own)
             or 2 * sum(map(words.marks.count, own)) > len(words.marks.strip())
@@ -259,8 +276,9 @@ def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Le
             refuse_remark_beside(Line(words.number, text), legend)
             raise problem(
                 words.number,
-                f"{quoted(text)} may be a title or a row with wrong marks: correct the row, name "
-                "the lit mark with --on, or put // before the title",
+                f"{quoted(text)} may be a title or a row with wrong marks: correct the row, or "
+                "put // before the title",
+                meanings_of([*dict.fromkeys(c for c in cells if legend.mark(c) not in own)])[0],
             )
 
 
@@ -298,19 +316,25 @@ def _without_size_line(rows: Sequence[Row], legend: Legend) -> Sequence[Row]:
         if fits_as_row and len(rows) in (legend.size[0], legend.size[0] * legend.size[1]):
             return rows
         if size != legend.size:
-            legend.note(top.number, f"{quoted(top.text)} is skipped as a size line, for --size.")
+            legend.ledger.note(
+                top.number, f"{quoted(top.text)} is skipped as a size line, for --size."
+            )
         return body
     if size == shape and has_marks and fits_as_row:
-        raise problem(top.number, "this may be the size or a row: give --size ROWSxCOLS")
+        either = Suggestion("to say which", size=[shape, (height + 1, width)])
+        raise problem(top.number, "this may be the size or a row: write a size as 1x1", either)
     if size == shape:
         return body
     if has_marks and (fits_as_row or len(top.marks) == width or len(top.marks.strip()) > 2):
         return rows
-    fix = f"correct one, or give --size {height}x{width}"
-    if top.text.strip().isdigit() and size[0] > 1 and height % size[0] == 0:
-        fix = f"if it counts boards, give --size {height // size[0]}x{width}; else {fix}"
     raise problem(
         top.number,
         f"the size line says {size[0]} × {size[1]}, but the board below is {height} × {width}: "
-        + (f"{fix}. If this line is a row: {GIVE_STATES}" if fits_as_row else fix),
+        "correct one",
+        Suggestion("if each board has a size line", many=True),
+        Suggestion(
+            "if it counts boards", size=[(height // size[0], width)] * (height % size[0] == 0)
+        ),
+        Suggestion("if the board is right", size=shape),
+        more_states(max(map(int, re.findall("[0-9]", top.text)))),
     )

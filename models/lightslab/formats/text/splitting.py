@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lightslab.errors import quoted
-from lightslab.formats.source import File, Line, note
+from lightslab.formats.ledger import COMMENT, QUOTES
+from lightslab.formats.source import File, Line
 from lightslab.formats.text.marks import EMPTY, UNREADABLE, Legend
 
 SEPARATORS = "|;,:\t"
 FILLER = " \t\xa0,;\"'"  # what pads a list or an empty row
+RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]{3,}")
 
-_QUOTES = "\"'`“”„‘’«»"
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\xad"
 _TIDIED = str.maketrans({"│": "|", "┃": "|", "║": "|", "−": "-"} | dict.fromkeys(_INVISIBLE))
-_UNQUOTED = str.maketrans("", "", _QUOTES)
-_UNSEPARATED = str.maketrans("", "", f"{SEPARATORS}{_QUOTES} /[]()")
-_COMMENT = re.compile(r"\s*+(//(?!/*+$)|%\s|```|<!--|\W?sep=.\W*+$|#\s++[^\s/|]{2,}+[/|])")
-_SURE_COMMENT = re.compile(rf"{_COMMENT.pattern}|\s*+#++(\s++\S\S|\s*+$)")
+_UNQUOTED = str.maketrans("", "", QUOTES)
+_UNSEPARATED = str.maketrans("", "", f"{SEPARATORS}{QUOTES} /[]()")
 _AFTER_HASHES = re.compile(r"\s*+#++(?!N/A|[A-Z/0]++[!?])(.*)")  # but not a spreadsheet's #REF!
 _REMARK = re.compile(r"\s(?:#|//) ?(?![xXoO]\b)(?=[^\W\d_])")
 _BRACKETED = re.compile(r"\s*[\[({](.*)[\])}][,;]?\s*")
@@ -75,7 +73,8 @@ def legend_of(file: File) -> Legend:
     """What the user has said about a file's drawings."""
     told = file.options
     on, hole = told.on and normalised(told.on), normalised(told.hole)
-    return Legend(on, hole, told.size, told.states or 2, told.lit_cells, told.numbering)
+    states = told.states or 2
+    return Legend(on, hole, told.size, states, told.lit_cells, told.numbering, ledger=file.ledger)
 
 
 def tidied(text: str, legend: Legend) -> str:
@@ -88,18 +87,6 @@ def without_remark(text: str, legend: Legend) -> str:
         if before.strip() and is_words(words, legend):
             return before
     return text
-
-
-def note_skipped(lines: Iterable[Line]) -> None:
-    """Name the lines that are left out, unless they are empty or plainly comments."""
-    skipped = [line for line in lines if bare(line.text) and not _SURE_COMMENT.match(line.text)]
-    if not skipped:
-        return
-    first, *others = skipped
-    numbers = ", ".join(str(line.number) for line in others[:10])
-    numbers += f" and {len(others) - 10:,} more" if len(others) > 10 else ""
-    also = f", like line{'s' * (len(others) > 1)} {numbers}" if others else ""
-    note(f"line {first.number}: {quoted(first.text.strip())} is skipped as a title{also}.")
 
 
 def unquoted(text: str) -> str:
@@ -129,7 +116,7 @@ def split_cells(text: str, legend: Legend) -> str | list[str]:
 
 def is_comment(text: str, legend: Legend) -> bool:
     """`#` begins a comment only where it cannot be the first cell of a row."""
-    if _COMMENT.match(text):
+    if COMMENT.match(text):
         return True
     after = _AFTER_HASHES.match(text)
     words = bare(after[1][:1000]).rstrip("#") if after else ""
