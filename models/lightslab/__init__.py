@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from lightslab.analysis import (
         Analysis,
         Hardest,
+        SolutionCount,
         Unfilled,
         all_solutions,
         analyze,
+        count_solutions,
         generate,
         hardest,
         quiet_patterns,
@@ -64,6 +66,7 @@ __all__ = [
     "Puzzle",
     "Result",
     "Rule",
+    "SolutionCount",
     "Status",
     "Task",
     "TooLarge",
@@ -73,6 +76,7 @@ __all__ = [
     "analyze",
     "certify",
     "conformance",
+    "count_solutions",
     "export",
     "formulate",
     "generate",
@@ -88,7 +92,8 @@ __all__ = [
 
 # Imported on first use, so that solving a small board starts quickly.
 _HOMES = {
-    **dict.fromkeys(["Analysis", "all_solutions", "analyze", "quiet_patterns"], "analysis"),
+    **dict.fromkeys(["Analysis", "analyze", "quiet_patterns"], "analysis"),
+    **dict.fromkeys(["SolutionCount", "all_solutions", "count_solutions"], "analysis"),
     **dict.fromkeys(["Hardest", "hardest", "Unfilled", "generate"], "analysis"),
     **dict.fromkeys(["Formulation", "formulate"], "solving.formulating"),
     "Model": "encodings.model",

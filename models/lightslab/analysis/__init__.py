@@ -3,14 +3,17 @@
 from lightslab.analysis.generating import generate
 from lightslab.analysis.given_minimum import Unfilled
 from lightslab.analysis.hardest_puzzle import Hardest, hardest
-from lightslab.analysis.structure import Analysis, all_solutions, analyze, quiet_patterns
+from lightslab.analysis.solutions import SolutionCount, all_solutions, count_solutions
+from lightslab.analysis.structure import Analysis, analyze, quiet_patterns
 
 __all__ = [
     "Analysis",
     "Hardest",
+    "SolutionCount",
     "Unfilled",
     "all_solutions",
     "analyze",
+    "count_solutions",
     "generate",
     "hardest",
     "quiet_patterns",

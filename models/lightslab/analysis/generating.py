@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -14,6 +15,7 @@ from lightslab import bits
 from lightslab.algebra import algebra_of
 from lightslab.analysis.given_minimum import TooFew, Unfilled, refuse_past, with_minimum
 from lightslab.analysis.minimal import Random
+from lightslab.analysis.solutions import ways_by_cost
 from lightslab.analysis.structure import Analysis, analyze, check_board, start_for
 from lightslab.board import Board
 from lightslab.cells import Cells, check_cell_count, from_words, to_words
@@ -22,6 +24,7 @@ from lightslab.errors import InputError, seconds_or_none, whole_number
 from lightslab.puzzle import Puzzle, random_pattern
 from lightslab.runtime.deadline import check_deadline, running
 from lightslab.runtime.task import OutOfTime, Task, available_cores
+from lightslab.solving.reductions import Reduction
 
 PATIENCE_SECONDS = 20.0  # with no time limit, the longest wait for one more puzzle
 
@@ -32,14 +35,17 @@ def generate(
     *,
     minimum: int | range | None = None,
     solvable: bool = True,
+    unique: bool = False,
     seed: int | None = None,
     time_limit: float | None = None,
 ) -> Iterator[Puzzle]:
     """`count` distinct puzzles, each a start to turn off, made as they are read.
 
     With `minimum`, each needs exactly that many presses; a range is spread evenly over the puzzles,
-    the easiest first. A request that is known to be impossible raises `InputError`. `Unfilled` is
-    raised at the time limit or, with none, once `PATIENCE_SECONDS` bring no new puzzle.
+    the easiest first. With `unique`, each has just one solution of the fewest presses.
+
+    A request that is known to be impossible raises `InputError`. `Unfilled` is raised at the time
+    limit or, with none, once `PATIENCE_SECONDS` bring no new puzzle.
     """
     check_board(board)
     check_cell_count(max(board.button_count, board.light_count), board.states)
@@ -49,12 +55,16 @@ def generate(
     task = Task(
         time_limit=PATIENCE_SECONDS if seconds is None else seconds, threads=available_cores()
     )
-    if minimum is None:
-        starts = (_solvable if solvable else _unsolvable)(board, count, random)
+    if minimum is not None and solvable:
+        starts = _with_minima(board, count, _as_range(minimum), unique, random, task)
     elif solvable:
-        starts = _with_minima(board, count, _as_range(minimum), random, task)
+        starts = _solvable(board, count, random, sifted=unique)
+        starts = _unique(board, starts, count, "puzzles", task) if unique else starts
+    elif minimum is None and not unique:
+        starts = _unsolvable(board, count, random)
     else:
-        raise InputError("an unsolvable puzzle has no minimum: ask for one or the other")
+        lacking = "cheapest solution" if minimum is None else "minimum"
+        raise InputError(f"an unsolvable puzzle has no {lacking}: ask for one or the other")
     puzzles = _puzzles(board, islice(starts, count), count, task, patient=seconds is None)
     return chain([next(puzzles)], puzzles)  # so that a refusal comes with the call
 
@@ -98,34 +108,56 @@ def _distinct(starts: Iterable[Pattern]) -> Iterator[Pattern]:
         check_deadline()
 
 
+def _unique(
+    board: Board, starts: Iterator[Pattern], count: int, what: str, task: Task
+) -> Iterator[Pattern]:
+    """The starts with one cheapest solution. If they end, the board has no others."""
+    found = 0
+    for start in starts:
+        if sum(ways_by_cost(Reduction(Puzzle(board, start=start)), task).values()) == 1:
+            found += 1
+            yield start
+    refuse_past(count, found, f"{what} with one cheapest solution")
+
+
 def _with_minima(
-    board: Board, count: int, minima: range, random: Random, task: Task
+    board: Board, count: int, minima: range, unique: bool, random: Random, task: Task
 ) -> Iterator[Pattern]:
     """Where a minimum has fewer puzzles than its share, the harder ones make up for it."""
+
+    def starts(minimum: int, share: int) -> Iterator[Pattern]:
+        presses = with_minimum(board, share, minimum, random, task, sifted=unique)
+        found = _distinct(start_for(board, each) for each in presses)
+        what = f"puzzles of minimum {minimum:,}"
+        return islice(_unique(board, found, share, what, task) if unique else found, share)
+
     if minima[0] != minima[-1]:  # refuse an impossible end before any puzzle is given
-        next(with_minimum(board, 1, minima[-1], random, task))
+        next(starts(minima[-1], 1))
     kinds = min(count, len(minima))
     for kind in range(kinds):
         minimum = minima[kind * (len(minima) - 1) // max(1, kinds - 1)]
-        share = -(-count // (kinds - kind))
-        while True:
-            presses = with_minimum(board, share, minimum, random, task)
+        share, made = -(-count // (kinds - kind)), 0
+        while made < share:
             try:
-                yield from islice(_distinct(start_for(board, each) for each in presses), share)
-                break
-            except TooFew as refusal:
+                for start in starts(minimum, share):
+                    made += 1
+                    yield start
+            except TooFew as refusal:  # before any puzzle, or once all the unique ones are given
                 if kind == kinds - 1:
                     raise
                 share = refusal.available
         count -= share
 
 
-def _solvable(board: Board, count: int, random: Random) -> Iterator[Pattern]:
-    if count > 1:  # which spares a large board its algebra
-        facts = analyze(board)
-        if facts.rank <= count.bit_length():
-            refuse_past(count, _solvable_count(facts), "solvable puzzles")
-    yield from _distinct(map(board.press, _draws(board.buttons, board.states, random)))
+def _solvable(board: Board, count: int, random: Random, *, sifted: bool) -> Iterator[Pattern]:
+    """If they are to be `sifted`, the stream ends when the board has no more."""
+    available = None
+    if (count > 1 or sifted) and board.rank < 64:  # one puzzle spares a large board its algebra
+        available = min(_solvable_count(analyze(board)), sys.maxsize)
+        refuse_past(count, available, "solvable puzzles")
+    yield from islice(
+        _distinct(map(board.press, _draws(board.buttons, board.states, random))), available
+    )
 
 
 def _unsolvable(board: Board, count: int, random: Random) -> Iterator[Pattern]:

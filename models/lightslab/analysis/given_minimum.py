@@ -47,11 +47,14 @@ class TooFew(InputError):
 
 
 def with_minimum(
-    board: Board, count: int, minimum: int, random: Random, task: Task
+    board: Board, count: int, minimum: int, random: Random, task: Task, *, sifted: bool = False
 ) -> Iterator[Pattern]:
-    """Presses for puzzles with this minimum: `count` distinct ones, or an endless stream."""
+    """Presses for puzzles with this minimum: `count` distinct ones, or an endless stream.
+
+    If they are to be `sifted`, the stream ends only when the board has no more.
+    """
     if table := quick_table(board):
-        yield from _from_table(table, count, minimum, random)
+        yield from _from_table(table, count, minimum, random, sifted)
         return
     _refuse_impossible(board, count, minimum)
     if board.states > 2:  # climbing is all there is
@@ -68,7 +71,7 @@ def with_minimum(
     steps = climbing_steps(board, _CLIMBING_SECONDS, _MOST_STEPS)
     yield from _by_climbing(board, minimum, steps, random, task)
     if table := table_within(board, _TABLE_SECONDS):
-        yield from _from_table(table, count, minimum, random)
+        yield from _from_table(table, count, minimum, random, sifted)
         return
     while True:
         yield from from_hardest(board, minimum, random, task)
@@ -86,13 +89,16 @@ def _refuse_impossible(board: Board, count: int, minimum: int) -> None:
         refuse_past(count, choices, f"puzzles whose minimum is {minimum:,}", "at most")
 
 
-def _from_table(table: MinimaTable, count: int, minimum: int, random: Random) -> Iterator[Pattern]:
+def _from_table(
+    table: MinimaTable, count: int, minimum: int, random: Random, sifted: bool
+) -> Iterator[Pattern]:
     """Uniform over the puzzles with this minimum. These presses make them, maybe wastefully."""
     fitting = table.with_minimum(minimum)
     if not len(fitting):
         raise _too_many_presses(minimum, int(table.minima().max()))
     refuse_past(count, len(fitting), f"puzzles whose minimum is {minimum:,}")
-    return map(table.basis_presses, random.choice(fitting, count, replace=False).tolist())
+    codes = random.permutation(fitting) if sifted else random.choice(fitting, count, replace=False)
+    return map(table.basis_presses, map(int, codes))
 
 
 def _without_search(board: Board, minimum: int, random: Random) -> Iterator[Cells]:

@@ -1,4 +1,4 @@
-"""What the algebra says about a board: its counts, its quiet patterns, and every solution."""
+"""What the algebra says about a board: its counts and its quiet patterns."""
 
 from __future__ import annotations
 
@@ -10,10 +10,8 @@ from fractions import Fraction
 from lightslab.algebra import algebra_of
 from lightslab.board import Board
 from lightslab.cells import Cells, check_cell_count
-from lightslab.counts import Pattern, add, subtract
+from lightslab.counts import Pattern, subtract
 from lightslab.errors import InputError
-from lightslab.puzzle import Puzzle
-from lightslab.solving.reductions import Reduction
 
 
 @dataclass(frozen=True)
@@ -59,13 +57,6 @@ def quiet_patterns(board: Board) -> Iterator[Pattern]:
     return _generators(board)
 
 
-def all_solutions(puzzle: Puzzle) -> Iterator[Pattern]:
-    """Each valid answer once, lazily and in no order of cost; none if there is none."""
-    if not isinstance(puzzle, Puzzle):
-        raise InputError(f"give a Puzzle, such as Puzzle(board, target), not {puzzle!r}")
-    return _valid_answers(Reduction(puzzle))
-
-
 def start_for(board: Board, presses: Pattern) -> Pattern:
     """The lights that these presses turn off."""
     return subtract(Cells(), board.press(presses), board.states)
@@ -82,37 +73,3 @@ def _generators(board: Board) -> Iterator[Pattern]:
         wanted = min(2 * given + 1, algebra.nullity)
         yield from algebra.patterns(given, wanted)
         given = wanted
-
-
-def _valid_answers(reduction: Reduction) -> Iterator[Pattern]:
-    if reduction.rules_conflict:
-        return
-    for presses in _solutions(reduction.puzzle):
-        if not reduction.puzzle.broken_rules(presses):
-            yield reduction.lift_presses(presses)
-        if reduction.renumbers and not len(reduction.buttons):
-            return  # the plainer puzzle's one button is a placeholder
-
-
-def _solutions(puzzle: Puzzle) -> Iterator[Pattern]:
-    """In Gray-code order: each is the last plus one pattern, that of the odometer's last carry."""
-    board = puzzle.board
-    algebra = algebra_of(board)
-    presses = algebra.solution(puzzle.changes)
-    if presses is None:
-        return
-    orders, unread = algebra.orders, _generators(board)
-    patterns: list[Pattern] = []
-    odometer = [0] * len(orders)
-    while True:
-        yield presses
-        wheel = 0
-        while wheel < len(orders) and odometer[wheel] == orders[wheel] - 1:
-            odometer[wheel] = 0
-            wheel += 1
-        if wheel == len(orders):
-            return
-        odometer[wheel] += 1
-        if wheel == len(patterns):
-            patterns.append(next(unread))
-        presses = add(presses, patterns[wheel], board.states)

@@ -16,7 +16,7 @@ from lightslab.errors import InputError
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-VERBS = ("solve", "press", "analyze", "generate", "export", "check", "verify", "backends")
+VERBS = ("solve", "press", "analyze", "count", "generate", "export", "check", "verify", "backends")
 _GROUP_FLAGS = ("-h", "--help", "--version")
 _NEGATIVE = re.compile(r"-\d[-\d.,;x ]*")
 

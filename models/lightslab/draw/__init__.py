@@ -13,6 +13,7 @@ from lightslab.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from lightslab.analysis import SolutionCount
     from lightslab.draw.scene import Subject
 
 __all__ = ["mime_bundle", "picture_format", "plot", "text"]
@@ -28,12 +29,17 @@ def text(subject: Subject, width: int = 80) -> str:
     return drawn(scene_of(subject), width)
 
 
-def plot(subject: Subject, path: str | os.PathLike[str] | None = None) -> Figure:
-    """Draw a puzzle, or a result's presses or witness. `path` ends in .png, .svg or .pdf."""
-    from lightslab.draw.figures import figure_of, save
+def plot(subject: Subject | SolutionCount, path: str | os.PathLike[str] | None = None) -> Figure:
+    """Draw a puzzle, a result's presses or witness, or a count's sizes, into .png, .svg or .pdf."""
+    from lightslab.analysis import SolutionCount
+    from lightslab.draw.figures import figure_of, save, sizes_figure
     from lightslab.draw.scene import scene_of
 
-    figure = figure_of(scene_of(subject))
+    figure = (
+        sizes_figure(subject)
+        if isinstance(subject, SolutionCount)
+        else figure_of(scene_of(subject))
+    )
     if path is not None:
         save(figure, Path(path), picture_format(path))
     return figure

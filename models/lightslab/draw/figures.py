@@ -1,19 +1,24 @@
-"""A scene as a Matplotlib figure: a title, panels, a key, and a caption."""
+"""A scene as a Matplotlib figure: a title, panels, a key, and a caption. Also a count's sizes."""
 
 from __future__ import annotations
 
+import math
 import textwrap
 import warnings
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
+from lightslab.analysis import SolutionCount
 from lightslab.board import wires_of
 from lightslab.draw import panels
 from lightslab.draw.scene import Scene
+from lightslab.errors import InputError
 
 # Lengths are in points. Marks are sized in points too, so the panels are placed by hand.
 _ROOM = 400.0
@@ -24,6 +29,7 @@ _MOST_WRITTEN_SIDE = 30  # with numbers in the cells
 _LEAST_WRITTEN_POINTS = 26.0
 _MOST_NODES, _MOST_EDGES = 250, 3_000
 _CORNER_SIDE = 16
+_MOST_LINEAR = 100  # solutions of one size, from which the scale is logarithmic
 _DPI, _SCREEN_DPI = 200, 90  # at 200, `_ROOM` has a pixel for each of 1,000 cells
 
 
@@ -48,6 +54,39 @@ def figure_of(scene: Scene) -> Figure:
     else:
         figure = _layered(scene)
     return figure
+
+
+def sizes_figure(tally: SolutionCount) -> Figure:
+    """How many solutions have each cost, with the minimum marked."""
+    if tally.sizes is None:
+        raise InputError("this count has no sizes to draw: ask for them, with sizes=True")
+    figure = Figure(figsize=(7, 4), facecolor="white", layout="constrained")
+    axes = figure.add_subplot(xlabel="presses, or their cost", ylabel="solutions")
+    axes.set_title(f"Solutions by size: {_rounded(tally.solutions)} in all")
+    if tally.minimum is None:
+        axes.set(xticks=[], yticks=[])
+        return figure
+    costs = list(tally.sizes)
+    heights: list[float] = list(tally.sizes.values())
+    if max(heights) >= _MOST_LINEAR:  # logarithms, taken here since counts may outgrow floats
+        heights = [math.log10(ways) for ways in tally.sizes.values()]
+        axes.yaxis.set_major_formatter("$10^{{{x:.0f}}}$")
+    top, red = max(heights), panels.WITNESS["markerfacecolor"]
+    axes.vlines(costs, -0.05 * top, heights, colors=panels.WIRE, linewidths=1)
+    axes.plot(costs, heights, ".", color=panels.DARK, markersize=8 if len(costs) < 50 else 3)
+    axes.axvline(costs[0], color=red, linestyle="--", linewidth=1)
+    axes.plot(costs[0], heights[0], "D", color=red)
+    label = f"  minimum {tally.minimum:,}, reached by {_rounded(tally.optima)}"
+    axes.text(costs[0], 1.1 * top, label, color=red)
+    axes.set_ylim(-0.05 * top, 1.2 * top)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _rounded(count: int) -> str:
+    return f"{count:,}" if count < 10**15 else f"about {Decimal(count):.2e}"
 
 
 def save(figure: Figure, file: Path | IO[bytes], kind: str, *, for_screen: bool = False) -> None:

@@ -36,7 +36,7 @@ def fact_lines(facts: Analysis, shown: list[Pattern], notation: Notation) -> lis
         if puzzles_per_solvable
         else "all",
     }
-    return [*_table(rows), *_pattern_lines(shown, facts.nullity, notation)]
+    return [*table_lines(rows), *_pattern_lines(shown, facts.nullity, notation)]
 
 
 def fact_fields(facts: Analysis, shown: list[Pattern], notation: Notation) -> dict[str, object]:
@@ -66,7 +66,7 @@ def hardest_lines(best: Hardest, puzzle: Puzzle, notation: Notation) -> list[str
         text = "".join(notation.state_pieces(puzzle.changes)) if by_name else one_line(puzzle)
         rows["hardest puzzle" if best.exact else "hardest puzzle found"] = text
         rows["its fewest presses"] = notation.text(best.presses, "button")
-    return _table(rows)
+    return table_lines(rows)
 
 
 def hardest_fields(best: Hardest, puzzle: Puzzle, notation: Notation) -> dict[str, object]:
@@ -85,7 +85,7 @@ def _json_value(cells: Pattern, what: str, notation: Notation) -> object:
     return json.loads("".join(notation.json_pieces(cells, what)))
 
 
-def _table(rows: dict[str, str]) -> list[str]:
+def table_lines(rows: dict[str, str]) -> list[str]:
     return [f"{name:<22}{value}" for name, value in rows.items()]
 
 
@@ -121,11 +121,11 @@ def _written(powers: Powers) -> str:
 
 def _pattern_lines(shown: list[Pattern], nullity: int, notation: Notation) -> list[str]:
     if not nullity:
-        return _table({"quiet patterns": "none"})
+        return table_lines({"quiet patterns": "none"})
     basis = f"sums of {nullity:,} basic pattern{'s' if nullity > 1 else ''}"
     if len(shown) < nullity:
         basis += f" ({len(shown):,} shown; --patterns N shows more)"
-    heading, board = _table({"quiet patterns": basis}), notation.board
+    heading, board = table_lines({"quiet patterns": basis}), notation.board
     if board.shape is None:
         return [*heading, *(notation.text(pattern, "button") for pattern in shown)]
     return [*heading, *_side_by_side([_drawing(board, board.shape, each) for each in shown])]

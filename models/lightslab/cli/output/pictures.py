@@ -23,13 +23,23 @@ if TYPE_CHECKING:
 _NAME_LENGTH = 40  # characters of a level's name in that of a file
 
 
+plot_option = click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Draw it into a .png, .svg or .pdf file.",
+)
+
+
 def picture_options(callback: Callback) -> Callback:
-    plot = click.option(
-        "--plot",
-        type=click.Path(dir_okay=False, readable=False, path_type=Path),
-        help="Draw it into a .png, .svg or .pdf file.",
-    )
-    return click.option("--show", is_flag=True, help="Draw the board as text.")(plot(callback))
+    show = click.option("--show", is_flag=True, help="Draw the board as text.")
+    return show(plot_option(callback))
+
+
+def check_plot(path: Path | None, request: Request) -> None:
+    """Refuse a bad name for the file before any long work."""
+    if path is not None:
+        draw.picture_format(path)
+        check_output(path, "--plot", request.inputs)
 
 
 def path_for(path: Path, level: Level | None) -> Path:
@@ -42,17 +52,13 @@ def path_for(path: Path, level: Level | None) -> Path:
 
 @dataclass(frozen=True)
 class Pictures:
-    """A bad name for the file is refused here, before any long work."""
-
     request: Request
     show: bool
     path: Path | None
     aside: bool  # standard output is for a program, so text goes to standard error
 
     def __post_init__(self) -> None:
-        if self.path is not None:
-            draw.picture_format(self.path)
-            check_output(self.path, "--plot", self.request.inputs)
+        check_plot(self.path, self.request)
 
     def draw(self, subject: Subject, level: Level | None = None, several: bool = False) -> None:
         if not self.show and self.path is None:

@@ -35,6 +35,7 @@ _MINIMA = re.compile(r"\s*(-?[0-9]{1,18})(?:(?:-|\.\.)([0-9]{1,18}))?\s*")
     help="Each needs exactly N presses. A range is spread over the puzzles, the easiest first.",
 )
 @click.option("--unsolvable", is_flag=True, help="None has a solution.")
+@click.option("--unique", is_flag=True, help="Each has just one solution of the fewest presses.")
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same puzzles.")
 @click.option(
     "--time-limit",
@@ -51,6 +52,7 @@ def command(
     count: int,
     minimum: str | None,
     unsolvable: bool,
+    unique: bool,
     seed: int | None,
     time_limit: float | None,
     as_csv: bool,
@@ -77,6 +79,7 @@ def command(
                 count,
                 minimum=minima,
                 solvable=not unsolvable,
+                unique=unique,
                 seed=seed,
                 time_limit=time_limit,
             )
