@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ _kernels = Kernels("lightslab.search.exact.trellis.pruned_kernels")
 _MOST_WAYS_ON = 1 << 23  # from one table, which is made in one call that nothing can interrupt
 
 # The warmths of the sweeps before each round of passes. The first has the costs shared out evenly.
-_PRICINGS = [[], np.geomspace(0.2, 0.02, 6).tolist(), np.geomspace(0.4, 0.01, 60).tolist()]
+_PRICINGS = (np.empty(0), np.geomspace(0.15, 0.02, 5), np.geomspace(0.3, 0.01, 24))
 _EASY_SWEEPS = 12  # an easy puzzle takes less time than so many
 _LEAST_GROWTH = 1.5  # of the entries from one pass to the next, or else the ceiling rises faster
 _FIRST_ROOM = 1 << 12
@@ -60,6 +61,7 @@ class PrunedTrellis:
     def __init__(self, layout: KeyLayout, costs: Indices, model: CostModel) -> None:
         board = layout.board
         self._layout, self._model, self._states = layout, model, board.states
+        self._entry_seconds = model.pruned_source_seconds * board.states
         self._turn_count = len(layout.turns) - 1
         no_presses = np.zeros(board.button_count, np.uint8)
         self._duals = duals = PriceList(checks_of(board, 1), no_presses, costs, model, shares=True)
@@ -88,33 +90,32 @@ class PrunedTrellis:
 
         Better prices are worked out whenever the passes have cost as much as those would.
         """
-        duals, entry_seconds = self._duals, self._model.pruned_source_seconds * self._states
+        duals, sweep_entries = self._duals, self._duals.sweep_seconds / self._entry_seconds
         most = self._most_cost if below == math.inf else (int(below) - 1) // duals.common_factor
-        bound, entries_left = least // duals.common_factor, seconds / entry_seconds
-        for warmths, later in zip(_PRICINGS, [*_PRICINGS[1:], None], strict=True):
-            entries_left -= len(warmths) * duals.sweep_seconds / entry_seconds
+        bound, entries_left = least // duals.common_factor, seconds / self._entry_seconds
+        for warmths, later in zip_longest(_PRICINGS, _PRICINGS[1:]):
+            entries_left -= len(warmths) * sweep_entries
             if entries_left <= 0:
                 return
             bound = max(bound, self._rounded_up(self._price(changes, warmths)))
-            patience = (
-                math.inf if later is None else len(later) * duals.sweep_seconds / entry_seconds
-            )
+            patience = math.inf if later is None else len(later) * sweep_entries
             ceiling, rise, earlier_entries = bound, max(1, int(duals.usual_cost) // 2), 0
             while bound <= most:
                 yield Proven(bound * duals.common_factor)
-                turn, dropped = self._pass(min(ceiling, most), min(patience, entries_left))
-                begin, entries = self._starts[turn : turn + 2].tolist()
-                patience, entries_left = patience - entries, entries_left - entries
-                if begin == entries:
-                    bound = self._rounded_up(dropped)
-                elif turn == self._turn_count:
-                    yield self._answer(begin)
-                    return
-                else:
+                if (allowed := min(patience, entries_left)) < _LEAST_GROWTH * earlier_entries:
                     break
+                turn, least_dropped = self._pass(min(ceiling, most), allowed)
+                last_table, entries = self._starts[turn : turn + 2].tolist()
+                patience, entries_left = patience - entries, entries_left - entries
+                if last_table < entries:  # the pass has not died out
+                    if turn < self._turn_count:
+                        break
+                    yield self._answer(last_table)
+                    return
+                bound = self._rounded_up(least_dropped)
                 rise *= 2 if entries < _LEAST_GROWTH * earlier_entries else 1
                 ceiling, earlier_entries = max(bound, ceiling + rise), entries
-            else:
+            if bound > most:
                 yield Proven(below)
                 return
 
@@ -125,7 +126,7 @@ class PrunedTrellis:
         """
         layout, duals, model = self._layout, self._duals, self._model
         seconds = _EASY_SWEEPS * duals.sweep_seconds
-        entries = int(seconds / (model.pruned_source_seconds * self._states))
+        entries = int(seconds / self._entry_seconds)
         self._make_room(1, (1 + self._states) * entries)
         pricing = layout.first_wires, self._costs, self._even_prices, duals.scale, entries
         presses = np.zeros((len(changes), layout.board.button_count), np.uint8)
@@ -143,7 +144,7 @@ class PrunedTrellis:
 
     def keep_all(self, changes: Digits) -> bool:
         """Make a pass that drops no valid answer, and say whether one got to the end."""
-        self._price(changes, [])
+        self._price(changes, _PRICINGS[0])
         turn, _ = self._pass(self._most_cost, math.inf)
         if self._starts[turn] == self._starts[turn + 1]:
             return False
@@ -159,10 +160,10 @@ class PrunedTrellis:
             begin, end = starts[turn : turn + 2]
             yield button, np.maximum(self._targets[begin:end] - end, -1)
 
-    def _price(self, changes: Digits, warmths: list[float]) -> int:
+    def _price(self, changes: Digits, warmths: NDArray[np.float64]) -> int:
         """Prepare the passes for prices from these sweeps, and give their bound, unrounded."""
         layout, prices = self._layout, self._even_prices
-        if warmths:
+        if len(warmths):
             self._duals.values = changes
             self._duals.restart()
             for warmth in warmths:
@@ -190,7 +191,7 @@ class PrunedTrellis:
         Returns the turn that would be next, and the least value that was dropped.
         """
         model, starts = self._model, self._starts
-        per_call = 1 + model.call_seconds / (model.pruned_source_seconds * self._states)
+        per_call = 1 + model.call_seconds / self._entry_seconds
         turn, begin, least_dropped = 0, 0, _kernels.NEVER
         while True:
             check_deadline()

@@ -127,8 +127,8 @@ def extend(
             slot_bits += 1
         if len(slots) < 1 << slot_bits:
             slots = np.empty(2 << slot_bits, np.int32)
-        for slot in range(1 << slot_bits):
-            slots[slot] = 0
+        for place in range(1 << slot_bits):
+            slots[place] = 0
 
         first_wire, end_wire = (
             np.uint64(turns[turn, FIRST_WIRE]),
