@@ -37,9 +37,10 @@ def workers():
         yield workers
 
 
-@pytest.mark.parametrize("rank", [0, 1, 5, 11])
-def test_plain_transform_meets_the_definition(rank):
-    table = random_table(rank, 9)
+@pytest.mark.parametrize("rank", [0, 1, 5, 11, 15])
+@pytest.mark.parametrize("largest_weight", [9, 800, 2**47])
+def test_plain_transform_meets_the_definition(rank, largest_weight):
+    table = random_table(rank, largest_weight)
     assert (walsh.transform(*table, rank) == by_definition(*table, rank)).all()
 
 

@@ -22,11 +22,12 @@ from lightslab.algebra.gf2.polynomials import (
     extended_gcd,
     fibonacci,
 )
-from lightslab.algebra.gf2.row_chase import chase, residue_of
+from lightslab.algebra.gf2.row_chase import COMPILED_FROM, chase, residue_of
 from lightslab.algebra.limits import check_sides
 from lightslab.bits import Words
 from lightslab.cells import Cells, to_words
 from lightslab.counts import Pattern, as_cells
+from lightslab.runtime.deadline import check_deadline
 
 
 class GridAlgebra(TwoStateAlgebra):
@@ -64,9 +65,23 @@ class GridAlgebra(TwoStateAlgebra):
         size = self._button_count
         count = self.nullity if count is None else min(count, self.nullity)
         patterns = np.empty((count, bits.words_for(size)), np.uint64)
-        for pattern, top in zip(patterns, self._quiet_rows(), strict=False):
-            pattern[:] = to_words(chase(top, Cells(), self._rows, self._cols), size)
+        for pattern, cells in zip(patterns, self._quiet_cells(), strict=False):
+            pattern[:] = to_words(cells, size)
         return patterns
+
+    def _quiet_cells(self) -> Iterator[Cells]:
+        """The pattern of each quiet row. B commutes with the chase, so it gives each from the last,
+        which on a small grid is far quicker."""
+        chased = (chase(top, Cells(), self._rows, self._cols) for top in self._quiet_rows())
+        if self._button_count >= COMPILED_FROM:
+            yield from chased
+            return
+        left_edge = int(("0" * (self._cols - 1) + "1") * self._rows, 2)
+        pattern, right_edge = next(chased).to_int(), left_edge << self._cols - 1
+        while True:
+            yield Cells.from_int(pattern)
+            check_deadline()
+            pattern ^= (pattern & ~right_edge) << 1 ^ (pattern & ~left_edge) >> 1
 
     def _quiet_rows(self) -> Iterator[int]:
         """A basis of the top rows that leave no residue."""

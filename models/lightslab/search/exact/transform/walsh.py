@@ -22,6 +22,7 @@ from lightslab.search.exact.transform.affine import AffineMap, least_of_orbits, 
 _kernels = Kernels("lightslab.search.exact.transform.walsh_kernels")
 MAX_RANK = 62  # an index is an int64
 _GAP_ENTRIES = 16 * 32  # that the kernel leaves unused in a block: a slot after each sixteenth
+_LEAST_ROW_BITS = 9  # shorter rows save less time than they take to write out
 _PIECES_PER_TABLE = 256  # as far as a piece is then from one call to `_MOST_CALLS_PER_PIECE`
 _MOST_CALLS_PER_PIECE = 64
 
@@ -61,6 +62,8 @@ class Scanned(NamedTuple):
 
 def transform(signatures: Indices, weights: Indices, rank: int) -> Scores:
     """A whole table, in plain NumPy, so that small boards never wait for a compiler."""
+    if (low_bits := rank - len(signatures).bit_length()) >= _LEAST_ROW_BITS:
+        return _transform_by_rows(signatures, weights, rank, low_bits)
     score_type = _narrowest(int(np.abs(weights).sum()), np.int32)
     table: Scores = np.bincount(signatures, weights, 1 << rank).astype(score_type)
     spare, half = np.empty_like(table), len(table) // 2
@@ -69,6 +72,28 @@ def transform(signatures: Indices, weights: Indices, rank: int) -> Scores:
         np.subtract(table[0::2], table[1::2], out=spare[half:])
         table, spare = spare, table
     return table
+
+
+def _transform_by_rows(signatures: Indices, weights: Indices, rank: int, low_bits: int) -> Scores:
+    """With few signatures, write out what the low bits make of each, as a row of signed weights.
+
+    The rounds for the high bits then add whole rows, in place, which is several times as fast.
+    """
+    narrow_type = _narrowest(2 * int(np.abs(weights).sum()), np.int16)
+    rows = np.empty((len(weights), 1 << low_bits), narrow_type)
+    rows[:, 0] = weights
+    for bit in range(low_bits):
+        signs = (1 - 2 * (signatures[:, None] >> bit & 1)).astype(narrow_type)
+        np.multiply(rows[:, : 1 << bit], signs, out=rows[:, 1 << bit : 2 << bit])
+    table = np.zeros((1 << rank - low_bits, 1 << low_bits), narrow_type)
+    for high_bits, row in zip((signatures >> low_bits).tolist(), rows, strict=True):
+        table[high_bits] += row
+    for bit in range(rank - low_bits):
+        without, with_bit = table.reshape(1 << bit, 2, -1).swapaxes(0, 1)
+        without += with_bit
+        with_bit *= -2
+        with_bit += without
+    return table.ravel()
 
 
 def table_seconds(rank: int, signature_count: int, model: CostModel) -> float:
@@ -165,6 +190,7 @@ class ScoreTable:
         numbers = numbers[least_of_orbits(self._block_group, numbers)]
         if self._is_plain:
             scores = transform(self._signatures, self._weights, self.rank)
+            scores = scores.astype(np.promote_types(scores.dtype, np.int32), copy=False)
             entries, done = Entries(np.arange(len(scores)), scores).pick(scores > floor), 1
         else:
             entries, done = self._scan_compiled(numbers, floor, np.zeros(0, np.int64))
