@@ -13,7 +13,9 @@ def drawn(flags):
     return "/".join("".join(map(str, row)) for row in flags)
 
 
-@pytest.mark.parametrize("flags", ["", "--csv", "--json", "--any", "--turn on --numbering pairs"])
+@pytest.mark.parametrize(
+    "flags", ["", "--csv", "--json", "--any", "--turn on --numbering pairs", "--numbering columns"]
+)
 def test_the_output_is_the_same_as_one_by_one(lights, flags):
     coins = np.random.default_rng(1).integers(0, 2, (30, 25))
     coins[::2] = [Puzzle.random(Board.grid(5), seed).target.to_array(25) for seed in range(15)]

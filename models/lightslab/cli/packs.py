@@ -21,11 +21,12 @@ def solve_pack(session: Session, queue: Queue, meter: Meter, lines_only: bool) -
     """The highest status of any level. With `lines_only`, no answer needs a whole `Result`."""
     request, printer, worst = session.request, _Printer(session), Exit.DONE
     levels, options, wired_board = request.pack.levels, request.level_options, request.wired_board
+    puzzle_of, attempt = request.puzzle_of, session.attempt
 
     def job(level: Level) -> Job:
         board, changes = plain_changes(level, options, wired_board) or (wired_board, None)
-        steps = partial(request.puzzle_of, level), partial(session.attempt, level)
-        return Job(board, changes if lines_only else None, *steps)
+        changes = changes if lines_only else None
+        return Job(board, changes, partial(puzzle_of, level), partial(attempt, level))
 
     for first in range(0, len(levels), JOBS_AT_ONCE):
         some = levels[first : first + JOBS_AT_ONCE]
@@ -49,11 +50,15 @@ class _Printer:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._notation = cache(session.request.notation)
+        self._prints_lists = cache(self._is_like_a_list)
         self._lines: list[str] = []
         self._remarks: dict[tuple[Board, tuple[int, ...], int], str] = {}
 
     def add(self, level: Level, board: Board | None, finding: Finding) -> Exit:
         status, presses, lower_bound, seconds, witness, changing, _ = finding
+        if presses is not None and self._prints_lists(board):
+            self._lines.append(str(presses))  # the usual case, and far quicker
+            return Exit.DONE
         cost, notation = None if presses is None else len(presses), self._notation(board)
         answer = Answer(status, presses, cost, lower_bound, witness, None, ALGEBRA, 0.0, seconds)
         self._lines.append("".join(self._session.layout.answer(answer, notation, level) or ()))
@@ -66,6 +71,11 @@ class _Printer:
                 self._remarks[key] = unsolvable_remark(puzzle, Cells(witness), notation)
             note(f"{level.place}: {self._remarks[key]}")
         return Exit.NO
+
+    def _is_like_a_list(self, board: Board) -> bool:
+        """Whether an answer is printed just as Python writes the list of its buttons."""
+        text, is_plain = self._notation(board).text, isinstance(self._session.layout, Plain)
+        return is_plain and all(text([each], "button") == f"[{each}]" for each in board.buttons)
 
     def flush(self) -> None:
         if self._lines:

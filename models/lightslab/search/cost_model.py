@@ -102,7 +102,7 @@ class CostModel:
     plain_source_seconds: float = 3e-9  # an entry has a source for each number of presses
     source_seconds: float = 3e-10
     entry_byte_seconds: float = 3e-10
-    pruned_source_seconds: float = 1.2e-8
+    pruned_source_seconds: float = 1.6e-8
     big_sum_seconds: float = 1e-7  # of two polynomials that count the ways, and for each byte
     big_sum_byte_seconds: float = 1e-9
     planning_share: float = 0.3  # of the quickest proof that is known

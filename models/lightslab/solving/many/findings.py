@@ -45,7 +45,8 @@ def changes_of(puzzle: Puzzle) -> bytes | None:
 
 def buttons_in(presses: Digits) -> list[list[int]]:
     """The buttons that each row presses."""
-    buttons = (np.nonzero(presses)[1] + 1).tolist()  # those of all the rows, end to end
+    places = np.flatnonzero(presses.view(np.bool_))
+    buttons = (places % presses.shape[1] + 1).tolist()  # those of all the rows, end to end
     ends = np.cumsum(presses.sum(axis=1)).tolist()
     return [buttons[begin:end] for begin, end in pairwise([0, *ends])]
 

@@ -22,31 +22,31 @@ from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Result, Status
 from lightslab.runtime.task import OutOfTime, Task
 from lightslab.search.cheapest import proof_seconds
-from lightslab.search.cost_model import CostModel
+from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.exact.trellis.keys import KeyLayout
 from lightslab.search.exact.trellis.pruned import PrunedTrellis
 from lightslab.search.exact.trellis.trellis import Trellis
 from lightslab.solving.many.findings import Finding, buttons_in
 
-_PRUNING_SHARE = 0.5  # of a whole solve's proof
-_TRELLIS_BYTES = 512 << 20  # on each thread
+# Pruning gets a larger share than in one solve, since it is all that is tried. A rough estimate of
+# the whole solve will do, and each thread has tables of its own.
+_MODEL = replace(COST_MODEL, share_before_proof=0.5, planning_share=0.01, trellis_bytes=512 << 20)
 
 
 class NarrowBoard:
     """Proves puzzles on one board, from any number of threads."""
 
-    def __init__(self, layout: KeyLayout, seconds: float, model: CostModel) -> None:
+    def __init__(self, layout: KeyLayout, seconds: float) -> None:
         self._board, self._layout, self._seconds = layout.board, layout, seconds
-        self._model = replace(model, trellis_bytes=_TRELLIS_BYTES)
         self._algebra = algebra_of(self._board)
         self._threads_own = threading.local()  # the latest costs, and a trellis for them
         # This loads the kernels, which is then no part of any puzzle's time.
         self._trellis_for(Puzzle(self._board)).load_kernels()
 
     @classmethod
-    def for_puzzles(cls, board: Board, count: int, model: CostModel) -> NarrowBoard | None:
+    def for_puzzles(cls, board: Board, count: int) -> NarrowBoard | None:
         """None if the board is not narrow, or so many puzzles do not repay the setting up."""
-        any_puzzle = Puzzle(board)
+        any_puzzle, model = Puzzle(board), _MODEL
         trellis = Trellis(any_puzzle, model)
         if count < 2 or not trellis.applies() or not algebra_of(board).nullity:
             return None
@@ -55,8 +55,8 @@ class NarrowBoard:
         if is_game_level or count * rival_seconds < model.trellis_compiled_from_seconds:
             return None
         layout = trellis.layout_within(model.most_planning_seconds)
-        seconds = min(model.turn_seconds, _PRUNING_SHARE * rival_seconds)
-        return None if layout is None else cls(layout, seconds, model)
+        seconds = min(model.turn_seconds, model.share_before_proof * rival_seconds)
+        return None if layout is None else cls(layout, seconds)
 
     def easy_findings(self, changes: Digits) -> list[Finding | None]:
         """For each row, the replayed minimum if that is quick to prove. Two states only."""
@@ -93,7 +93,7 @@ class NarrowBoard:
         except (OutOfTime, MemoryError):
             return None
         finally:
-            if task.elapsed > self._model.call_seconds:  # or many boards would each keep a lot
+            if task.elapsed > _MODEL.call_seconds:  # or many boards would each keep a lot
                 trellis.shrink()
         if not proofs or proofs[-1].presses is None:
             return None
@@ -112,7 +112,7 @@ class NarrowBoard:
     def _trellis_for(self, puzzle: Puzzle) -> PrunedTrellis:
         own = self._threads_own
         if getattr(own, "costs", None) != puzzle.costs:
-            own.trellis = PrunedTrellis(self._layout, puzzle.cost_array(), self._model)
+            own.trellis = PrunedTrellis(self._layout, puzzle.cost_array(), _MODEL)
             own.costs = puzzle.costs
         trellis: PrunedTrellis = own.trellis
         return trellis

@@ -20,6 +20,7 @@ from lightslab.algebra.cache import MAX_BOARDS
 from lightslab.backends.base import Backend
 from lightslab.backends.registry import ALGEBRA, DEFAULT, get_backend
 from lightslab.board import Board, plain_grid_of
+from lightslab.counts import Digits
 from lightslab.errors import InputError, Interrupted, seconds_or_none, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result
@@ -89,51 +90,51 @@ class Queue:
     def outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
         """One for each job. Finish each before asking for the next."""
         for first in range(0, len(jobs), JOBS_AT_ONCE):
-            yield from self._outcomes(jobs[first : first + JOBS_AT_ONCE])
+            some = jobs[first : first + JOBS_AT_ONCE]
+            findings = self._findings(some)
+            yield from filter(None, findings) if all(findings) else self._in_order(some, findings)
 
-    def _outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def _in_order(self, jobs: Sequence[Job], findings: list[Finding | None]) -> Iterator[Outcome]:
         counts = Counter(job.board for job in jobs)
-        findings = self._findings(jobs, counts)
         ahead: deque[Outcome] = deque()
-        for index, job in enumerate(jobs):
-            outcome: Outcome | None = findings.get(index)
-            most_ahead = 0
-            if outcome is None:
-                narrow = self._narrow_board(job.board, counts[job.board])
-                if self._side_by_side and self._pace > 1:
-                    outcome = partial(
-                        self._awaited, self._pool.submit(self._on_thread, job, narrow)
-                    )
-                    most_ahead = _AHEAD_PER_THREAD * self._threads
-                else:
-                    outcome = partial(self._solved, job, narrow, self._threads)
-            elif ahead:
-                most_ahead = len(jobs)
-            ahead.append(outcome)
+        for job, finding in zip(jobs, findings, strict=True):
+            if finding is not None:
+                ahead.append(finding)
+                continue
+            narrow, most_ahead = self._narrow_board(job.board, counts[job.board]), 0
+            if self._side_by_side and self._pace > 1:
+                future = self._pool.submit(self._on_thread, job, narrow)
+                ahead.append(partial(self._awaited, future))
+                most_ahead = _AHEAD_PER_THREAD * self._threads
+            else:
+                ahead.append(partial(self._solved, job, narrow, self._threads))
             while len(ahead) > most_ahead:
                 yield ahead.popleft()
         yield from ahead
 
-    def _findings(self, jobs: Sequence[Job], counts: Counter[Board | None]) -> dict[int, Finding]:
-        """The answers that batches give, by the index of their job."""
+    def _findings(self, jobs: Sequence[Job]) -> list[Finding | None]:
+        """For each job, its answer if a batch gives one."""
+        findings: list[Finding | None] = [None] * len(jobs)
         is_hurried = self._time_limit is not None and self._time_limit < _LEAST_BATCH_LIMIT
         if is_hurried or not self._shares_work:
-            return {}
+            return findings
         by_board: defaultdict[Board, dict[int, bytes]] = defaultdict(dict)
         for index, (board, changes, _, _) in enumerate(jobs):
             if board is not None and changes is not None:
                 by_board[board][index] = changes
-        findings: dict[int, Finding] = {}
         for board, rows in by_board.items():
             matrix = np.frombuffer(bytearray().join(rows.values()), np.uint8).reshape(len(rows), -1)
-            found: Sequence[Finding | None] = ()
-            if is_worth_a_batch(board, len(rows)):
-                found = solve_batch(board, matrix, self._minimal)
-            elif narrow := self._narrow_board(board, counts[board]):
-                with suppress(OutOfTime), running(self._shared_task(len(rows))):
-                    found = narrow.easy_findings(matrix)
-            findings |= {index: each for index, each in zip(rows, found, strict=False) if each}
+            for index, finding in zip(rows, self._batch(board, matrix), strict=False):
+                findings[index] = finding
         return findings
+
+    def _batch(self, board: Board, changes: Digits) -> Sequence[Finding | None]:
+        if is_worth_a_batch(board, len(changes)):
+            return solve_batch(board, changes, self._minimal)
+        if narrow := self._narrow_board(board, len(changes)):
+            with suppress(OutOfTime), running(self._shared_task(len(changes))):
+                return narrow.easy_findings(changes)
+        return ()
 
     def _shared_task(self, count: int) -> Task:
         """For work that puzzles share, which may take a third of the time of them all."""
@@ -146,7 +147,7 @@ class Queue:
 
         try:
             with running(self._shared_task(count)):
-                return NarrowBoard.for_puzzles(board, count, COST_MODEL)
+                return NarrowBoard.for_puzzles(board, count)
         except (OutOfTime, MemoryError, InputError):  # each puzzle's own solve reports these
             return None
 

@@ -190,8 +190,7 @@ class PrunedTrellis:
 
         Returns the turn that would be next, and the least value that was dropped.
         """
-        model, starts = self._model, self._starts
-        per_call = 1 + model.call_seconds / self._entry_seconds
+        per_call = 1 + self._model.call_seconds / self._entry_seconds
         turn, begin, least_dropped = 0, 0, _kernels.NEVER
         while True:
             check_deadline()
@@ -200,7 +199,7 @@ class PrunedTrellis:
                 *self._arrays(), ceiling * self._duals.scale, turn, pause_at
             )
             least_dropped = min(least_dropped, dropped)
-            begin, end = starts[turn : turn + 2].tolist()
+            begin, end = self._starts[turn : turn + 2].tolist()
             is_over = turn == self._turn_count or begin == end or begin + 1 > entries_allowed
             if is_over or not self._make_room(end, self._states * (end - begin)):
                 return turn, least_dropped
@@ -227,6 +226,5 @@ class PrunedTrellis:
     def _answer(self, entry: int) -> Proven:
         presses = np.zeros(self._layout.board.button_count, np.uint8)
         _kernels.retrace(self._layout.turns, self._parents, self._targets, entry, presses)
-        return Proven(
-            int(self._values[entry]) // self._duals.scale * self._duals.common_factor, presses
-        )
+        minimum = self._rounded_up(int(self._values[entry]))
+        return Proven(minimum * self._duals.common_factor, presses)

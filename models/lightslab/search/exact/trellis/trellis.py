@@ -100,10 +100,11 @@ class Trellis(Method):
         return counting.optima_in_full_tables(self._full_tables(self._known_cost, task), model)
 
     def layout_within(self, seconds: float) -> KeyLayout | None:
-        """The layout for pruning, if there is one and it takes no longer than this to make."""
+        """The layout for pruning, if there is one that is made and priced in so many seconds."""
         terms = len(self.puzzle.rule_table.buttons) if self.puzzle.rules else 0
         touches = len(wires_of(self.board).lights) + terms
-        return self._layout if touches * self.model.order_wire_seconds <= seconds else None
+        each = self.model.order_wire_seconds + self.board.states**2 * self.model.sweep_term_seconds
+        return self._layout if touches * each <= seconds else None
 
     @cached_property
     def _layout(self) -> KeyLayout | None:
