@@ -22,7 +22,7 @@ def rule(*weights, at_least=None, at_most=None):
     return {"weights": list(weights), "at_least": at_least, "at_most": at_most}
 
 
-def classes(*of_buttons, offsets=(0, 0, 0, 0)):
+def classes(*of_buttons, offsets=(9, 9, 9, 9)):
     return {"kind": "classes", "classes": list(of_buttons), "offsets": list(offsets)}
 
 
@@ -74,9 +74,9 @@ UNPROVEN = {
         partial(text, COSTLIER, {"kind": "order", "order": [2, 2, 2]}),
     ),
     "patterns": ("valid answer", partial(text, COSTLIER)),
-    "classes": ("within the ceiling", partial(text, COSTLIER, classes(0, 1, 2))),
+    "classes": ("valid answer", partial(text, COSTLIER, classes(0, 1, 2))),
     "classes that all tie": (
-        "within the ceiling",
+        "valid answer",
         partial(text, optimal(1, 1, 3), classes(0, 1, 2), target=[], costs=[[3, 0]]),
     ),
     "a rule that only seems to limit the cost": (
@@ -89,6 +89,10 @@ UNPROVEN = {
             costs=[[2, 0]],
             rules=[rule([1, 1], [2, -1], at_most=0)],
         ),
+    ),
+    "classes that keep no entries": (
+        "too low",
+        partial(text, COSTLIER, classes(0, 1, 2, offsets=[-1] * 4)),
     ),
     "classes with three states": ("two states", partial(text, argument=classes(0, 1, 2), states=3)),
 }
@@ -132,13 +136,14 @@ OVERSIZED = {
     ),
     "solutions": ("too many solutions", partial(text, COSTLIER, board=one_light(45))),
     "quiet patterns": ("too many quiet", partial(text, board=one_light(200))),
-    "class": (
-        "class is too large",
-        partial(text, argument=classes(*[0] * 45), board=one_light(45)),
-    ),
     "pairs": (
-        "too much open",
-        partial(text, COSTLIER, classes(*[3] * 22, offsets=[0, 0, 0, 2]), board=one_light(22)),
+        "too many sums",
+        partial(
+            text,
+            COSTLIER,
+            classes(0, 1, *[2, 3] * 22, offsets=[99, 99, -1, -1]),
+            board=one_light(46),
+        ),
     ),
     "prices": ("to price", partial(text, argument=prices(), board=one_light(2**15), states=256)),
     "wires": ("too many wires", partial(text, board=one_light(2**15), states=256, target="same")),
@@ -148,7 +153,7 @@ OVERSIZED = {
     ),
     "tails": (
         "too many entries",
-        partial(text, argument=classes(*[3] * 25, offsets=[0, 0, 0, 99]), board=one_light(25)),
+        partial(text, argument=classes(*[3] * 25, offsets=[99] * 4), board=one_light(25)),
     ),
     "file": ("bytes", lambda: text() + " " * 2**26),
     "grid": ("cells", partial(text, board={"rows": 1025, "columns": 1024})),

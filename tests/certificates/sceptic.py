@@ -5,11 +5,12 @@ import itertools
 import json
 import math
 import random
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
-from lightslab import Board, Puzzle, Rule, solve
+from lightslab import Board, NoCertificate, Puzzle, Rule, solve
 from lightslab.certificates import arguments, checker
 from lightslab.certificates.making import statement_of
 
@@ -138,22 +139,21 @@ def seeded_case(seed):
     statement = statement_of(result)
     truth, [problem, *_] = Truth(statement["puzzle"]), checker.read_puzzle(statement["puzzle"])
     size, lights = len(problem.costs) - 1, range(1, len(problem.lights) + 1)
+    classes, offsets = rng.choices(range(4), k=size), rng.choices(range(-2, 3), k=4)
     found = [
         {"kind": "patterns"},
         {"kind": "order", "order": rng.sample(range(1, size + 1), size)},
-        {
-            "kind": "classes",
-            "classes": rng.choices(range(4), k=size),
-            "offsets": rng.choices(range(-3, 4), k=4),
-        },
+        {"kind": "classes", "classes": classes, "offsets": [2**50 + each for each in offsets]},
+        {"kind": "classes", "classes": classes, "offsets": offsets},
         {"kind": "witness", "factors": [[each, rng.randint(-2, 2)] for each in lights]},
     ]
     if result.witness is not None:
         found[-1]["factors"] = [[each, result.witness.count(each)] for each in lights]
     if result.presses is not None:
         ceiling = checker.ceiling_of(problem, result.cost)
-        priced = (each.hints() for each in arguments.by_prices(problem, ceiling, result.presses))
-        found += [{"kind": "prices", **hints} for hints in priced if hints]
+        for priced in arguments.by_prices(problem, ceiling, result.presses):
+            with suppress(NoCertificate):
+                found.append({"kind": "prices", **priced.hints()})
     return statement, truth, found
 
 
@@ -213,7 +213,12 @@ def wrong_verdicts(seeds, module=checker):
         }
         for argument in found:
             document = document_of(puzzle, claim, argument, truth)
-            if must_do.get(argument["kind"], True) and not accepts(document, module):
+            has_low_offsets = min(argument.get("offsets", [3])) < 3
+            if (
+                must_do.get(argument["kind"], True)
+                and not has_low_offsets
+                and not accepts(document, module)
+            ):
                 yield document
             for false in truth.false_claims():
                 if accepts(document := document_of(puzzle, false, argument, truth), module):

@@ -133,10 +133,11 @@ def test_a_false_claim_is_refused(side):
         replace(result, puzzle=Puzzle(result.puzzle.board, [1])),
         replace(infeasible, puzzle=loose),
         replace(infeasible, puzzle=unsolvable),
-        replace(infeasible, status=Status.UNSOLVABLE, witness=result.presses),
     ):
         with pytest.raises(FalseClaim, match="the claim is false"):
             certify(false)
+    with pytest.raises(NoCertificate, match="by witness"):
+        certify(replace(infeasible, status=Status.UNSOLVABLE, witness=result.presses))
 
 
 def test_where_there_is_none_it_says_why():
@@ -150,8 +151,10 @@ def test_where_there_is_none_it_says_why():
 
 @SLOW
 def test_it_says_what_each_argument_lacks():
-    with pytest.raises(NoCertificate, match="by classes, one table would take 8 GB; by patterns"):
-        certify(solve(Puzzle.all_on(Board.grid(79))))
+    with pytest.raises(
+        NoCertificate, match=r"by prices, the bound .*; by classes, the check would take"
+    ):
+        certify(solve(Puzzle.all_on(Board.grid(79))), max_seconds=60)
 
 
 def test_it_says_how_long_the_check_should_take(caplog):

@@ -78,14 +78,14 @@ def test_large_tables_are_exact_to_the_last_press(seed):
     argument = {"kind": "patterns", "solution": list(result.presses)}
     if side == 39 or (states == 2 and seed >= 12):
         parities = [cell // side % 2 * 2 + cell % side % 2 for cell in range(side * side)]
-        offsets = [result.cost // 4 + rng.randint(-3, 3) for _ in range(4)]
+        offsets = [result.cost // 3 + rng.randint(-3, 3) for _ in range(4)]
         argument |= {"kind": "classes", "classes": parities, "offsets": offsets}
     document = statement_of(result) | {"claim": bare("infeasible"), "argument": argument}
     weights = [[button, cost] for button, cost in enumerate(costs, 1)]
     document["puzzle"]["rules"] = [rule(*weights, at_most=result.cost - 1)]
     assert "infeasible" in checker.check(document)
     document["puzzle"]["rules"] = [rule(*weights, at_most=result.cost)]
-    with pytest.raises(checker.Unproven):
+    with pytest.raises(checker.Unproven, match=r"false|too cheap"):
         checker.check(document)
 
 

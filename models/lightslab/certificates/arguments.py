@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice, pairwise
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,9 +34,9 @@ Hints = dict[str, Any]
 _QUICK_SECONDS = 0.5  # with a check so quick, a search for a quicker one costs more than it saves
 _CALL_SECONDS = 2e-6  # of NumPy, on a short array
 _STEP_SECONDS = 2.5e-7  # of a loop in Python
-_ADDITION_SECONDS = 4e-10  # in a block, which stays in the cache
+_ADDITION_SECONDS = 2e-10  # in a block, which stays in the cache
 _ENTRY_SECONDS = 1.5e-9  # of a pass over a large array
-_PAIR_SECONDS = 4e-8  # four look-ups
+_TAIL_RANK = 20  # the checker is to keep about 2^20 entries of a class's table, at most
 _MOST_ORDERS, _MOST_PLANNING_SECONDS = 42, 3.0
 _LEVELS, _SWEEPS = (3, 7), (12, 24, 48, 96, 192, 384)
 _FIRST_WARMTH, _LAST_WARMTH = 0.1, 0.005
@@ -47,7 +48,6 @@ class Argument(NamedTuple):
     kind: str
     seconds: float  # to check it
     hints: Callable[[], Hints]  # raises `NoCertificate` if they turn out to be of no use
-    is_complete: bool  # whether it fails only for a false claim
 
 
 def arguments_for(
@@ -64,11 +64,11 @@ def _for_one_target(
 ) -> Iterator[Argument]:
     if solution is None:
         factors = [[light, factor] for light, factor in Counter(result.witness).items()]
-        yield Argument("witness", 0, lambda: {"factors": factors}, is_complete=True)
+        yield Argument("witness", 0, lambda: {"factors": factors})
         return
     ceiling = checker.ceiling_of(problem, result.cost)
     if ceiling < 0:  # no cost is below 0
-        yield Argument("prices", 0, lambda: {"scale": 1, "checks": []}, is_complete=True)
+        yield Argument("prices", 0, lambda: {"scale": 1, "checks": []})
         return
 
     # To plan patterns and classes is to eliminate. If that is slow, what is quicker goes first.
@@ -91,12 +91,6 @@ def _seconds(argument: Argument) -> float:
     return argument.seconds
 
 
-def _if_tables_fit(table_bytes: float, hints: Hints) -> Hints:
-    if table_bytes > checker.MOST_TABLE_BYTES:
-        raise NoCertificate(f"one table would take {table_bytes / 2**30:.3g} GB")
-    return hints
-
-
 def _elimination_seconds(problem: Problem) -> float:
     free, _, others = checker.chase(problem)
     if len(free) - len(others) > 128:  # at least so many quiet patterns would be left
@@ -115,7 +109,7 @@ def by_elimination(
     except checker.Malformed:  # past its limits
         return
     costing_seconds = (1 + len(problem.rules)) * _totals_seconds(patterns, m)
-    yield Argument("patterns", seconds + costing_seconds, dict, is_complete=True)
+    yield Argument("patterns", seconds + costing_seconds, dict)
     if m == 2 and board.shape and first is not None and costing_seconds > _QUICK_SECONDS / 10:
         classes = by_classes(problem, ceiling, first, patterns, board.shape[1])
         yield classes._replace(seconds=seconds + classes.seconds)
@@ -150,17 +144,21 @@ def by_classes(
         means.append(costs[own] @ first[own] + swings.sum())
         deviations.append(np.linalg.norm(np.bincount(alike, swings)))
     depth = (sum(means) - ceiling) / max(1.0, sum(deviations))
-    offsets = np.rint(np.array(means) - depth * np.array(deviations)).astype(np.int64)
-    tail_share = math.erfc(depth / math.sqrt(2)) / 2
+    offsets = np.array(means) - depth * np.array(deviations)
+    tail_share = NormalDist().cdf(-depth)
     pairs = 12 * 2.0 ** max(len(patterns), sum(sorted(ranks)[2:])) * tail_share**2
     leaders = 12 * 2.0 ** max(*ranks, len(patterns) - min(ranks)) * tail_share
-    seconds = pairs * _PAIR_SECONDS + leaders * 15 * _CALL_SECONDS
+    words = (len(first) / 64 + 8) * max(problem.costs).bit_length()
+    seconds = pairs * words * _ENTRY_SECONDS + leaders * 15 * _CALL_SECONDS
     seconds += sum(_totals_seconds(patterns[:rank, ::4] | 1, 2) for rank in ranks)
-    hints = {"classes": classes.tolist(), "offsets": offsets.tolist()}
-    table_bytes = np.min_scalar_type(-int(costs.sum()) - 1).itemsize * 2.0 ** max(ranks)
-    return Argument(
-        "classes", seconds, partial(_if_tables_fit, table_bytes, hints), not problem.rules
-    )
+
+    # Raising all offsets alike changes no pair, and lets the checker keep more entries.
+    rise = max(offsets) / 3 + 4  # enough even if some class can cost nothing
+    for rank, deviation in zip(ranks, deviations, strict=True):
+        if rank > _TAIL_RANK:
+            rise = min(rise, (depth + NormalDist().inv_cdf(2.0 ** (_TAIL_RANK - rank))) * deviation)
+    hints = {"classes": classes.tolist(), "offsets": [round(each + rise) for each in offsets]}
+    return Argument("classes", seconds, lambda: hints)
 
 
 def by_order(problem: Problem, ceiling: int, rival_seconds: float) -> Argument:
@@ -193,8 +191,13 @@ def by_order(problem: Problem, ceiling: int, rival_seconds: float) -> Argument:
             if spent > min(rival_seconds, seconds_of(best), _MOST_PLANNING_SECONDS):
                 break
     table_bytes = np.min_scalar_type(2 * ceiling + 2).itemsize * round(2 ** widths(best).max())
-    hints = partial(_if_tables_fit, table_bytes, {"order": (best + 1).tolist()})
-    return Argument("order", seconds_of(best), hints, is_complete=True)
+
+    def hints() -> Hints:
+        if table_bytes > checker.MOST_TABLE_BYTES:
+            raise NoCertificate(f"the table would take {table_bytes / 2**30:.3g} GB")
+        return {"order": (best + 1).tolist()}
+
+    return Argument("order", seconds_of(best), hints)
 
 
 def _wires(sums: list[Sum], size: int, states: int, *, ones: bool = False) -> Wires:
@@ -221,7 +224,7 @@ def by_prices(problem: Problem, ceiling: int, solution: Pattern) -> Iterator[Arg
         if checks.levels > levels_so_far:
             seconds = checks.matrix.nnz * (m * m + 12) * _STEP_SECONDS
             hints = partial(_prices, problem, ceiling, checks, solution.to_array(size))
-            yield Argument("prices", seconds, hints, is_complete=False)
+            yield Argument("prices", seconds, hints)
         levels_so_far = checks.levels
 
 

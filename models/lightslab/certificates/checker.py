@@ -23,7 +23,8 @@ patterns  The solutions are any one of them plus the sums of the *quiet patterns
 classes   With two states, sort the buttons into four classes in any way. A solution's cost is the
           sum of its *entries* in four tables, one for each class. Take any offset off each table,
           and let the *room* be the ceiling less the offsets. If a <= b are the least two entries
-          of a solution within the ceiling, then a + 3b <= room. We cost every such solution.
+          of a solution within the ceiling, then a + 3b <= room. Given offsets so high that this
+          needs b <= 0, we keep only the entries up to 0, and cost every solution with such a pair.
 
 Witness, prices and classes prove more than is needed: they leave out the rules.
 """
@@ -42,7 +43,8 @@ import numpy as np
 LARGEST = 2**60  # of any number, and any sum of costs or weights: eight of them fit in 64 bits
 MOST_FILE_BYTES, MOST_TABLE_BYTES = 2**26, 2**29
 MOST_CELLS, MOST_TERMS, MOST_SOLUTIONS = 2**20, 2**23, 2**40
-CHEAPER = "a valid answer exists that the claim rules out"
+FALSE = "the claim is false: "
+CHEAPER = FALSE + "a valid answer exists that it rules out"
 
 Array = np.ndarray[Any, Any]
 Sum = dict[int, int]  # what one press of each button adds
@@ -319,19 +321,22 @@ def totals(block: Block, buttons: Any, weights: Array, m: int) -> Array:
     """
     (first, patterns, orders), reach = block, int(np.abs(weights).sum()) * (m - 1)
     digits = m ** np.arange(len(orders))[::-1] @ patterns[:, buttons]
-    table = np.zeros((m, m ** len(orders)), np.min_scalar_type(-reach - 1))
+    table: Array = np.zeros((m, m ** len(orders)), np.min_scalar_type(-reach - 1))
     for shift, row in enumerate(table):
         np.add.at(row, digits, (weights * ((first[buttons] + shift) % m)).astype(row.dtype))
     for half in np.array_split(orders, 2):  # with a transposition between, to keep the rows long
         done = 1
         for order in half:
             old = table.reshape(m, done, m, -1)
-            table = np.zeros((m, done, order, old.shape[3]), old.dtype)
-            for shift, times, digit in product(range(m), range(order), range(m)):
-                table[shift, :, times] += old[(shift + times * digit) % m, :, digit]
+            table = np.empty((m, done, order, old.shape[3]), old.dtype)
+            for shift, times in product(range(m), range(order)):
+                parts = [old[(shift + times * digit) % m, :, digit] for digit in range(m)]
+                total = np.add(parts[0], parts[1], out=table[shift, :, times])
+                for part in parts[2:]:
+                    total += part
             done *= order
         table = table.reshape(m, done, -1).swapaxes(1, 2)
-    return table[0].flatten()
+    return table[:1].flatten()
 
 
 def by_patterns(problem: Problem, ceiling: int) -> None:
@@ -357,59 +362,72 @@ def isolate(patterns: Array, buttons: Array) -> tuple[dict[int, Array], list[Arr
     return pivots, rest
 
 
+def low_entries(first: Array, rows: Array, costs: Array, offset: int) -> tuple[Array, Array]:
+    """The entries up to 0 of a class's table, ascending; and which rows each adds, in binary."""
+    found, count = [], 0
+    for number, block in enumerate(blocks(first, rows, 2)):
+        table = totals(block, slice(None), costs, 2)
+        low = np.flatnonzero(table <= offset)
+        found.append([table[low].astype(np.int64) - offset, number * len(table) + low])
+        expect((count := count + len(low)) <= MOST_TERMS, "the offsets leave too many entries")
+    entries, choices = np.concatenate(found, axis=1)
+    return np.sort(entries), choices[np.argsort(entries)]
+
+
+def packed(flags: Array) -> Array:
+    return np.packbits(np.pad(flags, (0, -len(flags) % 64))).view(np.uint64)
+
+
+def packed_sums(start: Array, rows: list[Array], choices: Array) -> Array:
+    """For each choice, `start` plus the rows that its binary digits pick, modulo 2."""
+    sums = np.tile(packed(start), (len(choices), 1))
+    for bit, row in enumerate(reversed(rows)):
+        sums[(choices >> bit) % 2 == 1] ^= packed(row)
+    return sums
+
+
 def by_classes(problem: Problem, ceiling: int, classes: Any, offsets: Any) -> None:
     classes = listed(classes, "classes", len(problem.costs) - 1)
     classes = np.array([0] + [whole(each, "a class", 0, 3) for each in classes])
     offsets = [whole(offset, "an offset") for offset in listed(offsets, "offsets", 4)]
     require(problem.states == 2, "classes need two states")
-    first, patterns = solutions(problem)
+    costs, room, (first, patterns) = (
+        np.array(problem.costs),
+        ceiling - sum(offsets),
+        solutions(problem),
+    )
     if first is None:
         return
-    # A quiet pattern's *key* in a class is what it presses of the class's pivots, in binary. That
-    # decides what it presses of the whole class, and so is its place in the class's table.
-    members = [np.flatnonzero(classes == c) for c in range(4)]
-    bases = [isolate(patterns, buttons)[0] for buttons in members]
-    entry_bytes = np.min_scalar_type(-sum(problem.costs) - 1).itemsize
-    expect(entry_bytes * 2 ** max(map(len, bases)) <= MOST_TABLE_BYTES, "a class is too large")
-    tables, costs = [], np.array(problem.costs)
-    for basis, own in zip(bases, members, strict=True):
-        rows = np.array([*basis.values()], int).reshape(-1, len(first))[:, own]
-        parts = (totals(block, slice(None), costs[own], 2) for block in blocks(first[own], rows, 2))
-        tables.append(np.concatenate([*parts]))
-
-    def keys_of(rows: list[Array], choices: Array) -> Array:
-        """The four keys of each sum of rows that a binary number among the choices picks."""
-        keys = np.zeros((4, len(choices)), np.int64)
-        for bit, row in enumerate(reversed(rows)):
-            four = [row[[*basis]] @ 2 ** np.arange(len(basis))[::-1] for basis in bases]
-            keys ^= np.outer(four, choices >> bit & 1)
-        return keys
-
-    room = ceiling - sum(offsets)
-    lowest = min(int(table.min()) - offset for table, offset in zip(tables, offsets, strict=True))
-    tails = []  # of each table, the keys and the entries that could be a or b, in ascending order
-    for table, offset in zip(tables, offsets, strict=True):
-        is_low = table <= (room - lowest) // 3 + offset
-        expect(np.count_nonzero(is_low) <= MOST_TERMS, "the offsets leave too many entries")
-        keys = np.flatnonzero(is_low)[np.argsort(table[is_low])]
-        tails.append((keys, table[keys].astype(np.int64) - offset))
+    # What a quiet pattern presses of a class's pivots decides what it presses of the whole class.
+    bases, tails = [], []
+    for own, offset in ((np.flatnonzero(classes == c), offsets[c]) for c in range(4)):
+        bases.append(isolate(patterns, own)[0])
+        rows = np.array([*bases[-1].values()], int).reshape(-1, len(first))
+        tails.append(low_entries(first[own], rows[:, own], costs[own], offset))
+    highest = (room - min(int(entries.min(initial=1)) for entries, _ in tails)) // 3  # of any b
+    require(highest <= 0, "the offsets are too low")
+    cost_bits = [packed(costs >> bit & 1) for bit in range(max(problem.costs).bit_length())]
     for a, b in permutations(range(4), 2):
-        # The patterns with two given keys, if any, are one sum of `lifts` plus any sum of `rest`.
-        lifts, rest = isolate(patterns, np.array([*bases[a], *bases[b]], np.int64))
-        expect(2 ** len(rest) <= MOST_CELLS, "two classes leave too much open")
-        a_keys, b_keys = (
-            keys_of([lifts.get(pivot, 0 * first) for pivot in bases[c]], tails[c][0])
-            for c in (a, b)
-        )
-        extras = keys_of(rest, np.arange(2 ** len(rest)))
-        for own, entry in zip(a_keys.T, tails[a][1].tolist(), strict=True):
-            if 4 * entry > room:
-                break
-            begin, end = np.searchsorted(tails[b][1], [entry, (room - entry) // 3 + 1])
-            for extra in extras.T:
-                keys = b_keys[:, begin:end] ^ (own ^ extra)[:, None]
-                found = np.sum([tables[c][keys[c]] for c in range(4)], axis=0, dtype=np.int64)
-                require((found > ceiling).all(), "there is a solution within the ceiling")
+        # The patterns that press two classes' pivots as given are one sum of `lifts`, plus any sum
+        # of `rest`. If there are none, we merely cost some other solutions.
+        lifts, rest = isolate(patterns, np.array([*bases[a], *bases[b]], int))
+        a_rows, b_rows = ([lifts.get(pivot, 0 * first) for pivot in bases[c]] for c in (a, b))
+        (a_entries, a_choices), (b_entries, b_choices) = tails[a], tails[b]
+        a_choices, b_choices = a_choices[a_entries <= room // 4], b_choices[b_entries <= highest]
+        count = len(a_choices) + len(b_choices) + 2 ** len(rest)
+        expect(count * (len(first) // 8 + 8) <= MOST_TABLE_BYTES, "two classes leave too many sums")
+        b_sums = packed_sums(0 * first, b_rows, b_choices)
+        extras = packed_sums(0 * first, rest, np.arange(2 ** len(rest)))
+        for own, entry in zip(packed_sums(first, a_rows, a_choices), a_entries, strict=False):
+            begin, end = np.searchsorted(b_entries, [entry, (room - entry) // 3 + 1])
+            for extra in extras:
+                presses = b_sums[begin:end] ^ (own ^ extra)
+                found = np.zeros(len(presses), np.int64)
+                for bit, buttons in enumerate(cost_bits):
+                    found += np.bitwise_count(presses & buttons).sum(axis=1, dtype=np.int64) << bit
+                require(
+                    (found > ceiling).all(), "a solution is too cheap" if problem.rules else CHEAPER
+                )
 
 
 ARGUMENTS: dict[str, tuple[Any, str]] = {
@@ -458,9 +476,9 @@ def check(document: Any) -> str:
     misses = (any(value_of(light, pressed) % m for light in each.lights) for each in problems)
     require(status == "unsolvable" or not all(misses), "the presses leave a light wrong")
     if status == "optimal":
-        require(value_of(dict(enumerate(costs)), pressed) == cost, "the stated cost is wrong")
+        require(value_of(dict(enumerate(costs)), pressed) == cost, FALSE + "its cost is wrong")
         for weights, least, most in rules:
-            require(least <= value_of(weights, pressed) <= most, "the presses break a rule")
+            require(least <= value_of(weights, pressed) <= most, FALSE + "its presses break a rule")
     for problem in problems:
         problem = problem._replace(rules=[]) if status == "unsolvable" else problem
         prove(problem, ceiling_of(problem, cost), *hints[1:])

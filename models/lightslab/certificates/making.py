@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from lightslab.backends.registry import ALGEBRA
 from lightslab.board import Board, plain_grid_of
 from lightslab.certificates import checker
-from lightslab.certificates.arguments import Argument, arguments_for
+from lightslab.certificates.arguments import arguments_for
 from lightslab.errors import InputError, NoCertificate, seconds_or_none
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result, Status
@@ -62,8 +62,10 @@ def certificate_of(
     if result.status is Status.INFEASIBLE:  # which also says that the rules are the only obstacle
         solution = solve(replace(result.puzzle, rules=()), ALGEBRA, minimal=False).presses
         if solution is None:
-            raise FalseClaim("the claim is false: even without the rules there is no solution")
+            raise FalseClaim(checker.FALSE + "even without the rules there is no solution")
         extra = {"solution": list(solution)}
+    elif result.presses is not None and not result.puzzle.is_solved_by(result.presses):
+        raise FalseClaim(checker.FALSE + "its presses are no valid answer")
 
     failures = {}
     for argument in arguments_for(problems, result, solution, limit):
@@ -73,24 +75,19 @@ def certificate_of(
         try:
             document["argument"] = {"kind": argument.kind, **argument.hints(), **extra}
             announce(f"checking by {argument.kind} should take {_about(argument.seconds)}")
-            return Certificate(document, _seconds_to_accept(document, argument))
-        except FalseClaim:
-            raise
+            return Certificate(document, _seconds_to_accept(document))
         except (NoCertificate, checker.Malformed, checker.Unproven) as reason:
+            if str(reason).startswith(checker.FALSE):
+                raise FalseClaim(str(reason)) from None
             failures[argument.kind] = str(reason)
     reasons = "; ".join(f"by {kind}, {reason}" for kind, reason in failures.items())
     raise NoCertificate(f"no argument is within reach: {reasons}")
 
 
-def _seconds_to_accept(document: dict[str, Any], argument: Argument) -> float:
+def _seconds_to_accept(document: dict[str, Any]) -> float:
     checker.expect(len(text_of(document)) <= checker.MOST_FILE_BYTES, "the file is too large")
     started = time.perf_counter()
-    try:
-        checker.check(document)
-    except checker.Unproven as reason:
-        if argument.is_complete:
-            raise FalseClaim(f"the claim is false: {reason}") from None
-        raise
+    checker.check(document)
     return time.perf_counter() - started
 
 
