@@ -1,33 +1,52 @@
 """The fewest presses that light all of n × n, each proven, with a top row to replay it from.
 
 Sizes that the folder already has are kept, and a long proof goes on from `N.checkpoint` there, so
-an interrupted run loses little. n = 131 is the long one. A proof for n = 159 is out of reach,
-so it gets its best known answer and a bound, in a file of its own.
+an interrupted run loses little. n = 131 is the long one. A row that lacks them also gets its number
+of optima and the verdict on a certificate, which is made from the top row with no search. A proof
+for n = 159 is out of reach, so it gets its best known answer and a bound, in a file of its own.
 """
 
 import csv
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from lightslab import Board, Puzzle, Status, solve
-from lightslab.harness import showing_progress
+import numpy as np
+
+from lightslab import (
+    Board,
+    Cells,
+    NoCertificate,
+    Puzzle,
+    Result,
+    Status,
+    TooLarge,
+    certify,
+    count_solutions,
+    solve,
+)
+from lightslab.certificates.making import FalseClaim
+from lightslab.runtime.progress import showing_progress
 
 SIZES = range(1, 159)
 UNPROVEN_SIZE, UNPROVEN_SECONDS = 159, 120
-COLUMNS = ["n", "nullity", "minimum", "top_row"]
+COLUMNS = ["n", "nullity", "minimum", "top_row", "optima", "certified"]
 UNPROVEN_COLUMNS = ["n", "nullity", "status", "best_known", "lower_bound", "top_row"]
 CHECKPOINT_FROM_NULLITY = 70
 
 
-def main(out: Path) -> None:
+def main(out: Path, sizes: Iterable[int] = SIZES) -> None:
     table = out / "minima.csv"
     lines = table.read_text(encoding="utf-8").splitlines() if table.exists() else []
     rows = {int(row[0]): row for row in csv.reader(lines[1:])}
-    for n in sorted(set(SIZES) - set(rows), key=lambda n: Board.grid(n).nullity):
+    for n in sorted(sizes, key=lambda n: Board.grid(n).nullity):
         checkpoint = out / f"{n}.checkpoint"
-        rows[n] = proven(n, checkpoint)
-        write_table(table, [COLUMNS, *(rows[n] for n in sorted(rows))])
+        if n not in rows:
+            rows[n] = proven(n, checkpoint)
+        if len(rows[n]) < len(COLUMNS):
+            rows[n] += examined(rows[n])
+            write_table(table, [COLUMNS, *(rows[n] for n in sorted(rows))])
         checkpoint.unlink(missing_ok=True)
     b_file = "".join(f"{n} {rows[n][COLUMNS.index('minimum')]}\n" for n in sorted(rows))
     (out / "b075464.txt").write_text(b_file, encoding="utf-8")
@@ -51,6 +70,36 @@ def proven(n: int, checkpoint: Path) -> list[str]:
     if result.status != Status.OPTIMAL or result.presses is None:
         raise RuntimeError(f"n = {n} ended as {result.status}")
     return [*map(str, (n, board.nullity, result.count)), top_row(n, result.presses)]
+
+
+def examined(row: list[str]) -> list[str]:
+    """The number of optima, or nothing if that is out of reach; and whether it is certified."""
+    n, _, minimum = map(int, row[:3])
+    puzzle, presses = Puzzle.all_on(Board.grid(n)), chased(row[3])
+    optima = ""
+    with suppress(TooLarge):
+        tally = count_solutions(puzzle)
+        if tally.minimum != minimum:
+            raise RuntimeError(f"n = {n} was proven at {minimum}, but counted at {tally.minimum}")
+        optima = str(tally.optima)
+    try:
+        certify(Result(Status.OPTIMAL, puzzle, presses, minimum, None, None, "minima.csv", 0, 0))
+    except FalseClaim:
+        raise
+    except NoCertificate:
+        return [optima, "no"]
+    return [optima, "yes"]
+
+
+def chased(top: str) -> Cells:
+    """Press the top row, and then below each light that is still dark."""
+    n = len(top)
+    presses = np.zeros((n + 1, n + 2), np.bool_)  # with a margin above and at the sides
+    presses[1, 1:-1] = [mark == "x" for mark in top]
+    for row in range(1, n):
+        lit = presses[row - 1, 1:-1] ^ presses[row, :-2] ^ presses[row, 1:-1] ^ presses[row, 2:]
+        presses[row + 1, 1:-1] = ~lit
+    return Cells(np.flatnonzero(presses[1:, 1:-1]) + 1)
 
 
 def best_known(n: int) -> list[str]:
