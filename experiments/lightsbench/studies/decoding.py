@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lightsbench.report.tables.markup import Section, Table
+from lightsbench.report.tables.markup import ReportTable, Section
 from lightsbench.report.writing import write_csv
 from lightsbench.run.machines import machine_name, this_machine
 from lightsbench.studies.benchmarks.timing import Ratio
@@ -39,7 +39,7 @@ def main(out: Path) -> None:
     records = [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in ratios]
     write_csv(pd.DataFrame(records), out / "decoding.csv")
     section = Section(machine_name(this_machine()), [HEADER], list(map(row, ratios)))
-    table = Table("Decoding", [section], method)
+    table = ReportTable("Decoding", [section], method)
     (out / "decoding.md").write_text(table.markdown(), encoding="utf-8")
     click.echo(table.text())
 
