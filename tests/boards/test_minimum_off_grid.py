@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from boards.kinds import all_minima, apart, boards, some, wide
-from lightslab import Board, Cells, Interrupted, Puzzle, Task, solve
+from lightslab import Board, Cells, Interrupted, Puzzle, Task
 from lightslab.algebra import COMPILED_FROM_CELLS, algebra_of
 from lightslab.algebra.cache import forget_boards
 from lightslab.algebra.parts import parts_of
@@ -15,7 +15,7 @@ from lightslab.search.exact import by_rank
 from lightslab.search.heuristics.meet_in_the_middle import MeetInTheMiddle
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import tuned
+from search.simpler import solve, tuned
 
 # Small boards are split into parts and offered to the search by rank, as large ones are.
 ALWAYS_SPLIT = tuned(instant_seconds=1e-300)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+import lightslab
 from lightslab import Cells, Puzzle, Rule
 from lightslab.algebra import algebra_of
 from lightslab.backends.gf2_fast import Gf2Fast
@@ -15,6 +16,11 @@ def tuned(model=COST_MODEL, **changes):
     backend = Gf2Fast()
     backend.cost_model = replace(model, **changes)
     return backend
+
+
+def solve(puzzle, backend="gf2-fast", *arguments, **keywords):
+    """By the search itself, where the default might let another solver win."""
+    return lightslab.solve(puzzle, backend, *arguments, **keywords)
 
 
 def first_solution(puzzle):

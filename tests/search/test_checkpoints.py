@@ -12,11 +12,11 @@ import pytest
 
 from bench.fakes import wait_for
 from boards.kinds import apart, wide
-from lightslab import Board, InputError, Interrupted, Puzzle, Rule, solve
+from lightslab import Board, InputError, Interrupted, Puzzle, Rule
 from lightslab.runtime import checkpoint
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import COST_MODEL
-from search.simpler import as_if_long, shrunk, tuned
+from search.simpler import as_if_long, shrunk, solve, tuned
 
 SMALL = Puzzle.all_on(Board.grid(19))
 
@@ -59,6 +59,7 @@ def test_the_split_resumes_wherever_it_is_stopped(variant, seed, path, monkeypat
     assert stages > 2
 
 
+@pytest.mark.slow
 def test_no_place_in_the_plan_skips_the_optimum(path, monkeypatch):
     """Each stage is one piece, so every place is resumed from."""
     single_pairs = {"words_per_call": 4, "split_piece_seconds": (1e-9, 1e-9)}
@@ -197,7 +198,7 @@ def test_format_1_as_documented(path):
 
 
 def test_a_place_counts_only_with_an_answer_as_good_as_its_own(path):
-    section = checkpoint.Section(checkpoint.Checkpoint(path, SMALL), "pairs")
+    section = checkpoint.CheckpointSection(checkpoint.Checkpoint(path, SMALL), "pairs")
     section.write(place=(5, 1), best=10)
     assert [checkpoint.resumed_place(section, best, (0, 0)) for best in (9, 10)] == [(0, 0), (5, 1)]
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from boards.kinds import apart, wide
-from lightslab import Board, Cells, Puzzle, Rule, Task, solve
+from lightslab import Board, Cells, Puzzle, Rule, Task
 from lightslab.search.cost_model import COST_MODEL
 from lightslab.search.exact.split.split import ClassSplit
-from lightslab.search.exact.transform.by_patterns import WholeTransform
+from lightslab.search.exact.transform.blocks import WholeTransform
 from lightslab.search.heuristics.local import LocalSearch
 from lightslab.search.method import Search
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import first_solution, least_valid_cost, random_rules, tuned
+from search.simpler import first_solution, least_valid_cost, random_rules, solve, tuned
 
 COSTS = {
     "small": lambda random, size: random.integers(1, 10, size),
@@ -118,7 +118,7 @@ def test_a_long_chain_of_rules(count):
         else Rule([a, b], at_least=1, at_most=1)
         for a, b in links
     ]
-    result = solve(Puzzle(board, board.press(dear), rules=rules), "gf2-fast")
+    result = solve(Puzzle(board, board.press(dear), rules=rules))
     assert (result.status, result.presses, result.method) == ("optimal", dear, "rules")
 
 

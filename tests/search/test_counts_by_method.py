@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from boards.kinds import apart, wide
-from lightslab import Board, Puzzle, Task, TooLarge, solve
+from lightslab import Board, Puzzle, Task, TooLarge
 from lightslab.runtime.task import OutOfTime
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.counting import count
@@ -17,6 +17,7 @@ from search.simpler import (
     first_solution,
     random_rules,
     shrunk,
+    solve,
     symmetric_puzzles,
     valid_costs,
 )

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from lightslab import Board, Puzzle, Task, solve
+from lightslab import Board, Puzzle, Task
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.split import probes
@@ -22,6 +22,7 @@ from search.simpler import (
     as_if_long,
     first_solution,
     shrunk,
+    solve,
     symmetric_puzzles,
     tuned,
 )
@@ -113,7 +114,13 @@ def check_with_tight_bounds(signatures, weights, workers, model, slack=1):
     assert scores[choice] == score == scores.max() <= search.upper_bound
 
 
-@pytest.mark.parametrize("limits", ["none", "few probed", "short tails"])
+@pytest.mark.parametrize(
+    "limits",
+    [
+        "few probed",
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("none", "short tails")),
+    ],
+)
 def test_symmetry_and_probing_lose_no_optimum(limits, workers, monkeypatch):
     model = as_if_long(probed=32 if limits == "few probed" else 1 << 23)
     if limits == "short tails":
@@ -141,6 +148,7 @@ def test_too_many_matches_fall_back_to_scoring(workers):
 
 
 @pytest.mark.parametrize("n", [47, 61])
+@pytest.mark.slow
 def test_long_and_short_searches_agree_past_the_plain_transform(n):
     puzzles = list(symmetric_puzzles(Board.grid(n), 8))[::2]
     minima = [solve(puzzle).cost for puzzle in puzzles]

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from lightslab import Board, Puzzle, solve
+from lightslab import Board, Puzzle
 from lightslab.search.heuristics.meet_in_the_middle import MeetInTheMiddle, NearCodes, fingerprints
+from search.simpler import solve
 from search.small_puzzles import cases, searched
 
 

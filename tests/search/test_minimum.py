@@ -9,17 +9,18 @@ import numpy as np
 import pytest
 
 from boards.kinds import apart
-from lightslab import Board, Cells, Interrupted, Puzzle, Rule, Task, lights, solve
+from lightslab import Board, Cells, Interrupted, Puzzle, Rule, Task, lights
 from lightslab.algebra import algebra_of
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split import split
 from lightslab.search.exact.transform import walsh
-from lightslab.search.exact.transform.by_patterns import TransformBlocks, WholeTransform
+from lightslab.search.exact.transform.blocks import TransformBlocks, WholeTransform
 from lightslab.search.exact.transform.signatures import Scoring, signatures_of
 from lightslab.search.method import Search
+from lightslab.search.scan import Findings
 from lightslab.solving.estimates import proof_seconds
-from search.simpler import first_solution, shrunk, tuned
+from search.simpler import first_solution, shrunk, solve, tuned
 
 SQUARES = [Board.grid(n) for n in (4, 5, 9, 11, 14, 16, 17, 19, 23, 29, 33, 35)]
 RECTANGLES = [Board.grid(*shape) for shape in [(2, 3), (7, 11), (11, 17), (9, 14), (15, 23)]]
@@ -65,7 +66,7 @@ def by_transform(puzzle, plain_nullity=0):
     """In compiled blocks, or up to that nullity in plain NumPy."""
     model, first = CostModel(plain_nullity=plain_nullity), first_solution(puzzle)
     blocks = TransformBlocks(Scoring(signatures_of(puzzle.board), first, puzzle), model)
-    return len(blocks.presses(blocks.cheapest(range(blocks.block_count), len(first) + 1).choice))
+    return len(blocks.presses(blocks.scan(range(blocks.block_count), Findings()).choice))
 
 
 @pytest.mark.parametrize("board", SQUARES + RECTANGLES + TORI, ids=repr)
@@ -77,6 +78,7 @@ def test_every_method_agrees_with_enumeration(board):
 
 
 @pytest.mark.parametrize("shape", [(30, 30), (32, 32), (59, 59), (32, 65), (62, 125), (23, 47)])
+@pytest.mark.slow
 def test_split_agrees_with_the_plain_transform(shape):
     board = Board.grid(*shape)
     short_tails = shrunk(8 if board.nullity <= 21 else 64)
@@ -100,6 +102,7 @@ def test_split_agrees_when_the_score_to_beat_is_just_below(shape, single_entries
 
 
 @pytest.mark.parametrize("n", [47, 64])
+@pytest.mark.slow
 def test_split_agrees_with_the_blocked_transform(n):
     for puzzle in list(puzzles(Board.grid(n), 3))[-6:]:
         assert solve(puzzle).count == by_transform(puzzle)
@@ -149,7 +152,7 @@ def test_weights_past_16_bits_in_compiled_blocks():
     assert by_transform(puzzle) == by_split(puzzle) == solve(puzzle).count
 
 
-@pytest.mark.parametrize("n", [39, 65])
+@pytest.mark.parametrize("n", [39, pytest.param(65, marks=pytest.mark.slow)])
 def test_threads_do_not_change_the_presses(n):
     backend = tuned(words_per_call=1 << 18)
     for puzzle in list(puzzles(Board.grid(n), 1))[::2]:
@@ -232,7 +235,7 @@ def test_a_time_limit_ends_a_proof_with_a_valid_answer():
     ],
 )
 def test_a_result_names_the_method_that_finished_its_proof(puzzle, method):
-    assert solve(puzzle, "gf2-fast").method == method
+    assert solve(puzzle).method == method
     assert solve(puzzle, "gf2-fast", minimal=False).method is None or puzzle.rules
 
 

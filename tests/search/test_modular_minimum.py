@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.linalg import block_diag
 
-from lightslab import Board, Puzzle, solve
+from lightslab import Board, Puzzle
 from lightslab.algebra import algebra_of
 from lightslab.algebra.parts import parts_of
 from lightslab.board import wires_of
@@ -18,11 +18,12 @@ from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.modular import layout
-from lightslab.search.exact.modular.exact import ModularTransform
+from lightslab.search.exact.modular.blocks import ModularTransform
 from lightslab.search.exact.modular.transform import CostTable, with_choice
 from lightslab.search.heuristics.modular_local import ModularLocalSearch
 from lightslab.search.method import Search
-from search.simpler import tuned
+from lightslab.search.scan import Findings
+from search.simpler import solve, tuned
 
 STATES = [3, 4, 5, 6, 8, 9, 12]
 # The path of large tables, in blocks and pieces so small that there are many.
@@ -118,7 +119,9 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
     table = pickle.loads(pickle.dumps(table))
     by_block = expected.reshape(table.layout.block_count, -1)
     for first, end in itertools.combinations(range(len(by_block) + 1), 2):
-        cost, choice = table.cheapest_in(range(first, end))
+        found = table.scan(range(first, end), Findings())
+        [(cost, ties)], choice = found.ways.items(), found.choice
+        assert ties == np.count_nonzero(by_block[first:end] == cost)
         assert cost == expected[choice] == by_block[first:end].min()
         assert with_choice(presses, patterns, orders, choice, states) @ costs == cost
 

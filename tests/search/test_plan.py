@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lightslab import Board, Puzzle, Task
-from lightslab.runtime.checkpoint import NO_SECTION, Checkpoint, Section
+from lightslab.runtime.checkpoint import NO_SECTION, Checkpoint, CheckpointSection
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.split import split
@@ -82,7 +82,7 @@ def test_a_search_that_resumes_after_every_piece_leaves_none_out(pieces, tmp_pat
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    section = Section(Checkpoint(tmp_path / "proof", puzzle), "search")
+    section = CheckpointSection(Checkpoint(tmp_path / "proof", puzzle), "search")
     with Workers(Task()) as workers:
         split.Split(*weighted(puzzle), workers, section, model)
     # With no pieces drawn ahead, a stage runs only the one that it records.

@@ -7,10 +7,10 @@ import pytest
 
 from bench.fakes import wait_for
 from bench.test_cluster import ENVIRONMENT, LOCAL, WORKER
-from lightslab import Board, InputError, Puzzle, Rule, solve
+from lightslab import Board, InputError, Puzzle, Rule
 from lightslab.runtime import cluster
 from lightslab.search.exact.transform import walsh
-from search.simpler import as_if_long, tuned
+from search.simpler import as_if_long, solve, tuned
 
 distributed = pytest.importorskip("distributed")
 

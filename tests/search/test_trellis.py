@@ -15,7 +15,7 @@ from lightslab import Board, Puzzle, solve
 from lightslab.algebra.cache import forget_boards
 from lightslab.board import wires_of
 from lightslab.search.cost_model import CostModel
-from lightslab.search.exact.transform.by_patterns import WholeTransform
+from lightslab.search.exact.transform.blocks import WholeTransform
 from lightslab.search.exact.trellis.order import Planner, open_counts
 from lightslab.search.exact.trellis.trellis import Trellis
 from lightslab.solving.reductions import Reduction

@@ -9,7 +9,7 @@ from lightslab.board import Board, plain_grid_of
 from lightslab.cells import MAX_CELLS
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Status
-from lightslab.runtime.checkpoint import NO_SECTION, Checkpoint, Section
+from lightslab.runtime.checkpoint import NO_SECTION, Checkpoint, CheckpointSection
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search.cheapest import cheapest
@@ -39,7 +39,7 @@ class Gf2Fast(Backend):
         with Checkpoint(task.checkpoint, puzzle).saving() as section:
             return self._solve(puzzle, task, section)
 
-    def _solve(self, puzzle: Puzzle, task: Task, section: Section) -> Claim:
+    def _solve(self, puzzle: Puzzle, task: Task, section: CheckpointSection) -> Claim:
         algebra = algebra_of(puzzle.board)
         task.built()
         presses = algebra.solution(puzzle.changes)

@@ -77,7 +77,7 @@ class Checkpoint:
         self._saved: dict[str, Arrays] | None = None
 
     @contextmanager
-    def saving(self) -> Iterator[Section]:
+    def saving(self) -> Iterator[CheckpointSection]:
         """Take the file and read it. Save now and then, and once more however the block ends."""
         path = self.path
         with ExitStack() as stack:
@@ -95,7 +95,7 @@ class Checkpoint:
             saver = threading.Thread(target=self._save_until, args=(ended,))
             saver.start()
             try:
-                yield Section(self)
+                yield CheckpointSection(self)
             finally:
                 ended.set()
                 saver.join()
@@ -198,14 +198,14 @@ def _are_the_same(left: dict[str, Arrays], right: dict[str, Arrays]) -> bool:
 
 
 @dataclass(frozen=True)
-class Section:
+class CheckpointSection:
     """One section of a checkpoint, and those below it. With no checkpoint, nothing is kept."""
 
     checkpoint: Checkpoint | None = None
     name: str = ""
 
-    def below(self, name: str) -> Section:
-        return Section(self.checkpoint, f"{self.name}/{name}".lstrip("/"))
+    def below(self, name: str) -> CheckpointSection:
+        return CheckpointSection(self.checkpoint, f"{self.name}/{name}".lstrip("/"))
 
     def read(self) -> Arrays:
         return {} if self.checkpoint is None else self.checkpoint.sections.get(self.name, {})
@@ -223,10 +223,12 @@ class Section:
             self.checkpoint.sections = {n: own for n, own in kept if not n.startswith(prefix)}
 
 
-NO_SECTION = Section()
+NO_SECTION = CheckpointSection()
 
 
-def resumed_place(section: Section, best: int, beginning: tuple[int, ...]) -> tuple[int, ...]:
+def resumed_place(
+    section: CheckpointSection, best: int, beginning: tuple[int, ...]
+) -> tuple[int, ...]:
     """Where to go on from, given a section that says: before `place`, nothing scores above `best`.
 
     It counts only if we hold an answer as good as that.

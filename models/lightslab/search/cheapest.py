@@ -12,7 +12,7 @@ import numpy as np
 from lightslab.counts import Pattern
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
-from lightslab.runtime.checkpoint import NO_SECTION, Section
+from lightslab.runtime.checkpoint import NO_SECTION, CheckpointSection
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
 from lightslab.search import parts as by_parts
@@ -35,7 +35,7 @@ def cheapest(
     puzzle: Puzzle,
     first: Pattern,
     task: Task,
-    section: Section = NO_SECTION,
+    section: CheckpointSection = NO_SECTION,
     model: CostModel = COST_MODEL,
 ) -> Claim:
     """Search from the solution `first`. Gains go to the task, so `OutOfTime` loses nothing."""

@@ -19,10 +19,10 @@ from lightslab.search.method import Method, Search
 # Exact methods always finish a proof. The one with the least estimate is run. Those whose estimate
 # itself takes time come last.
 EXACT = (
-    "exact.transform.by_patterns:WholeTransform",
+    "exact.transform.blocks:WholeTransform",
     "exact.split.split:ClassSplit",
     "exact.by_rank:TableOfMinima",
-    "exact.modular.exact:ModularTransform",
+    "exact.modular.blocks:ModularTransform",
     "exact.under_rules:UnderRules",
     "exact.trellis.trellis:Trellis",
 )

@@ -20,7 +20,7 @@ from lightslab.runtime.deadline import running
 from lightslab.runtime.task import OutOfTime, Progress, Task
 from lightslab.search import choosing
 from lightslab.search.cost_model import COST_MODEL, CostModel
-from lightslab.search.method import MAX_COSTS, Ways, cheapest_of, checked_size
+from lightslab.search.method import MAX_COSTS, Ways, checked_size
 from lightslab.search.parts import Decomposition, parts_for, subtask
 
 Factor = tuple[Ways, int]  # the count of a part, and how many copies have it
@@ -89,7 +89,7 @@ def _count_parts(
     alike: Counter[tuple[tuple[int, int], ...]] = Counter()
     for _, _, costs in decomposition.tiny_costs():
         for row, copies in Counter(map(tuple, np.sort(costs).tolist())).items():
-            ways = Counter(row) if every_cost else cheapest_of(Counter(row))
+            ways = Counter(row) if every_cost else {row[0]: row.count(row[0])}
             alike[tuple(ways.items())] += copies
     factors = [({decomposition.fixed_cost: 1}, 1), *((dict(w), n) for w, n in alike.items())]
     jobs = list(decomposition.subpuzzles())
@@ -131,6 +131,6 @@ def _refusal(seconds: float) -> TooLarge:
     if seconds == math.inf:
         return TooLarge("this puzzle has too many solutions, and too wide a board, to be counted")
     return TooLarge(
-        f"this count would take about {seconds:.2g} s of one core: "
+        f"this count would take about {seconds:,.0f} s of one core: "
         "give a time limit of that length, or inf, to begin it"
     )

@@ -12,17 +12,13 @@ from lightslab.counts import Pattern, pattern_of
 from lightslab.errors import TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
-from lightslab.runtime.checkpoint import NO_SECTION, Section, digest_of_puzzle
+from lightslab.runtime.checkpoint import NO_SECTION, CheckpointSection, digest_of_puzzle
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import COST_MODEL, CostModel
 
 MAX_COSTS = 1 << 20  # different ones in a count
 
 Ways = dict[int, int]  # for each cost, the number of valid answers that have it
-
-
-def cheapest_of(ways: Ways) -> Ways:
-    return dict([min(ways.items())]) if ways else {}
 
 
 def checked_size(ways: Ways) -> Ways:
@@ -52,7 +48,7 @@ class Search:
         first: Pattern,
         task: Task,
         on_gain: Callable[[Search], object] | None = None,
-        section: Section = NO_SECTION,
+        section: CheckpointSection = NO_SECTION,
         model: CostModel = COST_MODEL,
     ) -> None:
         self.puzzle, self.first, self.task, self.model = puzzle, first, task, model
@@ -63,7 +59,7 @@ class Search:
         self.is_infeasible = False
         self.method: str | None = None  # the name of the latest one to run
         # Searches are filed side by side, each under its own puzzle.
-        self.section = Section(
+        self.section = CheckpointSection(
             section.checkpoint, digest_of_puzzle(puzzle) if section.checkpoint else ""
         )
         kept = self.section.read()

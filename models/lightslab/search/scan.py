@@ -8,26 +8,54 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import tee
 from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lightslab.bits import Indices
 from lightslab.counts import Pattern
-from lightslab.runtime.checkpoint import NO_SECTION, Section
+from lightslab.runtime.checkpoint import NO_SECTION, CheckpointSection
 from lightslab.runtime.task import Task
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import CostModel
-from lightslab.search.method import Method, Search, Ways, cheapest_of, checked_size
+from lightslab.search.method import Method, Search, Ways, checked_size
 
 _PIECES = 300  # of a scan, as far as the cost model's shortest and longest piece allow
 
 
-class BestAnswer(NamedTuple):
-    cost: int
-    choice: int
+@dataclass
+class Findings:
+    """How many valid solutions some blocks hold, of every cost or of the least up to `at_most`."""
+
+    every_cost: bool = False
+    at_most: float = math.inf
+    ways: Ways = field(default_factory=dict)
+    choice: int = 0  # the earliest of the cheapest, which does not depend on how a scan is cut up
+
+    def add(self, ways: Ways, choice: int = 0) -> None:
+        """Take in later solutions. A count of every cost keeps no choice."""
+        if self.every_cost:
+            for cost, number in ways.items():
+                self.ways[cost] = self.ways.get(cost, 0) + number
+            checked_size(self.ways)
+        elif ways and (least := min(ways)) <= self.at_most:
+            if least not in self.ways:
+                self.at_most, self.ways, self.choice = least, {least: 0}, choice
+            self.ways[least] += ways[least]
+
+    def add_each(self, costs: NDArray[Any], choices: Sequence[int] | Indices) -> None:
+        if self.every_cost:
+            different, numbers = np.unique(costs, return_counts=True)
+            self.add(dict(zip(different.tolist(), numbers.tolist(), strict=True)))
+        elif len(costs):
+            best = int(costs.argmin())
+            ties = int(np.count_nonzero(costs == costs[best]))
+            self.add({int(costs[best]): ties}, int(choices[best]))
 
 
 class Blocks(ABC):
@@ -36,8 +64,8 @@ class Blocks(ABC):
     It is sent whole to each worker of a cluster.
     """
 
-    block_count: int
-    block_seconds: float
+    block_count = 1
+    block_seconds = 0.0
 
     @abstractmethod
     def digest(self) -> str:
@@ -47,18 +75,8 @@ class Blocks(ABC):
     def presses(self, choice: int) -> Pattern: ...
 
     @abstractmethod
-    def cheapest(self, numbers: range, to_beat: float) -> BestAnswer | None:
-        """The cheapest valid solution in these blocks, if it costs less than `to_beat`.
-
-        Ties go to the earlier block, so the answer does not depend on how a scan is cut up.
-        """
-
-    @abstractmethod
-    def count(self, numbers: range, every_cost: bool, at_most: float) -> Ways:
-        """The valid solutions in these blocks. Any that cost over `at_most` may be left out.
-
-        Without `every_cost`, so may any that cost more than another.
-        """
+    def scan(self, numbers: range, found: Findings) -> Findings:
+        """Add the valid solutions of these blocks to `found`, and return that."""
 
 
 class ScanningMethod(Method):
@@ -81,97 +99,70 @@ class ScanningMethod(Method):
         search.finish()
 
     def count(self, task: Task, every_cost: bool) -> Ways:
-        return self.count_blocks(self.blocks(self.some_solution()), task, every_cost)
-
-    def count_blocks(self, blocks: Blocks, task: Task, every_cost: bool) -> Ways:
-        ways: Ways = {}
-
-        def call(piece: range) -> methodcaller:
-            at_most = math.inf if every_cost else min(ways, default=math.inf)
-            return methodcaller("count", piece, every_cost, at_most)
-
-        numbers = range(blocks.block_count)
-        if blocks.block_count == 1:
-            return added(ways, call(numbers)(blocks), every_cost)
-        seconds = self.count_seconds(every_cost)
+        blocks, found = self.blocks_to_count(), Findings(every_cost)
+        numbers, seconds = range(blocks.block_count), self.count_seconds(every_cost)
         with Workers(task) as workers:
             workers.expect(seconds)
-            for _, more in _results(blocks, numbers, seconds, call, workers, self.model):
-                ways = added(ways, more, every_cost)
-        return ways
+            for _, more in _pieces(blocks, numbers, seconds, found, workers, self.model):
+                found.add(more.ways)
+        return found.ways
+
+    def blocks_to_count(self) -> Blocks:
+        return self.blocks(self.some_solution())
 
 
 def minimise(
     blocks: Blocks,
     search: Search,
     numbers: range | None = None,
-    section: Section = NO_SECTION,
+    section: CheckpointSection = NO_SECTION,
     *,
     is_proof: bool = False,
 ) -> None:
     """Offer the cheapest valid solution of some blocks, or of all. Only a proof shows progress."""
-
-    def take(best: BestAnswer | None) -> None:
-        if best is not None:
-            presses = blocks.presses(best.choice)
-            if search.puzzle.cost_of(presses) != best.cost or search.puzzle.broken_rules(presses):
-                raise ArithmeticError(f"a scan wrongly took an answer to be valid at {best.cost}")
-            search.offer(presses)
-
-    def call(piece: range) -> methodcaller:
-        return methodcaller("cheapest", piece, search.cost)
-
     numbers = range(blocks.block_count) if numbers is None else numbers
-    if not numbers:
-        return
-    if blocks.block_count == 1:  # small puzzles do not wait for a thread
-        take(blocks.cheapest(numbers, search.cost))
-        return
-    seconds = len(numbers) * blocks.block_seconds
+    wanted, seconds = Findings(at_most=search.cost - 1), len(numbers) * blocks.block_seconds
     with Workers(search.task) as workers:
         if is_proof:
             workers.count_earlier(numbers.start * blocks.block_seconds)
             workers.expect(seconds)
-        for piece, best in _results(blocks, numbers, seconds, call, workers, search.model):
-            take(best)
+        for piece, found in _pieces(blocks, numbers, seconds, wanted, workers, search.model):
+            for cost in found.ways:
+                presses = blocks.presses(found.choice)
+                if search.puzzle.cost_of(presses) != cost or search.puzzle.broken_rules(presses):
+                    raise ArithmeticError(f"a scan wrongly took an answer to be valid at {cost}")
+                search.offer(presses)
             if search.is_proven:
                 break
+            wanted.at_most = search.cost - 1
             section.write(next_block=piece.stop)
-        if is_proof:
+        if is_proof and blocks.block_count > 1:
             workers.record_statistics()
 
 
-def ways_of(costs: NDArray[Any], every_cost: bool) -> Ways:
-    """The count of some solutions, from the cost of each."""
-    if not every_cost and len(costs):
-        costs = costs[costs == costs.min()]
-    different, numbers = np.unique(costs, return_counts=True)
-    return dict(zip(different.tolist(), numbers.tolist(), strict=True))
-
-
-def added(ways: Ways, more: Ways, every_cost: bool) -> Ways:
-    """The count of both sets of solutions. `ways` is used up."""
-    for cost, number in more.items():
-        ways[cost] = ways.get(cost, 0) + number
-    return checked_size(ways) if every_cost else cheapest_of(ways)
-
-
-def _results(
+def _pieces(
     blocks: Blocks,
     numbers: range,
     seconds: float,
-    call: Callable[[range], methodcaller],
+    wanted: Findings,
     workers: Workers,
     model: CostModel,
-) -> Iterator[tuple[range, Any]]:
-    """Each piece with the result of its call, in order. `seconds` is the estimate of them all."""
+) -> Iterator[tuple[range, Findings]]:
+    """Each piece and its findings, in order. `seconds` is the estimate of them all.
+
+    A piece looks for what is `wanted` at the moment that it is handed out.
+    """
+
+    def call(piece: range) -> methodcaller:
+        return methodcaller("scan", piece, Findings(wanted.every_cost, wanted.at_most))
+
+    if not numbers or blocks.block_count == 1:  # small puzzles do not wait for a thread
+        yield from ((numbers, call(numbers)(blocks)) for _ in numbers)
+        return
     shortest, longest = model.scan_piece_seconds
     length = math.ceil(len(numbers) * min(longest, max(shortest, seconds / _PIECES)) / seconds)
-
-    def pieces() -> Iterator[range]:
-        return (numbers[at : at + length] for at in range(0, len(numbers), length))
-
-    results = workers.calls_in_order(blocks, map(call, pieces()))
-    for piece, result in zip(pieces(), results, strict=True):
-        yield piece, result
+    pieces, handed_out = tee(numbers[at : at + length] for at in range(0, len(numbers), length))
+    results = workers.calls_in_order(blocks, map(call, handed_out))
+    for piece, found in zip(pieces, results, strict=True):
+        yield piece, found
         workers.count(seconds * len(piece) / len(numbers))

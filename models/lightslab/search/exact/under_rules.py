@@ -22,8 +22,13 @@ from lightslab.runtime.checkpoint import digest_of
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.transform import CostTable, digits_of, with_choice
-from lightslab.search.method import Method, Search, Ways
-from lightslab.search.scan import BestAnswer, Blocks, ScanningMethod, added, minimise, ways_of
+from lightslab.search.method import Method, Search
+from lightslab.search.scan import (
+    Blocks,
+    Findings,
+    ScanningMethod,
+    minimise,
+)
 
 MAX_NULLITY = 60
 MAX_SOLUTIONS = 1 << 60
@@ -102,30 +107,19 @@ class RuleBlocks(Blocks):
     def _digits(self, choice: int) -> Digits:
         return with_choice(self._first, self._patterns, self._orders, choice, self._states)
 
-    def cheapest(self, numbers: range, to_beat: float) -> BestAnswer | None:
-        best = None
+    def scan(self, numbers: range, found: Findings) -> Findings:
         for number in numbers:
-            choices, costs = self._valid(number, to_beat)
-            if len(choices):
-                choice = number * self._size + int(choices[costs.argmin()])
-                best = BestAnswer(int(costs.min()), choice)
-                to_beat = best.cost
-        return best
+            choices, costs = self._valid(number, found.at_most)
+            found.add_each(costs, number * self._size + choices)
+        return found
 
-    def count(self, numbers: range, every_cost: bool, at_most: float) -> Ways:
-        ways: Ways = {}
-        for number in numbers:
-            ways = added(ways, ways_of(self._valid(number, at_most + 1)[1], every_cost), every_cost)
-            at_most = at_most if every_cost else min(ways, default=at_most)
-        return ways
-
-    def _valid(self, number: int, to_beat: float) -> tuple[Indices, Indices]:
-        """The choices within a block that keep the rules and beat a cost, and their costs."""
+    def _valid(self, number: int, most_cost: float) -> tuple[Indices, Indices]:
+        """The choices within a block that keep the rules and are cheap enough, and their costs."""
         presses, choices = self._digits(number * self._size), np.arange(self._size)
         [costs] = self._sums(
             np.arange(len(presses)), self._costs, np.zeros(1, int), presses, choices
         )
-        choices, rules, begin = choices[costs < to_beat], self._rules, 0
+        choices, rules, begin = choices[costs <= most_cost], self._rules, 0
         while begin < len(rules) and len(choices):
             # The fewer choices are left, the more rules are checked at once.
             last_term = rules.starts[begin] + _PRESSES_PER_BATCH // len(choices)

@@ -18,7 +18,7 @@ from lightslab.counts import as_cells
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.deadline import check_deadline
 from lightslab.runtime.task import Task
-from lightslab.search.exact.transform.by_patterns import TransformBlocks
+from lightslab.search.exact.transform.blocks import TransformBlocks
 from lightslab.search.exact.transform.signatures import Scoring, Signatures
 from lightslab.search.exact.transform.walsh import transform
 from lightslab.search.method import Method, Search

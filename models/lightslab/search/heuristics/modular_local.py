@@ -16,9 +16,10 @@ from lightslab.algebra.sweep import spans
 from lightslab.bits import Indices
 from lightslab.counts import Counts, Digits
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.modular.exact import QuietPatterns, all_patterns_fit, quiet_patterns_of
+from lightslab.search.exact.modular.blocks import QuietPatterns, all_patterns_fit, quiet_patterns_of
 from lightslab.search.exact.modular.transform import CostTable, with_choice
 from lightslab.search.method import Method, Search
+from lightslab.search.scan import Findings
 
 _PIVOTS_PER_ROUND = 48
 _ENTRIES_AT_ONCE = 1 << 16  # so that the temporaries stay in the cache
@@ -97,7 +98,7 @@ class _ModularWalker:
                 table = CostTable(
                     few.rows, few.orders, start, self._costs, self._states, self._model
                 )
-                _, choice = table.cheapest_in(range(table.layout.block_count))
+                choice = table.scan(range(table.layout.block_count), Findings()).choice
                 self._consider(with_choice(start, few.rows, few.orders, choice, self._states))
                 seconds -= few.table_seconds(search.puzzle, self._model)
 

@@ -17,7 +17,7 @@ from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Flags, Indices
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
-from lightslab.search.exact.transform.by_patterns import TransformBlocks
+from lightslab.search.exact.transform.blocks import TransformBlocks
 from lightslab.search.exact.transform.signatures import Scoring, Signatures
 from lightslab.search.exact.transform.walsh import MAX_RANK, table_seconds
 from lightslab.search.method import Method, Search

@@ -33,8 +33,7 @@ from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.layout import ROW_LANES, BlockLayout, layout_of
-from lightslab.search.method import Ways
-from lightslab.search.scan import BestAnswer, added, ways_of
+from lightslab.search.scan import Findings
 
 _kernels = Kernels("lightslab.search.exact.modular.transform_kernels")
 _BUTTONS_AT_ONCE = 1 << 20
@@ -71,30 +70,25 @@ class CostTable:
                 signatures += pattern[span] // (self.states // order)
             yield signatures * self.states + presses[span], costs[span]
 
-    def cheapest_in(self, blocks: range) -> BestAnswer:
-        """The least cost in some blocks, with a choice that has it: always the same one."""
+    def scan(self, blocks: range, found: Findings, fixed_cost: int = 0) -> Findings:
+        """Add the choices of some blocks to `found`, each with `fixed_cost` on top of its own."""
         if self.layout.is_whole:
             costs = self.whole()
-            return BestAnswer(int(costs.min()), int(costs.argmin()))
-        return min(best for best, _ in self._scans(blocks, np.zeros(0, np.int64)))
-
-    def count_in(self, blocks: range, every_cost: bool) -> Ways:
-        """How many choices in some blocks have each cost, or the least."""
-        if self.layout.is_whole:
-            return ways_of(self.whole(), every_cost)
-        histogram = np.zeros(1 + self._total * (self.states - 1) if every_cost else 0, np.int64)
-        ways: Ways = {}
-        for best, ties in self._scans(blocks, histogram):
-            ways = added(ways, {best.cost: ties}, every_cost=False)
-        if every_cost:
-            return {cost: int(histogram[cost]) for cost in np.flatnonzero(histogram).tolist()}
-        return ways
-
-    def _scans(self, blocks: range, histogram: Indices) -> Iterator[tuple[BestAnswer, int]]:
-        """For each short call of the kernel: its best answer, and how many tie with that."""
+            found.add_each(np.add(costs, fixed_cost, dtype=np.int64), range(len(costs)))
+            return found
+        highest = self._total * (self.states - 1)
+        histogram = np.zeros(1 + highest if found.every_cost else 0, np.int64)
         step = max(1, int(self.layout.model.call_seconds / self.layout.block_seconds))
         for first in blocks[::step]:
-            yield self._scan(first, min(blocks.stop, first + step), histogram)
+            cost, choice, ties = self._scan_compiled(
+                first, min(blocks.stop, first + step), histogram
+            )
+            if not found.every_cost:
+                found.add({fixed_cost + cost: ties}, choice)
+        found.add(
+            {fixed_cost + at: int(histogram[at]) for at in np.flatnonzero(histogram).tolist()}
+        )
+        return found
 
     def whole(self) -> NDArray[Any]:
         """The cost of every choice, in plain NumPy, so that small boards never wait for Numba.
@@ -118,7 +112,8 @@ class CostTable:
                 table += by_digit[digit][shifts[digit]]
         return table.ravel()
 
-    def _scan(self, first: int, end: int, histogram: Indices) -> tuple[BestAnswer, int]:
+    def _scan_compiled(self, first: int, end: int, histogram: Indices) -> tuple[int, int, int]:
+        """The least cost, the first choice that has it, and how many do."""
         check_deadline()
         layout, terms = self.layout, self._terms
         choice = digits_of(np.array([first]), layout.outer)[:, 0]
@@ -136,7 +131,7 @@ class CostTable:
         cost, block, slot, lane, ties = _kernels.cheapest_in_blocks(
             *filling, *moving, *summing, self.states, layout.shift_count, lanes, first, end
         )
-        return BestAnswer(cost, (block * slots + slot) * lanes + lane % lanes), ties
+        return cost, (block * slots + slot) * lanes + lane % lanes, ties
 
     @cached_property
     def _terms(self) -> _KernelTerms:

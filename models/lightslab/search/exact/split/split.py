@@ -21,7 +21,7 @@ import numpy as np
 from lightslab.algebra import algebra_of
 from lightslab.bits import Indices
 from lightslab.counts import as_cells
-from lightslab.runtime.checkpoint import NO_SECTION, Section, digest_of, resumed_place
+from lightslab.runtime.checkpoint import NO_SECTION, CheckpointSection, digest_of, resumed_place
 from lightslab.runtime.task import Task
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import COST_MODEL, CostModel
@@ -32,7 +32,7 @@ from lightslab.search.exact.split.pieces import Piece, SplitTables
 from lightslab.search.exact.split.plan import PairPlan, RunnersUp
 from lightslab.search.exact.split.symmetry import SymmetryGroup, symmetries_of
 from lightslab.search.exact.split.tails import Tail, tail_of
-from lightslab.search.exact.transform.by_patterns import OnSignatures
+from lightslab.search.exact.transform.blocks import OnSignatures
 from lightslab.search.exact.transform.signatures import Scoring, Signatures
 from lightslab.search.exact.transform.walsh import MAX_RANK, Entries, ScoreTable, table_seconds
 from lightslab.search.method import Search, Ways
@@ -137,7 +137,7 @@ class Split:
         signatures: Signatures,
         weights: Indices,
         workers: Workers,
-        section: Section = NO_SECTION,
+        section: CheckpointSection = NO_SECTION,
         model: CostModel = COST_MODEL,
     ) -> None:
         is_long = signatures.nullity >= model.long_from_nullity
@@ -347,7 +347,11 @@ class Split:
 
 
 def _tails_of(
-    tables: dict[int, ScoreTable], head: float, workers: Workers, section: Section, model: CostModel
+    tables: dict[int, ScoreTable],
+    head: float,
+    workers: Workers,
+    section: CheckpointSection,
+    model: CostModel,
 ) -> dict[int, Tail]:
     """Tails of equal depth: each stands for the same number of its table's entries."""
     listed_share = sum(1 / table.orbit_size for table in tables.values())

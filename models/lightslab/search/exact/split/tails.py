@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lightslab.runtime.checkpoint import NO_SECTION, Section
+from lightslab.runtime.checkpoint import NO_SECTION, CheckpointSection
 from lightslab.runtime.workers import Workers
 from lightslab.search.exact.transform.walsh import Entries, Scores, ScoreTable
 
@@ -70,7 +70,9 @@ def count_above(scores: Scores, floor: int) -> int:
     return bisect_left(scores, True, key=lambda score: int(score) <= floor)
 
 
-def tail_of(table: ScoreTable, size: int, workers: Workers, section: Section = NO_SECTION) -> Tail:
+def tail_of(
+    table: ScoreTable, size: int, workers: Workers, section: CheckpointSection = NO_SECTION
+) -> Tail:
     """Compute a table, and keep about `size` of its best entries: fewer than twice as many."""
     collector = _Collector(table, size, section.below(f"tail-{table.digest}"))
     workers.count_earlier(table.seconds - table.seconds_from(collector.next_block))
@@ -85,7 +87,7 @@ def tail_of(table: ScoreTable, size: int, workers: Workers, section: Section = N
 class _Collector:
     """`entries` is exactly those above `cut` in the blocks before `next_block`. Any cut will do."""
 
-    def __init__(self, table: ScoreTable, size: int, section: Section) -> None:
+    def __init__(self, table: ScoreTable, size: int, section: CheckpointSection) -> None:
         self._table, self._size, self._section = table, size, section
         self._is_crowded = False  # whether a lower cut is known to hold too many
         if kept := section.read():

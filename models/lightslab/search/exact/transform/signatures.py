@@ -10,8 +10,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lightslab import bits
 from lightslab.algebra import algebra_of
@@ -131,8 +133,10 @@ class Scoring:
         return self._constant - 2 * cost
 
     def cost_of(self, score: int) -> int:
-        """The least cost at which a solution scores no more than this."""
-        return -((score - self._constant) // 2)
+        return (self._constant - score) // 2
+
+    def costs_of(self, scores: NDArray[Any]) -> Indices:
+        return (self._constant - scores.astype(np.int64)) // 2
 
 
 @per_board

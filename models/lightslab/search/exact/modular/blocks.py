@@ -19,8 +19,8 @@ from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.layout import MAX_SOLUTIONS, layout_of
 from lightslab.search.exact.modular.transform import CostTable, with_choice
-from lightslab.search.method import MAX_COSTS, Ways
-from lightslab.search.scan import BestAnswer, Blocks, ScanningMethod
+from lightslab.search.method import MAX_COSTS
+from lightslab.search.scan import Blocks, Findings, ScanningMethod
 
 _FEW = 32  # so few patterns are likely to give a proof, and may take four times the usual room
 
@@ -94,14 +94,8 @@ class ModularBlocks(Blocks):
         )
         return Counts.from_array(presses)
 
-    def cheapest(self, numbers: range, to_beat: float) -> BestAnswer | None:
-        cost, choice = self._table.cheapest_in(numbers)
-        cost += self._fixed_cost
-        return BestAnswer(cost, choice) if cost < to_beat else None
-
-    def count(self, numbers: range, every_cost: bool, at_most: float) -> Ways:
-        ways = self._table.count_in(numbers, every_cost)
-        return {self._fixed_cost + cost: number for cost, number in ways.items()}
+    def scan(self, numbers: range, found: Findings) -> Findings:
+        return self._table.scan(numbers, found, self._fixed_cost)
 
 
 class ModularTransform(ScanningMethod):

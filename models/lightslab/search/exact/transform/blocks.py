@@ -14,7 +14,7 @@ from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.transform import walsh
 from lightslab.search.exact.transform.signatures import Scoring, Signatures, signatures_of
 from lightslab.search.method import MAX_COSTS, Method, Ways
-from lightslab.search.scan import BestAnswer, Blocks, ScanningMethod, added, ways_of
+from lightslab.search.scan import Blocks, Findings, ScanningMethod
 
 
 class TransformBlocks(Blocks):
@@ -24,7 +24,6 @@ class TransformBlocks(Blocks):
         self._scoring, signatures = scoring, scoring.signatures
         self._terms = signatures.numbers(), self._scoring.weights, signatures.nullity
         self._table: walsh.ScoreTable | None = None
-        self.block_count = 1
         if signatures.nullity > max(model.plain_nullity, model.block_ranks[0]):
             self._table = table = walsh.ScoreTable(*self._terms, model=model)
             self.block_count, self.block_seconds = table.block_count, table.block_seconds
@@ -35,37 +34,23 @@ class TransformBlocks(Blocks):
     def presses(self, choice: int) -> Pattern:
         return self._scoring.presses(choice)
 
-    def cheapest(self, numbers: range, to_beat: float) -> BestAnswer | None:
-        best, floor = None, self._scoring.score_of(int(to_beat))
-        if self._table is None:
-            scores = walsh.transform(*self._terms)
-            if (top := int(scores.max())) > floor:
-                best = BestAnswer(self._scoring.cost_of(top), int(scores.argmax()))
-            return best
-        while numbers:
-            (choices, scores), numbers, _ = self._table.scan(numbers, floor)
-            if len(scores):
-                floor = int(scores.max())
-                best = BestAnswer(self._scoring.cost_of(floor), int(choices[scores.argmax()]))
-        return best
-
-    def count(self, numbers: range, every_cost: bool, at_most: float) -> Ways:
+    def scan(self, numbers: range, found: Findings) -> Findings:
         scoring, table = self._scoring, self._table
         if table is None:
-            negated = ways_of(-walsh.transform(*self._terms), every_cost)
-            return {scoring.cost_of(-score): number for score, number in negated.items()}
-        if every_cost:
+            scores = walsh.transform(*self._terms)
+            choices = np.flatnonzero(scores >= (scores.min() if found.every_cost else scores.max()))
+            found.add_each(scoring.costs_of(scores[choices]), choices)
+        elif found.every_cost:
             histogram, dearest = table.histogram(numbers), scoring.cost_of(-table.bound)
-            return {dearest - at: int(histogram[at]) for at in np.flatnonzero(histogram).tolist()}
-        ways: Ways = {}
-        least_score = -table.bound if at_most == math.inf else scoring.score_of(int(at_most))
-        while numbers:
-            (_, scores), numbers, _ = table.scan(numbers, least_score - 1)
-            if len(scores):
-                least_score = int(scores.max())
-                ties = {scoring.cost_of(least_score): int(np.count_nonzero(scores == least_score))}
-                ways = added(ways, ties, every_cost)
-        return ways
+            found.add(
+                {dearest - at: int(histogram[at]) for at in np.flatnonzero(histogram).tolist()}
+            )
+        else:
+            while numbers:
+                at_most = int(min(found.at_most, scoring.cost_of(-table.bound)))
+                (choices, scores), numbers, _ = table.scan(numbers, scoring.score_of(at_most) - 1)
+                found.add_each(scoring.costs_of(scores), choices)
+        return found
 
 
 class OnSignatures(Method):
@@ -117,5 +102,7 @@ class WholeTransform(OnSignatures, ScanningMethod):
         return seconds + 2.0**nullity * model.tally_seconds if has_histogram else math.inf
 
     def count(self, task: Task, every_cost: bool) -> Ways:
-        ways = self.count_blocks(TransformBlocks(self.counted, self.model), task, every_cost)
-        return {cost: number * self.repeats for cost, number in ways.items()}
+        return {cost: each * self.repeats for cost, each in super().count(task, every_cost).items()}
+
+    def blocks_to_count(self) -> Blocks:
+        return TransformBlocks(self.counted, self.model)
