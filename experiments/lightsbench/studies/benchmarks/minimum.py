@@ -10,8 +10,9 @@ import numpy as np
 
 from lightsbench.studies.benchmarks.any_solution import peak_mb
 from lightsbench.studies.benchmarks.baselines import against_gray, gray_baseline
-from lightsbench.studies.benchmarks.timing import Ratio, best_in_turn, cold_solve
-from lightslab import Board, Cells, Puzzle, Status, solve
+from lightsbench.studies.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
+from lightslab import Board, Cells, Puzzle, Status, count_solutions, solve
+from lightslab.harness import forget_boards
 
 SIZES = [n for n in range(1, 131) if n != 123]
 SOLVER_LIMIT = 10  # seconds
@@ -56,6 +57,24 @@ def proofs() -> Iterator[Ratio]:
         yield Ratio(f"memory, n = {n}, random", peak_mb(n, minimal=True), "budget", 4096, "MB", 1)
     n, target = max(times, key=times.__getitem__)
     yield against_gray(f"slowest other n to 130 but 123 ({n}, {target})", times[n, target])
+    yield from counts()
+
+
+def counts() -> Iterator[Ratio]:
+    def cold_count(puzzle: Puzzle, sizes: bool = False) -> float:
+        forget_boards()
+        return seconds_of(partial(count_solutions, puzzle, sizes))
+
+    yield against_gray("every size, n = 39, all-on", cold_count(_all_on(39), sizes=True), 1 / 5)
+    puzzles = {f"n = {n}, all-on": _all_on(n) for n in (19, 39, 79)} | {
+        "n = 79, random": Puzzle.random(Board.grid(79), 1),
+        "n = 17, 3 states": Puzzle.random(Board.grid(17, states=3), 1),
+        "8 × 40, half ignored": Puzzle.random(Board.grid(8, 40), 1, ignore=range(1, 321, 2)),
+    }
+    for name, puzzle in puzzles.items():
+        proof, result = cold_solve(puzzle, 3, backend="gf2-fast")
+        seconds = min(cold_count(puzzle) for _ in range(3))
+        yield Ratio(f"optima, {name}", seconds, f"proof by {result.method}", proof, at_most=3)
 
 
 def threads() -> Iterator[Ratio]:
