@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 
-import numpy as np
 from immutabledict import immutabledict
 
 from lightslab.algebra import algebra_of
@@ -112,7 +111,7 @@ def _valid_count(reduction: Reduction, task: Task) -> int:
     if not puzzle.rules:
         return algebra_of(puzzle.board).solution_count
     # Where nothing costs anything, every valid answer is one of the cheapest.
-    free_of_cost = replace(puzzle, costs=np.zeros(puzzle.board.button_count, np.int64))
+    free_of_cost = replace(puzzle, costs=dict.fromkeys(puzzle.board.buttons, 0))
     return ways_by_cost(Reduction(free_of_cost), task)[0]
 
 

@@ -12,7 +12,7 @@ from lightsbench.studies.benchmarks.any_solution import peak_mb
 from lightsbench.studies.benchmarks.baselines import against_gray, gray_baseline
 from lightsbench.studies.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
 from lightslab import Board, Cells, Puzzle, Status, count_solutions, solve
-from lightslab.harness import forget_boards
+from lightslab.algebra.cache import forget_boards
 
 SIZES = [n for n in range(1, 131) if n != 123]
 SOLVER_LIMIT = 10  # seconds
