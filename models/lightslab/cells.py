@@ -46,24 +46,16 @@ class Cells(Set[int]):
         self._count = None
 
     @classmethod
-    def _from_words(cls, words: Words) -> Cells:
-        """Take over `words` without a copy: the caller must not change them afterwards."""
-        cells = cls.__new__(cls)
-        cells._adopt(words)
-        return cells
-
-    @classmethod
     def from_int(cls, mask: int) -> Cells:
         """Cell i is in the set when bit i - 1 of `mask` is set."""
-        return cls._from_words(bits.from_int(mask, mask.bit_length()))
+        return from_words(bits.from_int(mask, mask.bit_length()))
 
     @classmethod
     def from_flags(cls, flags: NDArray[Any]) -> Cells:
         """The true entries of an array, numbered row by row."""
         flat = np.asarray(flags).ravel()  # bytes are packed as they are, to spare a copy
-        return cls._from_words(
-            bits.pack(flat if flat.dtype == np.uint8 else flat.astype(bool, copy=False))
-        )
+        truths = flat if flat.dtype == np.uint8 else flat.astype(bool, copy=False)
+        return from_words(bits.pack(truths))
 
     def to_int(self) -> int:
         """The inverse of `from_int`."""
@@ -126,10 +118,10 @@ class Cells(Set[int]):
     def _merge(self, other: Iterable[int], operation: np.ufunc) -> Cells:
         short, long = sorted((self._words, Cells(other)._words), key=len)
         if not len(short):
-            return Cells._from_words(long)
+            return from_words(long)
         merged = long.copy()
         operation(merged[: len(short)], short, out=merged[: len(short)])
-        return Cells._from_words(merged)
+        return from_words(merged)
 
     def __xor__(self, other: Iterable[Any]) -> Cells:
         return self._merge(other, np.bitwise_xor)
@@ -139,7 +131,7 @@ class Cells(Set[int]):
 
     def __and__(self, other: Iterable[Any]) -> Cells:
         short, long = sorted((self._words, Cells(other)._words), key=len)
-        return Cells._from_words(short & long[: len(short)])
+        return from_words(short & long[: len(short)])
 
     def __sub__(self, other: Iterable[Any]) -> Cells:
         return self ^ (self & other)
@@ -170,7 +162,9 @@ def abridged_repr(cells: Collection[int]) -> str:
 
 def from_words(words: Words) -> Cells:
     """Wrap packed bits without a copy: the caller must not change them afterwards."""
-    return Cells._from_words(words)
+    cells = Cells.__new__(Cells)
+    cells._adopt(words)
+    return cells
 
 
 def to_words(cells: Cells, size: int) -> Words:

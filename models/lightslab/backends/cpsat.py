@@ -78,7 +78,7 @@ class _CpModelWriter(Linear):
             variables = [self.x[each] for each in equation.variables]
             self.native.add_bool_xor(variables if equation.remainder else [*variables, True])
         else:
-            total = self.sum(dict(zip(equation.variables, equation.steps, strict=True)))
+            total = self.sum(equation.weights)
             self.native.add_modulo_equality(equation.remainder, total, self._states)
 
 
@@ -86,10 +86,9 @@ class _InCpSat(Encoded):
     misreads_late_variables = True
 
     def build(self) -> None:
-        backend, model = self.backend, self.model
-        self._programme = _CpModelWriter(model, backend.settings["encoding"])
+        self._programme = _CpModelWriter(self.model, self.backend.settings["encoding"])
         self.native = self._programme.native
-        if model.objective:
+        if self.model.objective:
             self.native.minimize(self._cost())
 
     def _cost(self) -> Any:
@@ -133,8 +132,7 @@ class _InCpSat(Encoded):
             return no_solution(self.puzzle)
         if status == cp_model.UNKNOWN:  # its values and its objective now mean nothing
             return task.progress.claim(self._limit())
-        presses = self.model.presses(self.values(solver))
-        return self.concluded(presses, _whole(solver.best_objective_bound), self._limit())
+        return self.concluded(solver, _whole(solver.best_objective_bound), self._limit())
 
     def _limit(self) -> Limit:
         """CP-SAT stops well ahead of its time limit if it expects its next step to overrun."""
@@ -174,18 +172,15 @@ class _InCpSat(Encoded):
 
         if self.model.objective is None:
             return None
-        one_at_a_time = Lock()
+        encoded, one_at_a_time = self, Lock()
 
         def offer(presses: Pattern | None, bound: float) -> None:
             with one_at_a_time:
                 self.task.offer(presses, lower_bound=_whole(bound))
 
-        def report(found: CpSolverSolutionCallback) -> None:
-            offer(self.model.presses(self.values(found)), found.best_objective_bound)
-
         class Reporter(CpSolverSolutionCallback):
             def on_solution_callback(self) -> None:
-                report(self)
+                offer(encoded.presses(self), self.best_objective_bound)
 
         solver.best_bound_callback = lambda bound: offer(None, bound)
         return Reporter()

@@ -31,22 +31,21 @@ class _InRc2(Clausal):
         with self._solver() as rc2:
             task.built()
             task.record(solver_calls=1)
-            if not formula.soft:
-                found = self.is_satisfiable(rc2.oracle)
-                return self._claim(rc2.oracle, 0) if found else no_solution(self.puzzle)
-            self._try_for_any(rc2.oracle)
-            solution = rc2.compute()
-            self.record_search(rc2.oracle)
-            return no_solution(self.puzzle) if solution is None else self._claim(solution, rc2.cost)
+            if formula.soft:
+                self._try_for_any(rc2.oracle)
+                solution = rc2.compute()
+                self.record_search(rc2.oracle)
+            else:
+                solution = rc2.oracle if self.is_satisfiable(rc2.oracle) else None
+            if solution is None:
+                return no_solution(self.puzzle)
+            return self.concluded(solution, rc2.cost, Limit.REACH)
 
     def _try_for_any(self, solver: Any) -> None:
         solver.conf_budget(_FIRST_TRY_CONFLICTS)
         if solver.solve_limited():
-            self.task.offer(self.model.presses(self.values(solver)))
+            self.task.offer(self.presses(solver))
         solver.conf_budget(-1)  # no limit
-
-    def _claim(self, solution: Any, bound: int) -> Claim:
-        return self.concluded(self.model.presses(self.values(solution)), bound, Limit.REACH)
 
     def _solver(self) -> Any:
         """Stratification takes the heaviest clauses first, which helps only if weights differ."""

@@ -136,7 +136,7 @@ class _InMathOpt(Encoded):
         task.offer(lower_bound=bound)
         if not result.has_primal_feasible_solution():
             return task.progress.claim(limit)
-        return self.concluded(self.model.presses(self.values(result)), bound, limit)
+        return self.concluded(result, bound, limit)
 
     def _offer(self, values: Digits) -> None:
         presses = self.model.presses(values)

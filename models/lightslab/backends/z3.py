@@ -23,7 +23,6 @@ from lightslab.backends.general.encoded import (
     no_solution_yet,
     unknown_setting,
 )
-from lightslab.backends.general.z3_terms import terms_for
 from lightslab.board import Board
 from lightslab.counts import Digits
 from lightslab.encodings.forms import Formula
@@ -42,6 +41,8 @@ _STATISTICS = {
 
 class _InZ3(Encoded):
     def build(self) -> None:
+        from lightslab.backends.general.z3_terms import terms_for  # here, since it imports Z3
+
         backend, model, task = self.backend, self.model, self.task
         given = {_without_module(key): value for key, value in self.native_settings.items()}
         self._own_timeout = int(given.get("timeout", 0)) or _NO_TIMEOUT
@@ -138,7 +139,7 @@ class Z3(LibrarySolver):
     }
     max_buttons = 300**2  # a vector this wide already takes Z3 over half a gigabyte
     packages = ("z3-solver",)
-    preload = (__name__, "z3")
+    preload = (__name__, "lightslab.backends.general.z3_terms", "z3")
     encoded_as = _InZ3
 
     def check_size(self, board: Board) -> None:

@@ -1,11 +1,14 @@
 """Presolves: algebra that is done for a solver before it starts.
 
-Each leaves fewer variables, and writes every button as a form in those.
+Each leaves fewer variables, and writes every button as a form in those. Costs and rules count
+buttons, so each form that they count then gets a variable of its own.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from math import gcd
 
 import numpy as np
@@ -16,13 +19,13 @@ from lightslab.algebra.modular.linear_system import LinearSystem
 from lightslab.bits import Indices
 from lightslab.encodings.building import plain_model
 from lightslab.encodings.equations import Equations
-from lightslab.encodings.forms import Forms, arithmetic_for, check_form_bytes
-from lightslab.encodings.model import Bound, Model, Substitution, Total, check_terms
-from lightslab.encodings.substituting import substituted
-from lightslab.errors import InputError
+from lightslab.encodings.forms import Forms, arithmetic_for, check_form_bytes, form_key
+from lightslab.encodings.model import Bound, Model, Objective, Substitution, Total, check_terms
+from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.deadline import check_deadline
 
+MAX_COUNTED_TERMS = 1_000_000
 _BATCH_WORDS = 1 << 20
 
 
@@ -32,7 +35,7 @@ def chase(model: Model) -> Model:
     forms, left_over = chaser.run(arithmetic.variables(len(chaser.seeds)))
     check_terms(arithmetic.term_count(left_over))
     substitution = Substitution(len(chaser.seeds), forms, chaser.seeds)
-    return substituted(model, substitution, arithmetic.equations(left_over))
+    return _substituted(model, substitution, arithmetic.equations(left_over))
 
 
 def kernel(model: Model) -> Model:
@@ -43,7 +46,7 @@ def kernel(model: Model) -> Model:
     if (solved := eliminate(model, chaser, left_over)) is not None:
         return solved
     nothing = Substitution(0, arithmetic.zeros(model.variable_count, 0), chaser.seeds[:0])
-    return substituted(model, nothing, Equations.contradiction())
+    return _substituted(model, nothing, Equations.contradiction())
 
 
 PRESOLVES: dict[str, Callable[[Model], Model]] = {
@@ -158,7 +161,7 @@ def _eliminate_xors(model: Model, chaser: _Chaser, left_over: Forms) -> Model | 
         seed_forms[seed] = np.bitwise_xor.reduce(seed_forms[earlier], axis=0)
     kept = chaser.seeds[np.array(free, np.int64) - 1]
     substitution = Substitution(len(free), chaser.run(seed_forms[1:])[0], kept)
-    return substituted(model, substitution, Equations.none())
+    return _substituted(model, substitution, Equations.none())
 
 
 def _eliminate_modulo(model: Model, chaser: _Chaser, left_over: Forms) -> Model | None:
@@ -174,4 +177,96 @@ def _eliminate_modulo(model: Model, chaser: _Chaser, left_over: Forms) -> Model 
         Bound(Total({variable: 1}, 0, model.states - 1), None, order - 1)
         for variable, order in enumerate(system.orders, 1)
     )
-    return substituted(model, substitution, Equations.none()).bounded(repeats_excluded)
+    return _substituted(model, substitution, Equations.none()).bounded(repeats_excluded)
+
+
+def _substituted(model: Model, substitution: Substitution, equations: Equations) -> Model:
+    """The model in the variables of a substitution, which must meet `equations`.
+
+    An objective that is too large to write is left out. Rules never are.
+    """
+    names = _Names(substitution, model.states)
+    bounds = [replace(bound, total=names.total(bound.total)) for bound in model.bounds]
+    equations += names.new_definitions()
+    objective = None
+    if model.objective is not None:
+        try:
+            cost = names.total(model.objective)
+        except TooLarge:
+            pass
+        else:
+            objective = Objective(cost.weights, cost.offset, cost.highest, names.new_definitions())
+    smaller = replace(
+        model,
+        variable_count=substitution.count + len(names.variables),
+        equations=equations,
+        objective=objective,
+        bounds=(),
+        substitution=replace(substitution, names=names.variables),
+    )
+    return smaller.bounded(bounds)
+
+
+class _Names:
+    """Gives a new variable to each form that is counted, unless the form is a variable already."""
+
+    def __init__(self, substitution: Substitution, states: int) -> None:
+        self._substitution, self._states = substitution, states
+        self._arithmetic = arithmetic_for(states)
+        self.variables: dict[int, int] = {}  # by `form_key`
+        self._defined = 0  # how many of those have their definition
+        self._seen: set[int] = set()
+        self._term_count = 0
+
+    def total(self, of_buttons: Total) -> Total:
+        """Buttons with the same form merge into one weight.
+
+        With two states, a button that is the opposite of a form counts as 1 minus that form, which
+        is where negative weights come from.
+        """
+        check_deadline()
+        offset = of_buttons.offset
+        merged: Counter[int] = Counter()
+        for button, weight in of_buttons.weights.items():
+            form = self._substitution.forms[button - 1]
+            key, negated = form_key(form, self._states)
+            if key not in self._seen:
+                self._make_room(key, self._arithmetic.term_count(form) - negated)
+            offset += weight * negated
+            if key < self._states:  # a constant
+                offset += weight * key
+            else:
+                merged[key] += -weight if negated else weight
+        weights = {self._variable(key): weight for key, weight in merged.items() if weight}
+        return Total(dict(sorted(weights.items())), offset, of_buttons.highest)
+
+    def _make_room(self, key: int, term_count: int) -> None:
+        check_deadline()
+        self._seen.add(key)
+        self._term_count += term_count
+        if self._term_count > MAX_COUNTED_TERMS:
+            raise TooLarge(
+                f"after a presolve, the rules may take at most {MAX_COUNTED_TERMS:,} terms: "
+                "use presolve none"
+            )
+
+    def _variable(self, key: int) -> int:
+        place, higher_bits = divmod(key.bit_length() - 1, self._arithmetic.digit_bits)
+        if key.bit_count() == 1 and not higher_bits:  # the digit 1, and nothing else
+            return place
+        return self.variables.setdefault(key, self._substitution.count + len(self.variables) + 1)
+
+    def new_definitions(self) -> Equations:
+        """For each variable that was named since the last call: its form, minus it, is 0."""
+        named = list(self.variables.items())[self._defined :]
+        self._defined = len(self.variables)
+        layout = self._substitution.forms[0]
+        packed = b"".join(key.to_bytes(layout.nbytes, "little") for key, _ in named)
+        forms = np.frombuffer(packed, layout.dtype).reshape(len(named), len(layout))
+        sums = self._arithmetic.equations(forms)
+        return Equations.from_terms(
+            np.concatenate([sums.owners, np.arange(len(named))]),
+            np.concatenate([sums.variables, np.array([name for _, name in named], np.int64)]),
+            np.concatenate([sums.steps, np.full(len(named), self._states - 1, np.uint8)]),
+            sums.remainders,
+        )

@@ -95,7 +95,7 @@ class Formulation:
 
     def presses(self, solver: Any) -> Pattern:
         """The presses, from the solver once it has found a solution."""
-        return self._reduction.lift_presses(self.model.presses(self._encoded.values(solver)))
+        return self._reduction.lift_presses(self._encoded.presses(solver))
 
     def solve(self) -> Claim:
         """Solve `native`, with all that was added to it, as the backend itself does. Call it once.

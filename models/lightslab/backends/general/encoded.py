@@ -99,8 +99,12 @@ class Encoded(ABC):
             return self.opposite(self.variable(formula.variables[0]))
         return self.define(formula)
 
-    def concluded(self, presses: Pattern, lower_bound: int, limit: Limit) -> Claim:
+    def presses(self, solver: Any) -> Pattern:
+        return self.model.presses(self.values(solver))
+
+    def concluded(self, solver: Any, lower_bound: int, limit: Limit) -> Claim:
         """The claim of an optimiser. Its bound decides, since its "optimal" may allow a gap."""
+        presses = self.presses(solver)
         if self.model.objective is None:
             return uncounted(presses, self.task)
         if lower_bound >= self.puzzle.cost_of(presses):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import z3
 
 from lightslab import bits
 from lightslab.bits import Indices
@@ -29,10 +30,12 @@ class Z3Terms(ABC):
 
     def __init__(self, model: Model, solver: Any) -> None:
         self._model, self._solver, self._context = model, solver, solver.ctx
+        self._variables = range(1, model.variable_count + 1)
+        self._x: Any = None  # a subclass declares the variables
 
-    @abstractmethod
     def variable(self, variable: int) -> Any:
         """The term for a variable of the model."""
+        return self._x[variable - 1]
 
     @abstractmethod
     def sum(self, formula: Formula) -> Any:
@@ -49,19 +52,12 @@ class Z3Terms(ABC):
             yield _equals(self.sum(Formula(variables, steps, 0)), remainder)
 
     def values(self, solution: Any) -> Digits:
-        import z3
-
         # Without completion, a variable that no constraint names has no value.
-        found = (solution.eval(x, model_completion=True) for x in self._variables())
+        found = (solution.eval(x, model_completion=True) for x in self._x)
         return np.array([z3.is_true(x) if z3.is_bool(x) else x.as_long() for x in found], np.uint8)
-
-    def _variables(self) -> Iterator[Any]:
-        return map(self.variable, range(1, self._model.variable_count + 1))
 
 
 def _equals(term: Any, number: int) -> Any:
-    import z3
-
     if z3.is_bool(term):
         return term if number else z3.Not(term)
     return term == number
@@ -75,15 +71,11 @@ class _Bits(Z3Terms):
         return self.variable(number)
 
     def sum(self, formula: Formula) -> Any:
-        import z3
-
         terms = [self.variable(each) for each in formula.variables]
         parity = _xor(terms or [z3.BoolVal(False, self._context)])
         return z3.Not(parity) if formula.constant else parity
 
     def bounder(self, total: Total) -> Callable[[int], Any]:
-        import z3
-
         binary = total.in_binary(lambda variable: digits_of(self._model, variable))
         floor, spread = binary.floor, binary.ceiling - binary.floor
         costs = [
@@ -101,19 +93,12 @@ class _Booleans(_Bits):
     """A Boolean for each variable, and a tree of XORs for each equation."""
 
     def __init__(self, model: Model, solver: Any) -> None:
-        import z3
-
         super().__init__(model, solver)
-        self._x = [z3.Bool(f"x{each + 1}", solver.ctx) for each in range(model.variable_count)]
-
-    def variable(self, variable: int) -> Any:
-        return self._x[variable - 1]
+        self._x = [z3.Bool(f"x{each}", solver.ctx) for each in self._variables]
 
 
 def _xor(terms: list[Any]) -> Any:
     """A shallow tree of "not equal": `z3.Xor` is slow to nest, and takes only two operands."""
-    import z3
-
     if len(terms) == 1:
         return terms[0]
     half = len(terms) // 2
@@ -127,16 +112,12 @@ class _BitVector(_Bits):
     """
 
     def __init__(self, model: Model, solver: Any) -> None:
-        import z3
-
         super().__init__(model, solver)
         self._width = max(1, model.variable_count, len(model.equations))
         self._x = z3.BitVec("x", self._width, solver.ctx)
 
     def formulas(self, equations: Equations) -> Iterator[Any]:
         """Bit i of the product is the left side of equation i."""
-        import z3
-
         rows, columns = equations.owners, equations.variables - 1
         order = np.argsort(columns - rows, kind="stable")
         shifts, begins = np.unique((columns - rows)[order], return_index=True)
@@ -154,8 +135,6 @@ class _BitVector(_Bits):
         yield toggled == self._constant(np.flatnonzero(equations.remainders))
 
     def _constant(self, ones: Indices) -> Any:
-        import z3
-
         flags = np.zeros(self._width, np.bool_)
         flags[ones] = True
         pieces = np.split(flags, range(_NUMERAL_BITS, self._width, _NUMERAL_BITS))
@@ -166,8 +145,6 @@ class _BitVector(_Bits):
         return z3.Concat(numerals) if len(numerals) > 1 else numerals[0]
 
     def variable(self, variable: int) -> Any:
-        import z3
-
         return z3.Extract(variable - 1, variable - 1, self._x) == 1
 
     def values(self, solution: Any) -> Digits:
@@ -179,27 +156,17 @@ class _Words(_Bits):
     """With more than two states: a short bit-vector for each variable."""
 
     def __init__(self, model: Model, solver: Any) -> None:
-        import z3
-
         super().__init__(model, solver)
         self._width = digit_count(model)
-        count = model.variable_count
-        self._x = [z3.BitVec(f"x{each + 1}", self._width, solver.ctx) for each in range(count)]
+        self._x = [z3.BitVec(f"x{each}", self._width, solver.ctx) for each in self._variables]
         solver.add([z3.ULE(x, model.states - 1) for x in self._x])
 
-    def variable(self, variable: int) -> Any:
-        return self._x[variable - 1]
-
     def _digit(self, number: int) -> Any:
-        import z3
-
         index, power = divmod(number - 1, self._width)
         return z3.Extract(power, power, self._x[index]) == 1
 
     def sum(self, formula: Formula) -> Any:
         """Vectors wrap round at a power of two. Any other modulus needs room, and a remainder."""
-        import z3
-
         states = self._model.states
         largest = max(states, (sum(formula.steps) + 1) * (states - 1))
         room = 0 if states.bit_count() == 1 else largest.bit_length() - self._width
@@ -213,14 +180,9 @@ class _Integers(Z3Terms):
     """A bounded integer for each variable."""
 
     def __init__(self, model: Model, solver: Any) -> None:
-        import z3
-
         super().__init__(model, solver)
-        names = (f"x{each + 1}" for each in range(model.variable_count))
-        self._x = [self._within(z3.Int(name, solver.ctx), model.states - 1) for name in names]
-
-    def variable(self, variable: int) -> Any:
-        return self._x[variable - 1]
+        unbounded = (z3.Int(f"x{each}", solver.ctx) for each in self._variables)
+        self._x = [self._within(x, model.states - 1) for x in unbounded]
 
     def _within(self, term: Any, highest: int) -> Any:
         self._solver.add(term >= 0, term <= highest)
@@ -228,8 +190,6 @@ class _Integers(Z3Terms):
 
     def sum(self, formula: Formula) -> Any:
         """The finite-domain solver gives `%` no meaning, so a new variable is the quotient."""
-        import z3
-
         states = self._model.states
         weights = dict(zip(formula.variables, formula.steps, strict=True))
         total = Total(weights, formula.constant, states - 1)
@@ -241,8 +201,6 @@ class _Integers(Z3Terms):
         return lambda most: term <= most
 
     def _total(self, total: Total) -> Any:
-        import z3
-
         terms = [weight * self.variable(each) for each, weight in total.weights.items()]
         return z3.Sum([z3.IntVal(total.offset, self._context), *terms])
 

@@ -13,8 +13,7 @@ from lightslab.encodings.files.smtlib import smtlib
 from lightslab.encodings.files.text import Lines, text
 from lightslab.encodings.forms import Formula, arithmetic_for
 from lightslab.encodings.model import Model, Substitution
-from lightslab.encodings.presolves import model_of
-from lightslab.encodings.substituting import MAX_COUNTED_TERMS
+from lightslab.encodings.presolves import MAX_COUNTED_TERMS, model_of
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
 
