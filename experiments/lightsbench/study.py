@@ -19,8 +19,9 @@ from lightsbench.run.executors import Executor, ThisMachine
 from lightsbench.run.history import History
 from lightsbench.run.scheduling import carry_out
 from lightslab import InputError
-from lightslab.errors import seconds_or_none
-from lightslab.harness import isolation, showing_progress, whole_number
+from lightslab.errors import seconds_or_none, whole_number
+from lightslab.runtime import isolation
+from lightslab.runtime.progress import showing_progress
 
 if TYPE_CHECKING:
     import pandas as pd

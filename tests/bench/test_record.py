@@ -75,8 +75,8 @@ def test_a_torn_last_line_costs_at_most_its_run(record, damage, kept):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format": 3}\n', "line 7 .* has format 3, newer .* upgrade"),
-        ('{"format": 3}', "has format 3"),
+        ('{"format": 4}\n', "line 7 .* has format 4, newer .* upgrade"),
+        ('{"format": 4}', "has format 4"),
         ("my notes", "line 7 .* is not a run"),
         ("[1]\n", "line 7 .* is not a run"),
     ],

@@ -43,11 +43,15 @@ def studies(tmp_path):
 def test_released_runs_are_not_run_again_and_stay_when_the_study_grows(studies, tmp_path):
     before = (tmp_path / "runs.jsonl").read_bytes()
     old = run_studies(studies, tmp_path, report=False)
-    assert (tmp_path / "runs.jsonl").read_bytes() == before
+    assert (tmp_path / "runs.jsonl").read_bytes().startswith(before)
+    # Only a backend whose method has been revised since is run again.
+    again = old[~old["run_id"].isin([line["run_id"] for line in LINES])]
+    assert again["solver"].tolist() == ["cpsat", "sat"]
+    assert set(again["code"]) == {"revision 2"}
     grown = run_studies([*studies, Study(["gf2"], [4], instances=3)], tmp_path, report=False)
-    assert len(grown) == lines_in(tmp_path) == len(old) + 2 == 13
+    assert len(grown) == lines_in(tmp_path) - len(again) == len(old) + 2 == 13
     assert set(old["run_id"]) < set(grown["run_id"])
-    assert set(grown["superseded"]) == {0}
+    assert grown["superseded"].sum() == len(again)
 
 
 def test_a_released_record_loads_whole_with_the_new_columns_empty():

@@ -21,7 +21,7 @@ LAYERS = {
         "solving",
         "analysis formats conformance certificates",
         "draw",
-        "__init__ harness cli",
+        "__init__ cli",
     ],
     lightsbench: ["plan", "run", "record", "report", "study", "__init__", "studies", "cli"],
 }
@@ -102,15 +102,15 @@ def test_lightslab_knows_nothing_of_experiments():
     assert not used & {"lightsbench", "pandas"}
 
 
-def test_lightsbench_uses_a_named_part_of_lightslab():
-    def is_allowed(module, other):
-        if other.startswith("lightslab.cli"):
-            return module.startswith("lightsbench.cli")
-        return other in ("lightslab", "lightslab.harness")
-
+def test_lightsbench_reaches_solvers_through_backends_and_leaves_the_command_to_its_own():
+    # For each part of lightslab, the only part of lightsbench that may import it.
+    reserved = dict.fromkeys(("algebra", "search", "encodings"), "studies") | {"cli": "cli"}
     crossing = [
-        pair
-        for pair in sorted(OURS)
-        if pair[0].startswith("lightsbench") and pair[1].startswith("lightslab")
+        (module.split("."), other.split("."))
+        for module, other in sorted(OURS)
+        if module.startswith("lightsbench.") and other.startswith("lightslab.")
     ]
-    assert [pair for pair in crossing if not is_allowed(*pair)] == []
+    assert len(crossing) > 20
+    assert [
+        (ours, theirs) for ours, theirs in crossing if reserved.get(theirs[1], ours[1]) != ours[1]
+    ] == []

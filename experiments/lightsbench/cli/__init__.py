@@ -20,7 +20,7 @@ from lightsbench.study import Study, record_runs
 from lightslab import InputError, __version__
 from lightslab.cli.exits import Program
 from lightslab.cli.input.options import completing
-from lightslab.harness import note
+from lightslab.runtime.progress import note
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,9 +13,9 @@ from lightsbench.plan.design import parse_sizes
 from lightsbench.plan.factors import TARGETS
 from lightsbench.study import Study
 from lightslab import Board, InputError
+from lightslab.backends.registry import backend_names
 from lightslab.cli.input.options import Callback, Decorator, board_flags, completing
 from lightslab.cli.input.request import Request
-from lightslab.harness import backend_names
 
 _STUDY_FIELDS = {field.name for field in fields(Study)}
 _OTHER_BOARDS = ("file", "graph", "wiring", "matrix")

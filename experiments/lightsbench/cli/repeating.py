@@ -13,8 +13,9 @@ from lightsbench.plan.recipes import Json
 from lightsbench.record.rows import name_and_options
 from lightsbench.run.history import identity_of
 from lightslab import Board, Cells, Puzzle, Rule
-from lightslab.board import options_of
-from lightslab.harness import BUILT_IN, Pattern, backend_names, grid_of
+from lightslab.backends.registry import BUILT_IN, backend_names
+from lightslab.board import grid_of, options_of
+from lightslab.counts import Pattern
 from lightslab.rules import bounded_text, sum_text
 
 MAX_LISTED_CELLS = 2500  # a larger puzzle is read from the record, unless a seed describes it

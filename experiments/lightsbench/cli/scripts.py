@@ -13,7 +13,7 @@ from typing import Any
 from lightsbench import studies
 from lightsbench.study import Study
 from lightslab import InputError
-from lightslab.harness import failing_line, run_file
+from lightslab.backends.plugins import failing_line, run_file
 
 
 @dataclass(frozen=True)

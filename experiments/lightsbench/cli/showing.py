@@ -16,8 +16,7 @@ from lightsbench.record.frames import describe, load
 from lightsbench.record.store import lines_of, log_of, puzzle_of, read_log, record_path
 from lightsbench.report.text import printable
 from lightsbench.run.carrying_out import MAX_ANSWER_BUTTONS
-from lightslab import InputError, Puzzle
-from lightslab.harness import draw
+from lightslab import InputError, Puzzle, draw
 
 _FACTS = (
     *("run_id", "study", "backend", "code", "versions", "level", "size", "nullity", "instance"),

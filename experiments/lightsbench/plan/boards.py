@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from lightsbench.plan.recipes import Json, cells_from_hex, short_hash, to_hex
 from lightslab import Board
-from lightslab.board import options_of
-from lightslab.harness import NEIGHBOURHOODS, Grid, grid_of, offsets_of, wires_of
+from lightslab.board import grid_of, options_of, wires_of
+from lightslab.grid import NEIGHBOURHOODS, Grid, offsets_of
 
 
 def board_entry(board: Board) -> Json:

@@ -17,17 +17,13 @@ from lightsbench.plan.entrants import BackendLike, backend_of
 from lightsbench.plan.factors import CostRange, Extras, RulesOf
 from lightsbench.plan.instances import Instance, Level, generated, given, under_rules
 from lightslab import Board, InputError, Puzzle, Rule, TooLarge
-from lightslab.harness import (
-    check_accepts,
-    check_cell_count,
-    checked_states,
-    has_unsolvable_puzzles,
-    parse_numbers,
-    parse_size,
-    plain_grid_of,
-    whole_number,
-    wires_of,
-)
+from lightslab.analysis.generating import has_unsolvable_puzzles
+from lightslab.board import plain_grid_of, wires_of
+from lightslab.cells import check_cell_count
+from lightslab.counts import checked_states
+from lightslab.errors import whole_number
+from lightslab.formats.cell_lists import parse_numbers, parse_size
+from lightslab.solving.reductions import check_accepts
 
 MAX_RUNS = 2_000_000
 Size = int | tuple[int, int] | str | Board

@@ -16,7 +16,9 @@ from types import MethodType
 from lightsbench.plan.fingerprints import Fingerprint
 from lightsbench.plan.recipes import short_hash
 from lightslab import Backend, InputError, formulate
-from lightslab.harness import BUILT_IN, External, get_backend, packed
+from lightslab.backends.external import External
+from lightslab.backends.registry import BUILT_IN, get_backend
+from lightslab.runtime.isolation.packing import packed
 
 BackendLike = str | Backend | type[Backend]
 

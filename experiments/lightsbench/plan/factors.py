@@ -15,7 +15,8 @@ import numpy as np
 from lightsbench.plan.fingerprints import Fingerprint
 from lightsbench.plan.recipes import Json, short_hash
 from lightslab import Board, Cells, InputError, Puzzle, Rule
-from lightslab.harness import random_numbers, whole_number
+from lightslab.bits import random_numbers
+from lightslab.errors import whole_number
 
 TARGETS = ("random", "all-on", "unsolvable", "planted:SHARE")
 MAX_COST = 1_000_000  # far below 2^32, so that a remainder of a random number is all but uniform

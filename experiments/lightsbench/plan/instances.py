@@ -12,7 +12,10 @@ from lightsbench.plan.boards import board_entry, board_from
 from lightsbench.plan.factors import Extras, RuleMaker, planted_share
 from lightsbench.plan.recipes import Json, cells_from_hex, pattern_from_hex, short_hash, to_hex
 from lightslab import Board, Cells, Puzzle, Rule
-from lightslab.harness import Pattern, planted_presses, to_words, unsolvable_puzzle
+from lightslab.analysis.generating import unsolvable_puzzle
+from lightslab.cells import to_words
+from lightslab.counts import Pattern
+from lightslab.puzzle import planted_presses
 
 GIVEN = "given"  # the targets of the user's own puzzles
 Level = tuple[str | None, Puzzle]  # one of those, after its name

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lightslab import Cells, Counts
-from lightslab.harness import Pattern
+from lightslab.counts import Pattern
 
 Json = dict[str, Any]
 

@@ -9,7 +9,7 @@ from typing import Any
 from lightsbench.plan.design import each
 from lightsbench.plan.entrants import BackendLike, backend_of
 from lightslab import Backend, InputError
-from lightslab.harness import backend_class, split_spec
+from lightslab.backends.registry import backend_class, split_spec
 
 Settings = Mapping[str, Sequence[str]]
 

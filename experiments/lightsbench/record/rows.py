@@ -13,7 +13,7 @@ from lightsbench.plan.recipes import Json, short_hash
 from lightsbench.record.store import log_of
 from lightsbench.run.machines import machine_name
 from lightslab import InputError
-from lightslab.harness import split_spec
+from lightslab.backends.registry import split_spec
 
 # Counts that may be absent are floats, so that comparisons with them need no special care.
 COLUMNS = {

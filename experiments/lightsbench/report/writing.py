@@ -35,7 +35,7 @@ from lightsbench.report.tables import layout
 from lightsbench.report.tables.markup import ReportTable, markdown
 from lightsbench.report.text import printable
 from lightslab import InputError
-from lightslab.harness import spreadsheet_safe
+from lightslab.formats import spreadsheet_safe
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 

@@ -18,7 +18,8 @@ from lightsbench.run.machines import this_machine, this_software
 from lightsbench.run.truth import Truth, Watched, truth_of
 from lightsbench.run.verdicts import SKIPPED, judged, unstarted
 from lightslab import Puzzle, Result, Task
-from lightslab.harness import Attempt, attempt_isolated, running
+from lightslab.runtime.deadline import running
+from lightslab.solving.attempts import Attempt, attempt_isolated
 
 MAX_ANSWER_BUTTONS = 256**2  # on a larger board the answer is not recorded
 MAX_TRACE_POINTS = 1000

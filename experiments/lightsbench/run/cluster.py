@@ -21,7 +21,8 @@ from lightsbench.plan.runs import Run
 from lightsbench.run.carrying_out import Abandoned, perform
 from lightsbench.run.executors import Keep, WaitFor
 from lightslab import InputError
-from lightslab.harness import connect, packed
+from lightslab.runtime.cluster import connect
+from lightslab.runtime.isolation.packing import packed
 
 _IN_FLIGHT = 5000  # runs that the scheduler knows of at a time
 _POLL_SECONDS = 0.02

@@ -12,7 +12,7 @@ from typing import Protocol
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
 from lightsbench.run.carrying_out import Abandoned, perform
-from lightslab.harness import available_cores
+from lightslab.runtime.task import available_cores
 
 Keep = Callable[[Json], None]
 WaitFor = Callable[[str | None], None]  # is told what no run can start without, and then None

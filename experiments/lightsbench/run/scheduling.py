@@ -16,7 +16,7 @@ from lightsbench.run.executors import Executor, Keep
 from lightsbench.run.history import History
 from lightsbench.run.verdicts import SKIPPED
 from lightslab import Limit
-from lightslab.harness import Meter, showing_progress
+from lightslab.runtime.progress import Meter, showing_progress
 
 
 def carry_out(

@@ -9,16 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from lightslab import InputError, Puzzle, Status, Task, WrongAnswer, all_solutions
-from lightslab.harness import (
-    OutOfTime,
-    Pattern,
-    attempt_here,
-    get_backend,
-    has_at_most,
-    proof_seconds,
-    running,
-    verified,
-)
+from lightslab.backends.registry import get_backend
+from lightslab.counts import Pattern
+from lightslab.runtime.deadline import running
+from lightslab.runtime.task import OutOfTime
+from lightslab.solving.attempts import attempt_here
+from lightslab.solving.estimates import proof_seconds
+from lightslab.solving.reductions import Reduction
+from lightslab.solving.verify import verified
 
 PROOF_SECONDS = 3.0  # a search that is expected to take longer is not started
 PATIENCE_SECONDS = 40.0  # for all that is learnt of one puzzle, first compilation included
@@ -70,7 +68,7 @@ def truth_of(
         if planted is not None and puzzle.is_solved_by(planted):
             note(planted, None)
         nullity = puzzle.board.nullity
-        if allows is not None and has_at_most(FEW_SOLUTIONS, puzzle):
+        if allows is not None and _has_at_most(FEW_SOLUTIONS, puzzle):
             note(_cheapest_allowed(puzzle, allows, task), ENUMERATION)
         else:
             # If the cheapest of all answers is allowed, it is also the cheapest of the allowed.
@@ -94,7 +92,7 @@ def _judges(puzzle: Puzzle) -> Iterator[str]:
         reference, most_cells = "gf2", 400
         most_solutions = 2**16 if puzzle.is_plain else FEW_SOLUTIONS
     is_small = max(board.button_count, board.light_count) <= most_cells
-    if is_small and has_at_most(most_solutions, puzzle):
+    if is_small and _has_at_most(most_solutions, puzzle):
         yield reference
     if proof_seconds(puzzle) <= PROOF_SECONDS:
         yield "gf2-fast"
@@ -106,3 +104,9 @@ def _cheapest_allowed(puzzle: Puzzle, allows: Allows, task: Task) -> Pattern | N
         if allows(puzzle, presses):
             return presses
     return None
+
+
+def _has_at_most(solutions: int, puzzle: Puzzle) -> bool:
+    """Whether a backend surely has no more than this many solutions to choose among."""
+    board = Reduction(puzzle).puzzle.board
+    return board.nullity < solutions.bit_length() and board.states**board.nullity <= solutions

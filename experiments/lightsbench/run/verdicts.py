@@ -7,7 +7,9 @@ from enum import StrEnum
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run, Terms
 from lightslab import Limit, Puzzle, Result, Status, WrongAnswer
-from lightslab.harness import Attempt, Usage, verified
+from lightslab.runtime.isolation import Usage
+from lightslab.solving.attempts import Attempt
+from lightslab.solving.verify import verified
 
 SKIPPED = "skipped"  # the `limit` of a run that was not started
 _LONGEST_ERROR = 3000

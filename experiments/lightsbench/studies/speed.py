@@ -21,7 +21,9 @@ from lightsbench.studies.benchmarks import (
     small_levels,
 )
 from lightsbench.studies.benchmarks.timing import Ratio
-from lightslab.harness import Kernels, get_backend, kernel_modules, showing_progress
+from lightslab.backends.registry import get_backend
+from lightslab.runtime.compiled import Kernels, kernel_modules
+from lightslab.runtime.progress import showing_progress
 
 PARTS = [
     *(any_solution.start_up, any_solution.huge_grids),

@@ -14,7 +14,7 @@ import numpy as np
 from lightsbench.studies.benchmarks.baselines import ldpc_solver, numpy_replay, padded_rows
 from lightsbench.studies.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
 from lightslab import Board, Cells, Puzzle, solve
-from lightslab.harness import isolation
+from lightslab.runtime import isolation
 
 PEER_LIMIT = 60  # seconds
 _log = logging.getLogger("lightslab")

@@ -8,8 +8,12 @@ from functools import cache
 import numpy as np
 
 from lightsbench.studies.benchmarks.timing import Ratio, seconds_of
-from lightslab import Board, Cells, Counts, Puzzle, solve
-from lightslab.harness import Kernels, Words, algebra_of, bits, to_words, wires_of
+from lightslab import Board, Cells, Counts, Puzzle, bits, solve
+from lightslab.algebra import algebra_of
+from lightslab.bits import Words
+from lightslab.board import wires_of
+from lightslab.cells import to_words
+from lightslab.runtime.compiled import Kernels
 
 _kernels = Kernels("lightsbench.studies.benchmarks.gray_kernels")
 _STEPS_PER_CALL = 1 << 24  # so that Ctrl-C is heard

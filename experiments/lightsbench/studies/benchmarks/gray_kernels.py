@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from lightslab.harness import Words, kernel, lowest_bit, popcount
+from lightslab.bits import Words
+from lightslab.runtime.compiled import kernel
+from lightslab.runtime.vectors import lowest_bit, popcount
 
 
 @kernel("i8(u8[::1], u8[:, ::1], i8, i8)")

@@ -14,7 +14,9 @@ import numpy as np
 from lightsbench.studies.benchmarks.baselines import against_gray
 from lightsbench.studies.benchmarks.timing import Ratio, cold_solve
 from lightslab import Board, Cells, Puzzle, solve
-from lightslab.harness import isolation, planted_presses, wires_of
+from lightslab.board import wires_of
+from lightslab.puzzle import planted_presses
+from lightslab.runtime import isolation
 
 SEEDS = range(3)
 IGNORED = [(12, 0.3, 1 / 50), (12, 0.5, 1 / 50), (14, 0.3, 1), (18, 0.3, None), (26, 0.5, None)]

@@ -18,7 +18,7 @@ import numpy as np
 
 from lightsbench.studies.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
 from lightslab import Board, Interrupted, Progress, Puzzle, Task, solve
-from lightslab.harness import Workers
+from lightslab.runtime.workers import Workers
 
 LONG_SIZE = 95
 _LONGEST_SIZE, _FIRST_PIECES = 131, 4

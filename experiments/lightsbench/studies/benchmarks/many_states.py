@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from lightsbench.studies.benchmarks.baselines import against_gray, flint_solver
 from lightsbench.studies.benchmarks.timing import Ratio, cold_solve, seconds_of
 from lightslab import Board, Counts, Puzzle, solve
-from lightslab.harness import isolation
+from lightslab.runtime import isolation
 
 LARGE_GRIDS = [(1000, 3), (1000, 4), (1000, 6), (5000, 3)]  # side and states
 PEER_SIDE = 60

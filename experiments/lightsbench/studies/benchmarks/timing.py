@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lightslab import Puzzle, Result, solve
-from lightslab.harness import forget_boards
+from lightslab.algebra.cache import forget_boards
 
 
 @dataclass(frozen=True)
