@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lightsbench.plan.design import Design, each
@@ -14,14 +15,15 @@ from lightsbench.plan.significance import warning_of_too_few_instances
 from lightsbench.record.side_files import read_checks, save_check
 from lightsbench.record.store import Folder, read_lines, writing
 from lightsbench.run.certifying import CHECK_SECONDS, check_claim, claimed_proofs
-from lightsbench.run.cluster import connected
-from lightsbench.run.executors import Executor, ThisMachine
+from lightsbench.run.executors import execute_here, execute_on
 from lightsbench.run.history import History
 from lightsbench.run.scheduling import carry_out
-from lightslab import InputError
+from lightslab import InputError, Task
 from lightslab.errors import seconds_or_none, whole_number
 from lightslab.runtime import isolation
+from lightslab.runtime.cluster import Cluster
 from lightslab.runtime.progress import showing_progress
+from lightslab.runtime.task import available_cores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -127,13 +129,21 @@ def record_runs(
     runs = plan(studies)
     specs = list(dict.fromkeys(run.entrant.spec for run in runs))
     afresh = {matching_spec(backend, specs) for backend in each(rerun)}
-    with _executor(jobs, scheduler, logs) as executor, writing(out) as writer:
+    with ExitStack() as opened:
+        execute = partial(execute_here, jobs, logs)
+        if scheduler is not None:
+            cluster = Cluster(Task(scheduler=scheduler), ("lightslab", "lightsbench"))
+            execute = partial(execute_on, opened.enter_context(closing(cluster)), logs)
+        writer = opened.enter_context(writing(out))
         history = History()
         writer.catch_up(history.add)
         due = history.due(runs, afresh)
         if due and (warning := warning_of_too_few_instances(runs)):
             _log.warning(warning)
-        carry_out(runs, due, history, executor, writer.append)
+        threads = jobs * max((run.terms.threads for run in due), default=0)
+        if scheduler is None and threads > available_cores():
+            _log.warning("More threads than cores will run at once, so times will be too long.")
+        carry_out(runs, due, history, execute, writer.append)
         if check_seconds:
             _certify_claims(runs, out, check_seconds)
 
@@ -148,7 +158,3 @@ def _certify_claims(runs: list[Run], out: Folder, max_seconds: float) -> None:
         for done, (claim, (run, answer)) in enumerate(claims.items(), 1):
             save_check(out, claim, *check_claim(claim, run, answer, max_seconds))
             meter.update("", done / len(claims))
-
-
-def _executor(jobs: int, scheduler: str | None, logs: bool) -> AbstractContextManager[Executor]:
-    return nullcontext(ThisMachine(jobs, logs)) if scheduler is None else connected(scheduler, logs)

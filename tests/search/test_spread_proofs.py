@@ -2,12 +2,13 @@
 
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from bench.fakes import wait_for
 from bench.test_cluster import ENVIRONMENT, LOCAL, WORKER
-from lightslab import Board, InputError, Puzzle, Rule
+from lightslab import Board, Puzzle, Rule, Task
 from lightslab.runtime import cluster
 from lightslab.search.exact.transform import walsh
 from search.simpler import as_if_long, solve, tuned
@@ -64,22 +65,9 @@ def test_the_rules_are_spread_too(two_workers):
     assert result.statistics["piece_bytes"] > 0
 
 
-def test_a_worker_with_other_code_is_refused(two_workers, monkeypatch):
-    monkeypatch.setattr(cluster, "code_digest", lambda: "that of another release")
-    with pytest.raises(InputError, match="other search code"):
-        solve(PUZZLE, scheduler=two_workers[0].scheduler_address)
-
-
-def test_with_no_workers_it_says_so_and_can_be_stopped(caplog, monkeypatch):
-    said = cluster.Cluster._say_if_no_workers
-
-    def say_and_run_out_of_time(self):
-        said(self)
-        self._task.time_limit = 0
-
-    monkeypatch.setattr(cluster, "_POLLS_BEFORE_ASKING", 1)
-    monkeypatch.setattr(cluster.Cluster, "_say_if_no_workers", say_and_run_out_of_time)
+def test_with_no_workers_it_says_so_and_can_be_stopped(caplog):
+    task = Task(poll=lambda: "Waiting for a worker" in caplog.text and sys.exit())
     with distributed.LocalCluster(n_workers=0, **LOCAL) as scheduler:
-        result = solve(PUZZLE, scheduler=scheduler.scheduler_address)
-    assert (result.status, result.limit) == ("feasible", "time")
-    assert "Waiting for a worker" in caplog.text
+        task.scheduler = scheduler.scheduler_address
+        with closing(cluster.Cluster(task)) as empty, pytest.raises(SystemExit):
+            empty.result(empty.start([1], len))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dis
+import hashlib
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from importlib import metadata
 from pathlib import Path
 from types import MethodType
 
-from lightsbench.plan.fingerprints import Fingerprint
+from lightsbench.plan.fingerprints import Fingerprint, source_file
 from lightsbench.plan.recipes import short_hash
 from lightslab import Backend, InputError, formulate
 from lightslab.backends.external import External
@@ -53,6 +54,22 @@ class Entrant:
                 f"{self.spec} afresh; a file that it writes needs a name such as {{file}}.proof"
             )
         self.stamps.update(stamps)
+
+    def check_same_on_worker(self) -> None:
+        """A run's id names the code and versions of the machine that planned it."""
+        for module, expected in self.sources.items():
+            path = source_file(module)
+            if path is None or hashlib.sha256(path.read_bytes()).hexdigest() != expected:
+                raise InputError(
+                    f"a worker's {module} differs from this machine's, or is missing: "
+                    "copy your modules to it, and restart it"
+                )
+        for package, version in self.backend.versions().items():
+            if version != self.versions.get(package):
+                raise InputError(
+                    f"a worker has {package} {version}, and this machine "
+                    f"{self.versions.get(package)}: install the same versions on both"
+                )
 
 
 def backend_of(given: BackendLike) -> Backend:

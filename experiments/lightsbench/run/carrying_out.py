@@ -15,7 +15,7 @@ from lightsbench.plan.instances import digest_of
 from lightsbench.plan.recipes import Json, to_hex
 from lightsbench.plan.runs import Run
 from lightsbench.run.machines import this_machine, this_software
-from lightsbench.run.truth import Truth, Watched, truth_of
+from lightsbench.run.truth import Truth, truth_of
 from lightsbench.run.verdicts import SKIPPED, judged, unstarted
 from lightslab import Puzzle, Result, Task
 from lightslab.runtime.deadline import running
@@ -35,7 +35,7 @@ class Abandoned(Exception):
 
 def perform(run: Run, jobs: int, poll: Poll, logs: bool) -> Json:
     """Solve in a process of its own, and judge here. `poll` may raise `Abandoned`."""
-    with running(Watched(poll=poll)):
+    with running(Task(poll=poll)):
         puzzle = run.instance.build()
         with _log_file(logs) as log:
             attempt = _attempt(run, puzzle, poll, log)

@@ -2,61 +2,63 @@
 
 from __future__ import annotations
 
-import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
 
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
 from lightsbench.run.carrying_out import Abandoned, perform
-from lightslab.runtime.task import available_cores
+from lightslab.runtime.cluster import Cluster, OnWaiting
 
 Keep = Callable[[Json], None]
-WaitFor = Callable[[str | None], None]  # is told what no run can start without, and then None
-
-_log = logging.getLogger("lightslab")
+Execute = Callable[[Sequence[Run], Keep, OnWaiting], None]  # it returns once all lines are kept
 
 
-class Executor(Protocol):
-    def prepare(self, runs: Sequence[Run]) -> None:
-        """Do what should be done before the first clock starts."""
+def execute_here(jobs: int, logs: bool, runs: Sequence[Run], keep: Keep, _: OnWaiting) -> None:
+    waiting, stopped = iter(runs), threading.Event()
 
-    def execute(self, runs: Sequence[Run], keep: Keep, wait_for: WaitFor) -> None:
-        """Return once every run's line has been kept."""
+    def poll() -> None:
+        if stopped.is_set():
+            raise Abandoned
+
+    def work() -> None:
+        # Ctrl-C reaches only the main thread, so it cannot come between a run and its line.
+        for run in waiting:
+            poll()
+            line = perform(run, jobs, poll, logs)
+            run.entrant.check_unchanged()
+            keep(line)
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            workers = [pool.submit(work) for _ in range(min(jobs, len(runs)))]
+            ended = wait(workers, return_when=FIRST_EXCEPTION).done
+        finally:
+            stopped.set()
+    for worker in ended:
+        worker.result()
 
 
-@dataclass(frozen=True)
-class ThisMachine:
-    jobs: int
-    logs: bool
+def execute_on(
+    cluster: Cluster, logs: bool, runs: Sequence[Run], keep: Keep, on_waiting: OnWaiting
+) -> None:
+    cluster.on_waiting = on_waiting
+    for line in cluster.results_as_they_come(partial(_on_worker, run, logs) for run in runs):
+        keep(line)
 
-    def prepare(self, runs: Sequence[Run]) -> None:
-        if self.jobs * max((run.terms.threads for run in runs), default=0) > available_cores():
-            _log.warning("More threads than cores will run at once, so times will be too long.")
 
-    def execute(self, runs: Sequence[Run], keep: Keep, wait_for: WaitFor) -> None:
-        waiting, stopped = iter(runs), threading.Event()
+def _on_worker(run: Run, logs: bool) -> Json:
+    from distributed import get_worker
 
-        def poll() -> None:
-            if stopped.is_set():
-                raise Abandoned
+    worker = get_worker()
+    key = worker.get_current_task()
 
-        def work() -> None:
-            # Ctrl-C reaches only the main thread, so it cannot come between a run and its line.
-            for run in waiting:
-                poll()
-                line = perform(run, self.jobs, poll, self.logs)
-                run.entrant.check_unchanged()
-                keep(line)
+    def poll() -> None:
+        task = worker.state.tasks.get(key)
+        if task is None or task.state == "cancelled":  # the study has ended, or was killed
+            raise Abandoned
 
-        with ThreadPoolExecutor(self.jobs) as pool:
-            try:
-                workers = [pool.submit(work) for _ in range(min(self.jobs, len(runs)))]
-                ended, _ = wait(workers, return_when=FIRST_EXCEPTION)
-            finally:
-                stopped.set()
-        for worker in ended:
-            worker.result()
+    run.entrant.check_same_on_worker()
+    return perform(run, worker.state.nthreads, poll, logs)

@@ -12,7 +12,7 @@ from itertools import groupby
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
 from lightsbench.run.carrying_out import skipped
-from lightsbench.run.executors import Executor, Keep
+from lightsbench.run.executors import Execute, Keep
 from lightsbench.run.history import History
 from lightsbench.run.verdicts import SKIPPED
 from lightslab import Limit
@@ -20,11 +20,10 @@ from lightslab.runtime.progress import Meter, showing_progress
 
 
 def carry_out(
-    runs: Sequence[Run], due: list[Run], history: History, executor: Executor, write: Keep
+    runs: Sequence[Run], due: list[Run], history: History, execute: Execute, write: Keep
 ) -> None:
     """`runs` are all that the studies plan, and `due` those of them that are to be done."""
     random.Random(0).shuffle(due)
-    executor.prepare(due)
     with showing_progress(f"{len(due):,} runs") as meter:
         tally = _Tally(meter, len(due))
 
@@ -34,7 +33,7 @@ def carry_out(
             tally.count()
 
         if not any(run.skip_after for run in runs):
-            executor.execute(due, keep, tally.wait_for)
+            execute(due, keep, tally.wait_for)
             return
         order = {run.id: place for place, run in enumerate(due)}
         streaks = _Streaks(history)
@@ -48,7 +47,7 @@ def carry_out(
                     tally.count()
                 else:
                     keep(skipped(run, history.machines[run.entrant.spec]))
-            executor.execute(wanted, keep, tally.wait_for)
+            execute(wanted, keep, tally.wait_for)
             streaks.extend(same_size)
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from lightslab import InputError, Puzzle, Status, Task, WrongAnswer, all_solutions
 from lightslab.backends.registry import get_backend
@@ -35,19 +34,6 @@ class Truth:
     provers: tuple[str, ...] = ()  # the backends that proved it to be the minimum
 
 
-@dataclass
-class Watched(Task):
-    """A task with a deadline that the backend is not told of, and a way to abandon it."""
-
-    poll: Callable[[], object] = field(default=lambda: None)
-    deadline: float = math.inf
-
-    def check(self) -> None:
-        self.poll()
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
-
-
 def truth_of(
     puzzle: Puzzle,
     poll: Callable[[], object],
@@ -56,7 +42,14 @@ def truth_of(
     patience: float = PATIENCE_SECONDS,
 ) -> Truth:
     """As much as can be found in bounded time. With `allows`, only what it allows is an answer."""
-    task = Watched(poll=poll, deadline=time.monotonic() + patience)
+    deadline = time.monotonic() + patience
+
+    def check() -> None:
+        poll()
+        if time.monotonic() > deadline:
+            raise OutOfTime
+
+    task = Task(poll=check)  # and no time limit, which would change how the judges search
     nullity = None
     found: list[tuple[int, str | None]] = []  # costs, each with who proved it the minimum
 
