@@ -16,7 +16,7 @@ import lightsbench
 from bench.records import SWEEP, field, line, race, write
 from lightsbench import write_report
 from lightsbench.report.plots import figure_files
-from lightsbench.report.pruning import delete_unused
+from lightsbench.report.writing import delete_unused
 from lightslab import InputError
 
 

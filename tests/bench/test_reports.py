@@ -15,7 +15,7 @@ from bench.records import field, line, write
 from lightsbench import Study, cli, load, medians, summary, write_report
 from lightsbench.cli.scripts import find_script
 from lightsbench.report.notes import remarks_on
-from lightsbench.report.tables.markup import ReportTable, Section
+from lightsbench.report.tables.markup import ReportTable, TableBlock
 from lightslab import Board, InputError, __version__
 
 HOSTILE = '=cmd|<script>alert(1)</script> $x^2$ \\input{a} 50% & #_~"é中\x1b[31m'
@@ -80,7 +80,7 @@ def test_the_page_is_self_contained_and_text_stays_text(reported):
 
 
 def test_markdown_cells_stay_in_their_columns():
-    table = ReportTable("T", [Section("c", [["a", "b"]], [["x|y\nz", "*1*"]])], "note")
+    table = ReportTable("T", [TableBlock("c", [["a", "b"]], [["x|y\nz", "*1*"]])], "note")
     assert r"| x\|y z | \*1\* |" in table.markdown()
 
 

@@ -155,7 +155,7 @@ def merge(folders: Sequence[Path], out: Path) -> None:
 @click.argument("folder", metavar="DIR", type=_PATH)
 def prune(folder: Path) -> None:
     """Delete the report's files that DIR/README.md does not use. `report` makes them again."""
-    from lightsbench.report.pruning import delete_unused
+    from lightsbench.report.writing import delete_unused
 
     note(f"Files deleted from {folder}: {len(delete_unused(folder))}.")
 

@@ -12,10 +12,10 @@ from itertools import product
 from typing import Any
 
 from lightsbench.plan import factors
-from lightsbench.plan.boards import with_states
 from lightsbench.plan.entrants import BackendLike, backend_of
 from lightsbench.plan.factors import CostRange, Extras, RulesOf
 from lightsbench.plan.instances import Instance, Level, generated, given, under_rules
+from lightsbench.plan.recipes import with_states
 from lightslab import Board, InputError, Puzzle, Rule, TooLarge
 from lightslab.analysis.generating import has_unsolvable_puzzles
 from lightslab.board import plain_grid_of, wires_of

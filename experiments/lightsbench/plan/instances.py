@@ -8,9 +8,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from lightsbench.plan.boards import board_entry, board_from
 from lightsbench.plan.factors import Extras, RuleMaker, planted_share
-from lightsbench.plan.recipes import Json, cells_from_hex, pattern_from_hex, short_hash, to_hex
+from lightsbench.plan.recipes import (
+    Json,
+    board_entry,
+    board_from,
+    cells_from_hex,
+    pattern_from_hex,
+    short_hash,
+    to_hex,
+)
 from lightslab import Board, Cells, Puzzle, Rule
 from lightslab.analysis.generating import unsolvable_puzzle
 from lightslab.cells import to_words

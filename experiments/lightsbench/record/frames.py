@@ -17,7 +17,7 @@ from lightsbench.record.anytime import primal_integrals
 from lightsbench.record.rows import COLUMNS, name_and_options, row_of
 from lightsbench.record.side_files import read_checks, read_labels
 from lightsbench.record.store import Folder, read_lines, record_path, reporting_damage
-from lightsbench.record.superseding import origin_of, still_counting
+from lightsbench.run.history import origin_of, still_counting
 from lightslab import InputError
 
 # Each column of a setting, and how a value of it reads.

@@ -23,8 +23,8 @@ from lightsbench.record.store import (
     reporting_damage,
     writing,
 )
-from lightsbench.record.superseding import origin_of, still_counting
 from lightsbench.run.certifying import ClaimedProof, ProofCheck
+from lightsbench.run.history import origin_of, still_counting
 from lightslab import InputError
 
 

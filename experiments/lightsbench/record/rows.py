@@ -35,6 +35,7 @@ COLUMNS = {
     # What a run's answer is compared within: its puzzle and its side constraint. `load` drops it.
     "problem": str,
 }  # fmt: skip
+_NOT_ALWAYS_RECORDED = dict.fromkeys(("uses_seed", "method"))
 _FILLED_IN_LATER = dict.fromkeys(("excess", "seconds", "superseded", "style", "current"), 0)
 
 
@@ -43,7 +44,14 @@ def row_of(line: Json) -> tuple[object, ...]:
     board, puzzle, trace = line["board"], line["puzzle"], line.get("trace")
     constraint = line.get("constraint", {"name": "", "id": ""})
     rules = line.get("rules", {"name": "", "code": ""})
-    flat = line | board | puzzle | _board_columns(board, puzzle) | _factor_columns(puzzle)
+    flat = (
+        _NOT_ALWAYS_RECORDED
+        | line
+        | board
+        | puzzle
+        | _board_columns(board, puzzle)
+        | _factor_columns(puzzle)
+    )
     flat |= _FILLED_IN_LATER | {
         "puzzle_id": puzzle["id"],
         "level": puzzle.get("name"),
@@ -53,13 +61,11 @@ def row_of(line: Json) -> tuple[object, ...]:
         "machine": machine_name(line["machine"]),
         "solver": name_and_options(line["backend"])[0],
         "solver_seed": line["seed"] + line["repetition"],
-        "uses_seed": line.get("uses_seed"),
         "constraint": constraint["name"],
         "problem": puzzle["id"] + constraint["id"],
         "cost": line.get("cost", line["count"]),
         "trace": None if trace is None else tuple(map(tuple, trace)),
         "log": log_of(line),
-        "method": line.get("method"),
         "rules": rules["name"],
         "rules_code": rules["code"],
         "target_id": _target_id(board, puzzle),

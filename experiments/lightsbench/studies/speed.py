@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from lightsbench.report.tables.markup import ReportTable, Section
+from lightsbench.report.tables.markup import ReportTable, TableBlock
 from lightsbench.report.writing import write_csv
 from lightsbench.run.machines import machine_name, this_machine
 from lightsbench.studies.benchmarks import (
@@ -43,7 +43,7 @@ def main(out: Path) -> None:
     ratios = list(measure())
     records = [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in ratios]
     write_csv(pd.DataFrame(records), out / "speed.csv")
-    section = Section(machine_name(this_machine()), [HEADER], [row(each) for each in ratios])
+    section = TableBlock(machine_name(this_machine()), [HEADER], [row(each) for each in ratios])
     table = ReportTable(
         "Speed", [section], "Wall-clock times of whole calls, with board caches cold."
     )

@@ -19,7 +19,7 @@ from lightsbench.record.frames import (
 )
 from lightsbench.report.columns import axis_title
 from lightsbench.report.statistics.summaries import VIRTUAL_BEST
-from lightsbench.report.tables.markup import ReportTable, Row, Section
+from lightsbench.report.tables.markup import ReportTable, Row, TableBlock
 from lightsbench.report.text import NONE, UNCONFIRMED, exact, number, probability, span
 
 Figures = Mapping[Hashable, Any]  # a row of statistics
@@ -57,7 +57,7 @@ def summary_table(
         if not is_narrow:
             columns["SGM (s)"] = [_with_interval(row, "sgm") for row in rows]
         cells = [list(row) for row in zip(*columns.values(), strict=True)]
-        sections.append(Section(f"{caption} {_coverage(group)}".strip(), [list(columns)], cells))
+        sections.append(TableBlock(f"{caption} {_coverage(group)}".strip(), [list(columns)], cells))
     sentences = {
         "PAR-2 is the mean time, with an unsolved run at twice the limit.": True,
         "× best is that over the PAR-2 of the virtual best, which is the fastest backend on each "
@@ -97,7 +97,7 @@ def comparisons_table(tests: pd.DataFrame, ranking: Sequence[str]) -> ReportTabl
         ]
         stand_in = "" if baseline == ranking[0] else f" Against {baseline}, in its absence."
         header = [["backend", "w/t/l", "time ratio", "test", "p"]]
-        sections.append(Section((caption + stand_in).strip(), header, rows))
+        sections.append(TableBlock((caption + stand_in).strip(), header, rows))
     note = (
         "w/t/l counts the instances won, tied and lost. The time ratio is their geometric mean, "
         "with an unsolved run at the limit, and its 95% interval if 6 are not tied. The direction "
@@ -152,7 +152,7 @@ def levels_table(levels: pd.DataFrame) -> ReportTable:
             first = level.iloc[0]
             about = [first["level"], first["size"], exact(level["minimum"].min())]
             rows.append([*about, *(cells.get(backend, "") for backend in backends)])
-        sections.append(Section(caption, [["level", "size", "minimum", *backends]], rows))
+        sections.append(TableBlock(caption, [["level", "size", "minimum", *backends]], rows))
     note = f"Median seconds on each level. An unsolved run counts as ∞. {_on_unconfirmed(levels)}"
     return ReportTable("Levels", sections, note.strip(), _scope(levels))
 
@@ -236,7 +236,7 @@ def _across_sizes(
     width: str | None,
     x: str,
     needs: str = "runs",
-) -> list[Section]:
+) -> list[TableBlock]:
     """Backends down and sizes across."""
     sections = []
     frame = frame.assign(size=frame["size"] if x == "n" else frame[x].map(exact))
@@ -259,5 +259,5 @@ def _across_sizes(
                 for name in group["backend"].unique()
             ]
             filled = [row for row in rows if any(row[1:])]
-            sections.append(Section("" if start else caption, header, filled))
+            sections.append(TableBlock("" if start else caption, header, filled))
     return sections

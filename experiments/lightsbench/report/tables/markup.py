@@ -14,7 +14,7 @@ Row = list[str]
 
 
 @dataclass(frozen=True)
-class Section:
+class TableBlock:
     """The runs of one setting, or some of their columns. The first column names the row."""
 
     caption: str
@@ -25,7 +25,7 @@ class Section:
 @dataclass(frozen=True)
 class ReportTable:
     title: str
-    sections: list[Section]
+    sections: list[TableBlock]
     note: str
     scope: str = ""  # what all the sections have in common
 
