@@ -49,7 +49,7 @@ class Run:
         board, puzzle = self.instance.board, self.instance.puzzle
         kind = GIVEN if puzzle["targets"] == GIVEN else board["kind"]
         extras = tuple(item for item in puzzle.get("extras", {}).items() if item[0] != "seed")
-        rules = self.instance.rules and (self.instance.rules["name"], self.instance.rules["code"])
+        rules = tuple((self.instance.rules or {}).get(key) for key in ("name", "code"))
         puzzles = kind, board.get("states"), puzzle["targets"], extras, rules
         return puzzles, self.entrant.constraint, replace(self.terms, seed=0, repetition=0)
 

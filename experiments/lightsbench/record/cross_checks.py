@@ -76,7 +76,7 @@ def confirmations(runs: pd.DataFrame) -> pd.Series[str]:
     facts = ["problem", "status", "minimal", "cost", "minimum_by", "solver", "check_seconds"]
     solved = runs[runs["verdict"] == Verdict.CORRECT]
     # Runs that stand agree on a puzzle's cost, so its status is all of their claim.
-    agreeing = defaultdict(set)
+    agreeing: dict[object, set[Any]] = defaultdict(set)
     for run in solved[solved["current"]][facts].itertuples():
         agreeing[run.problem, run.status].add(run.solver)
 

@@ -70,7 +70,7 @@ def finish_axes(
 
 
 def has_top_scale(ax: Axes) -> bool:
-    return bool(ax.child_axes)  # type: ignore[attr-defined]
+    return bool(ax.child_axes)
 
 
 def remark(ax: Axes, text: str) -> None:

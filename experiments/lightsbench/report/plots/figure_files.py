@@ -96,7 +96,7 @@ def save(
     with rc_context({"pdf.fonttype": 42}), _missing_glyphs_allowed():
         if "png" in suffixes or "html" in suffixes:
             figure.set_dpi(dots_an_inch)
-            canvas = FigureCanvasAgg(figure)
+            canvas: Any = FigureCanvasAgg(figure)
             canvas.draw()
             png = _small_png(np.asarray(canvas.buffer_rgba()))
         if "pdf" in suffixes:
@@ -162,7 +162,6 @@ def _arrange(figure: Figure, across: int, down: int, legend_inches: float) -> No
     Matplotlib would measure every text several times for each file, which is most of its work.
     """
     from matplotlib import rcParams
-    from matplotlib.transforms import ScaledTranslation
 
     em, panels = rcParams["font.size"] / 72, figure.axes
 
@@ -178,21 +177,13 @@ def _arrange(figure: Figure, across: int, down: int, legend_inches: float) -> No
 
     width, height = figure.get_size_inches()
     cell_width, cell_height = width / across, (height - legend_inches) / down
-    panel_size = (cell_width - left - right) / width, (cell_height - top - bottom) / height
+    panel_width, panel_height = cell_width - left - right, cell_height - top - bottom
     for place, ax in enumerate(panels):
         row, column = divmod(place, across)
-        corner = (
-            (column * cell_width + left) / width,
-            1 - ((row + 1) * cell_height - bottom) / height,
-        )
-        ax.set_position((*corner, *panel_size))
-        for axis, at, shift in (
-            (ax.xaxis, (0.5, 0), (0, -below)),
-            (ax.yaxis, (0, 0.5), (-beside, 0)),
-        ):
-            axis.set_label_coords(
-                *at, ax.transAxes + ScaledTranslation(*shift, figure.dpi_scale_trans)
-            )
+        x, y = column * cell_width + left, height - (row + 1) * cell_height + bottom
+        ax.set_position((x / width, y / height, panel_width / width, panel_height / height))
+        ax.xaxis.set_label_coords(0.5, -below / panel_height)
+        ax.yaxis.set_label_coords(-beside / panel_width, 0.5)
         ax.set_title(ax.get_title(), fontsize="medium", y=1, pad=72 * above)
 
 

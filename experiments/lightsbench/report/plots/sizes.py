@@ -251,17 +251,17 @@ def _mark_failures(ax: Axes, series: Series, x: str, height: float) -> None:
 
 def _bridge_gaps(ax: Axes, series: Series, median: pd.Series[float], height: float) -> None:
     """Carry the line on through the lane of failures, so that it does not merely break off."""
-    style = _BRIDGE | {"color": series.look.colour, "markevery": list(median.isna())}
+    style: Style = _BRIDGE | {"color": series.look.colour, "markevery": list(median.isna())}
     ax.plot(median.index, median.fillna(height), zorder=1, **style)
 
 
 def _mark_gaps(ax: Axes, series: Sequence[Series], x: str, y: str) -> bool:
     """Mark along the top, in a lane for each line, where it has no value; and say if any lacks."""
-    gaps = [(each, set(each.runs[x]) - set(each.runs[x][each.runs[y].notna()])) for each in series]
-    gaps = [(each, sorted(places)) for each, places in gaps if places]
+    counts = ((each, each.runs[y].groupby(each.runs[x]).count()) for each in series)
+    gaps = [(each, count.index[count == 0]) for each, count in counts if (count == 0).any()]
     for lane, (each, places) in enumerate(gaps):
         heights = np.full(len(places), 0.97 - lane * min(0.045, 0.2 / len(gaps)))
-        style = _GAP | {"color": each.look.colour}
+        style: Style = _GAP | {"color": each.look.colour}
         ax.plot(places, heights, transform=ax.get_xaxis_transform(), **style)
     return bool(gaps)
 
