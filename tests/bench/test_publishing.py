@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import pytest
@@ -49,6 +51,18 @@ def test_a_table_of_three_backends_is_one_block_in_a_column(tmp_path, sizes):
     lines = field(["gf2-fast", "cpsat", "maxsat"], sizes=range(8, 8 + sizes))
     write_report(write(tmp_path, lines), width="column", only="*.tex")
     assert {path.read_text().count(r"\begin{tabular*}") for path in tmp_path.glob("*.tex")} == {1}
+
+
+def test_figures_drawn_side_by_side_are_those_drawn_one_by_one(tmp_path):
+    folders = [write(tmp_path / name, race()) for name in ("forked", "threaded")]
+    only = ["cactus", "phases.png"]
+    script = f"import lightsbench; lightsbench.write_report({str(folders[0])!r}, only={only})"
+    with ThreadPoolExecutor() as pool:
+        threaded = pool.submit(write_report, folders[1], only=only)
+        subprocess.run([sys.executable, "-c", script], check=True)
+        threaded.result()
+    forked, alone = ({path.name: path.read_bytes() for path in each.iterdir()} for each in folders)
+    assert (len(forked), forked == alone) == (4, True)
 
 
 def test_a_column_figure_is_that_wide_with_legible_type_and_a_legend_clear_of_the_data(

@@ -25,7 +25,7 @@ from lightsbench.report.labels import OPTION, labels_of, left_unsaid
 from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.page import Picture, page_of
 from lightsbench.report.plots.anytime import plot_anytime
-from lightsbench.report.plots.figure_files import LAYOUTS, save_panels
+from lightsbench.report.plots.figure_files import LAYOUTS, drawn_side_by_side, save_panels
 from lightsbench.report.plots.sizes import plot_measure, plot_runtime, plot_solution_size
 from lightsbench.report.plots.styles import MANY_BACKENDS, with_looks
 from lightsbench.report.plots.versus import plot_cactus, plot_phases, plot_profile, plot_scatter
@@ -111,19 +111,20 @@ def write_report(
 
     if new_labels:
         save_labels(out, new_labels)
-    if wanted["runs"]:
-        write_csv(runs.drop(columns="trace"), out / "runs.csv")
-    laid_out = [
-        _write_table(table, runs, out / name, wanted[name], width or "page")
-        for name, table in tables.items()
-        if wanted[name] or wanted["report"]
+    drawings = [
+        partial(_pictures_of, plot, along_x if plot.x == x else styled, out, width, suffixes)
+        for plot in plots
+        if (suffixes := wanted[plot.name] | wanted["report"])
     ]
-    pictures = []
-    for plot in plots:
-        if suffixes := wanted[plot.name] | wanted["report"]:
-            drawn = along_x if plot.x == x else styled
-            pngs = save_panels(drawn, plot.draw, out / plot.name, width, plot.x, suffixes)
-            pictures += [Picture(plot.name, plot.caption, png) for png in pngs]
+    with drawn_side_by_side(drawings) as drawn:
+        if wanted["runs"]:
+            write_csv(runs.drop(columns="trace"), out / "runs.csv")
+        laid_out = [
+            _write_table(table, runs, out / name, wanted[name], width or "page")
+            for name, table in tables.items()
+            if wanted[name] or wanted["report"]
+        ]
+        pictures = [picture for sheets in drawn for picture in sheets]
     if wanted["report"]:
         _write(out / "report.html", page_of(runs, out, laid_out, pictures))
     return runs.assign(backend=_own_names(runs))
@@ -179,6 +180,13 @@ def plots_of(runs: pd.DataFrame, x: str, measures: list[str], ranking: list[str]
         caption = f"{axis_title(y).capitalize()} {against}."
         plots.append(Plot(re.sub(r"[^\w.-]", "_", y), caption, partial(plot_measure, x=x, y=y), x))
     return plots
+
+
+def _pictures_of(
+    plot: Plot, runs: pd.DataFrame, out: Path, width: str | None, suffixes: set[str]
+) -> list[Picture]:
+    pngs = save_panels(runs, plot.draw, out / plot.name, width, plot.x, suffixes)
+    return [Picture(plot.name, plot.caption, png) for png in pngs]
 
 
 def _scatter_against_first(ranking: list[str], runs: pd.DataFrame, ax: Any, legend: bool) -> None:

@@ -76,7 +76,7 @@ def has_top_scale(ax: Axes) -> bool:
 def remark(ax: Axes, text: str) -> None:
     """Say why a plot is empty."""
     ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", color=GREY)
-    ax.tick_params(axis="y", which="both", left=False, labelleft=False)  # they would mean nothing
+    ax.tick_params(labelleft=False, labelbottom=False)  # they would mean nothing
 
 
 def as_label(text: str, width: int = 48) -> str:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 import math
+import multiprocessing
+import operator
+import signal
+import sys
+import threading
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,10 +24,13 @@ from numpy.typing import NDArray
 from lightsbench.record.frames import by_setting, describe
 from lightsbench.report.plots.axes import as_label, has_top_scale
 from lightsbench.report.plots.styles import GREY, with_looks
+from lightslab.runtime.task import available_cores
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+
+Drawn = TypeVar("Drawn")
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,24 @@ def save(
     if "png" in suffixes:
         Path(f"{stem}.png").write_bytes(png)
     return png
+
+
+@contextmanager
+def drawn_side_by_side(drawings: Sequence[Callable[[], Drawn]]) -> Iterator[Iterable[Drawn]]:
+    """Their results in order, from a process for each core. The block may do other work first.
+
+    A fork keeps the imports and the user's Matplotlib settings. It is safe only on Linux, and
+    with no other thread; elsewhere, as in a notebook, the figures are drawn one by one.
+    """
+    processes = min(len(drawings), available_cores())
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    if processes < 2 or not can_fork or multiprocessing.current_process().daemon:
+        yield map(operator.call, drawings)
+        return
+    importlib.import_module("matplotlib.backends.backend_pdf")  # once, and not in each process
+    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # leaving the block ends them
+    with multiprocessing.get_context("fork").Pool(processes, *ignore_ctrl_c) as pool:
+        yield pool.imap(operator.call, drawings)
 
 
 def add_legend_below(figure: Figure) -> float:
