@@ -4,19 +4,13 @@ import importlib.util
 import logging
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 
-import click
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from lightsbench.report.tables.markup import ReportTable, Section
-from lightsbench.report.writing import write_csv
-from lightsbench.run.machines import machine_name, this_machine
 from lightsbench.studies.benchmarks.timing import Ratio
-from lightsbench.studies.speed import HEADER, row
+from lightsbench.studies.speed import write_ratios
 from lightslab import Board, Cells, Puzzle, solve_many
 from lightslab.algebra.cache import forget_boards
 from lightslab.runtime.progress import showing_progress
@@ -35,13 +29,7 @@ def main(out: Path) -> None:
         "Wall-clock time a puzzle on one thread, with each side's setting up for the board. "
         "Every answer is replayed, and each of ours is proven."
     )
-    ratios = list(measure())
-    records = [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in ratios]
-    write_csv(pd.DataFrame(records), out / "decoding.csv")
-    section = Section(machine_name(this_machine()), [HEADER], list(map(row, ratios)))
-    table = ReportTable("Decoding", [section], method)
-    (out / "decoding.md").write_text(table.markdown(), encoding="utf-8")
-    click.echo(table.text())
+    write_ratios(list(measure()), out, "decoding", method)
 
 
 def measure() -> Iterator[Ratio]:

@@ -40,14 +40,16 @@ HEADER = ["what", "measured", "against", "baseline", "ratio", "target", "met"]
 
 
 def main(out: Path) -> None:
-    ratios = list(measure())
+    method = "Wall-clock times of whole calls, with board caches cold."
+    write_ratios(list(measure()), out, "speed", method)
+
+
+def write_ratios(ratios: list[Ratio], out: Path, name: str, method: str) -> None:
     records = [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in ratios]
-    write_csv(pd.DataFrame(records), out / "speed.csv")
+    write_csv(pd.DataFrame(records), out / f"{name}.csv")
     section = TableBlock(machine_name(this_machine()), [HEADER], [row(each) for each in ratios])
-    table = ReportTable(
-        "Speed", [section], "Wall-clock times of whole calls, with board caches cold."
-    )
-    (out / "speed.md").write_text(table.markdown(), encoding="utf-8")
+    table = ReportTable(name.title(), [section], method)
+    (out / f"{name}.md").write_text(table.markdown(), encoding="utf-8")
     click.echo(table.text())
 
 
