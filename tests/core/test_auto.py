@@ -240,5 +240,5 @@ def test_in_a_study_rivals_are_forks_and_count_towards_its_memory(tmp_path):
     claim = attempt(signing(tmp_path, hoard)).claim
     assert (claim.limit, list(claim.presses)) == ("memory", WORSE)
     (hoarder,) = signed(tmp_path)
-    while is_running(hoarder):  # it is killed, but takes a moment to die
-        time.sleep(0.01)
+    # It is killed, but takes a moment to die.
+    assert not all(time.sleep(0.01) or is_running(hoarder) for _ in range(6000))

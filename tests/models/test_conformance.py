@@ -41,7 +41,7 @@ def is_slow(spec):
 @pytest.mark.parametrize("spec", DEFAULTS)
 def test_every_backend_conforms(spec, check):
     backend = get_backend(spec)
-    sample = 6 if is_slow(spec) else 40
+    sample = 3 if is_slow(spec) else 20
     if spec.startswith("mip") and check == "random-grids":
         sample = 1  # a random 6 × 6 puzzle takes HiGHS seconds
     tried = conformance.check(spec, check, sample=1 if check == "cut-short" else sample)

@@ -3,6 +3,8 @@
 import shlex
 import shutil
 import sys
+import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -147,7 +149,7 @@ def test_a_program_is_killed_at_the_limit_and_its_file_is_removed(scripted, tmp_
     code = (
         "import os, sys, time\n"
         f"print(os.getpid(), sys.argv[1], file=open({str(seen)!r}, 'w'), flush=True)\n"
-        "time.sleep(6000)"
+        "time.sleep(600)"
     )
     backend = scripted("dimacs", code)
 
@@ -158,7 +160,9 @@ def test_a_program_is_killed_at_the_limit_and_its_file_is_removed(scripted, tmp_
     task = Task(poll=run_out_once_it_runs)
     assert attempt_isolated(backend, PUZZLE, task).claim.limit == "time"
     process, file = seen.read_text().split()
-    assert not psutil.pid_exists(int(process)) or psutil.Process(int(process)).status() == "zombie"
+    with suppress(psutil.NoSuchProcess):  # a killed process takes a moment to die
+        states = (time.sleep(0.01) or psutil.Process(int(process)).status() for _ in range(6000))
+        assert "zombie" in states
     assert not (tmp_path / file).exists()
 
 

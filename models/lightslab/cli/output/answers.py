@@ -43,6 +43,7 @@ class Answer(NamedTuple):
             "cost": result.cost,
             "statistics": dict(result.statistics),
             "trace": result.trace,
+            "method": result.method,
         }
         shared = (getattr(result, name) for name in cls._fields if name != "details")
         return cls._make([*shared, details if detailed else {}])
