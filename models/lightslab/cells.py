@@ -197,6 +197,8 @@ def gather(given: Iterable[int], size: int, what: str, *, repeats_cancel: bool =
         if given.highest > size:
             raise out_of_range(given.highest, size, what)
         return given
+    if isinstance(given, tuple) and not given:  # the default of most arguments, so worth a shortcut
+        return from_words(np.empty(0, np.uint64))
     indices = checked_indices(given, size, what)
     words = np.zeros(bits.words_for(int(indices.max(initial=-1)) + 1), np.uint64)
     combine = np.bitwise_xor if repeats_cancel else np.bitwise_or
