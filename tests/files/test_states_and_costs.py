@@ -129,7 +129,7 @@ def test_costs(data):
         ("1 2 3\n4 -5 6", "row 2, column 2 must be a whole number from 0, not -5"),
         ("1 2 3\n4 5 0.5", "not 0.5"),
         ("1 2 3\n4 5 1.000", "line 2: '1.000'"),
-        ("n/a,2,3\n4,5,6", "line 1: "),
+        ("n/a,2,3\n4,5,6", "line 1: 'n/a' is no"),
         ("1 2 3\n4 5", "line 2: this row has 2"),
     ],
 )

@@ -57,7 +57,7 @@ class Ledger:
 
     def close(self) -> None:
         """Name each piece that was not used."""
-        left = (line for line in self._lines if line[0] not in self._used_lines)
+        left = (line for line in self._lines if line[1] and line[0] not in self._used_lines)
         if skipped := [line for line in left if not _BLANK_OR_COMMENT.match(line[1])]:
             (first, text), others = skipped[0], [str(number) for number, _ in skipped[1:]]
             also = f", like line{'s' * (len(others) > 1)} {listed(others)}" if others else ""

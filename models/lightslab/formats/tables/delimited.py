@@ -148,16 +148,14 @@ def _completed(start: LevelTable, file: File, legend: Legend) -> LevelTable:
     records = records_of([*lines[top - 1 :], end], start.delimiter)
     if records[-1].line != end.number:
         raise problem(records[-1].line, 'a quote is never closed: add the other ", or remove it')
-    levels = []
-    used: list[int] = []
+    levels, used = [], set(range(top, end.number))
     for record, following in pairwise(records):
         if following.line - record.line > 1:
             _refuse_swallowed(lines[record.line - 1 : following.line - 1], start, legend)
         if _is_level(record, header, legend):
             levels.append(record)
         elif _is_remark(record, legend):
-            continue
-        used += range(record.line, following.line)
+            used -= set(range(record.line, following.line))
     file.ledger.use_lines(used)
     if header and not options.header and not _names_boards(header, options):
         file.ledger.note(top, f"{quoted(lines[top - 1].text)} is read as the header.")
@@ -185,6 +183,8 @@ def _refuse_swallowed(lines: Sequence[Line], table: LevelTable, legend: Legend) 
 
 def _is_level(record: Record, header: list[str], legend: Legend) -> bool:
     """Not the header again, a comment, or the rule under a Markdown header."""
+    if record.fields[0].isalnum():  # most records, and quick
+        return record.fields != header
     is_rule = all(map(_RULE.fullmatch, filter(str.strip, record.fields))) and record.filled > 1
     return record.fields != header and not is_rule and not _is_remark(record, legend)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import cache
 from itertools import dropwhile
 from typing import Any
 
@@ -24,6 +25,7 @@ _NUMBER = re.compile(
 )
 _LIKE_A_ROW = re.compile(r"^\W*+\d|[,;]\s*+\d++\W*+$")
 _AROUND_A_ROW = re.compile(r"^ *+(?:\||[\[( ]++)|(?:\||[\])]++[ ,;]*+) *+$")
+_ROW_END = re.compile("(?<![A-DF-Za-df-z])/")  # in 10/01 or TRUE/FALSE, but not in n/a or #DIV/0!
 _HEADER = Suggestion("if the first line is a header", header=True)
 
 NumberRow = tuple[int, list[str]]  # its line and its cells
@@ -68,7 +70,8 @@ def _rows_in(file: File) -> list[NumberRow]:
     else:
         lines = [line for line in without_titles(lines) if not is_comment(line.text, legend)]
         file.ledger.use_lines(line.number for line in lines)
-    return [(number, _cells(row)) for number, text in lines for row in text.split("/")]
+    cells = cache(_cells)  # a large matrix repeats its rows
+    return [(number, cells(row)) for number, text in lines for row in _ROW_END.split(text)]
 
 
 def without_titles(lines: list[Line]) -> list[Line]:

@@ -100,7 +100,7 @@ def _tidied_lines(file: File, legend: Legend) -> list[Line]:
 
 def _check_height(lines: list[Line]) -> None:
     """Refuse a board that is far too tall before its rows are parsed. Half may be rules."""
-    gaps = [0, *(number for number, text in lines if not bare(text)), len(lines)]
+    gaps = [0, *(number for number, text in lines if not text.strip(" \t,;")), len(lines)]
     if max(np.diff(gaps)) > 2 * MAX_SIDE + _MOST_TITLE_LINES:
         raise TooLarge(f"a board may have {MAX_SIDE:,} rows: part several by gaps")
 

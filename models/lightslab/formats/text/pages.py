@@ -194,7 +194,7 @@ def _joined(blocks: list[Block], legend: Legend) -> Block:
     raise problem(
         blocks[0].rows[-1].number + 1,
         "this gap may separate two boards: remove it",
-        Suggestion("if it does", many=True),
+        Suggestion("if gaps separate boards", many=True),
     )
 
 
@@ -278,7 +278,7 @@ def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Le
                 words.number,
                 f"{quoted(text)} may be a title or a row with wrong marks: correct the row, or "
                 "put // before the title",
-                meanings_of([*dict.fromkeys(c for c in cells if legend.mark(c) not in own)])[0],
+                meanings_of(list(dict.fromkeys(cells)))[0],
             )
 
 
