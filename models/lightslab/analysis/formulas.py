@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain
 from typing import Literal
 
-from lightslab.analysis.structure import all_solutions
+from lightslab.analysis.solutions import all_solutions
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
 from lightslab.encodings.clauses import Clause
