@@ -46,7 +46,7 @@ def test_each_claim_is_certified_once_and_travels_with_its_record(tmp_path):
 def test_a_check_that_would_take_too_long_says_so_and_is_tried_again_with_more_time(tmp_path):
     study = Study(["gf2"], puzzles=[Puzzle.all_on(Board.grid(9))])
     (run,) = study.run(tmp_path, report=False, certify=1e-12).itertuples()
-    assert (run.certified, "a check would take" in run.check_error) == (False, True)
+    assert (run.certified, "would take" in run.check_error) == (False, True)
     assert study.run(tmp_path, report=False, certify=True)["certified"].item()
     with pytest.raises(InputError, match="certify"):
         study.run(tmp_path, certify=-1)

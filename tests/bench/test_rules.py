@@ -73,3 +73,11 @@ def test_long_rules_are_stored_once_and_join_those_of_the_users_puzzle(tmp_path)
 def test_bad_rules_are_refused_before_anything_runs(backend, rules, message):
     with pytest.raises(InputError, match=message):
         Study([backend], [4, 3], rules=rules)
+
+
+def test_the_race_is_an_entrant_under_its_own_name_on_a_wired_board_with_rules(tmp_path):
+    pieces = Board.from_matrix([[1, 1, 0, 1], [0, 1, 1, 0], [1, 0, 1, 1]])
+    study = Study(["auto", "maxsat"], [pieces], rules=top_heavy, ignore=0.3, instances=2)
+    runs = study.run(tmp_path, report=False)
+    assert runs["solver"].tolist() == ["auto"] * 2 + ["maxsat"] * 2
+    assert (runs["backend"][0], set(runs["verdict"])) == ("auto", {"correct"})

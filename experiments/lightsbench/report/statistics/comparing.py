@@ -117,12 +117,12 @@ def _differences(
     """The mean difference in each unit, over the trials that both have."""
     # With no time limit, two unsolved runs are both infinite. They tie.
     by_trial = (first - second).mask(first == second, 0.0).dropna()
-    return by_trial.groupby(unit).mean().fillna(0.0).to_numpy(np.float64)
+    return np.asarray(by_trial.groupby(unit).mean().fillna(0.0), np.float64)
 
 
 def _signed_rank_test(differences: NDArray[np.float64], first: str, second: str) -> Json:
     untied = differences[differences != 0]
-    ranks = pd.Series(np.abs(untied)).rank().to_numpy(np.float64)
+    ranks = np.asarray(pd.Series(np.abs(untied)).rank(), np.float64)
     # The test's own statistic gives the direction. The ratio may point the other way.
     signed_sum = np.sign(untied) @ ranks
     faster = first if signed_sum < 0 else second if signed_sum > 0 else None
