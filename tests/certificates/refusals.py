@@ -38,6 +38,11 @@ def text(claim=None, argument=PATTERNS, version=1, **changes):
     return json.dumps({"format": version, "puzzle": puzzle, "claim": claim, "argument": argument})
 
 
+def tied_classes(offset):
+    """One too costly, since pressing nothing will do: that costs 0 in every class."""
+    return text(optimal(1, 1, 3), classes(0, 1, 2, offsets=[offset] * 4), target=[], costs=[[3, 0]])
+
+
 COSTLIER = optimal(5, 2)
 
 # The message, and a function that makes the file's text.
@@ -75,10 +80,8 @@ UNPROVEN = {
     ),
     "patterns": ("valid answer", partial(text, COSTLIER)),
     "classes": ("valid answer", partial(text, COSTLIER, classes(0, 1, 2))),
-    "classes that all tie": (
-        "valid answer",
-        partial(text, optimal(1, 1, 3), classes(0, 1, 2), target=[], costs=[[3, 0]]),
-    ),
+    "classes that all tie at 0": ("valid answer", partial(tied_classes, offset=0)),
+    "classes that all tie at 1": ("too low", partial(tied_classes, offset=-1)),
     "a rule that only seems to limit the cost": (
         "valid answer",
         partial(
@@ -153,7 +156,9 @@ OVERSIZED = {
     ),
     "tails": (
         "too many entries",
-        partial(text, argument=classes(*[3] * 25, offsets=[99] * 4), board=one_light(25)),
+        partial(
+            text, argument=classes(*[3] * 25, offsets=[-999, -999, -999, 99]), board=one_light(25)
+        ),
     ),
     "file": ("bytes", lambda: text() + " " * 2**26),
     "grid": ("cells", partial(text, board={"rows": 1025, "columns": 1024})),

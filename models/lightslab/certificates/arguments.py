@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice, pairwise
+from operator import attrgetter
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -79,25 +80,20 @@ def _for_one_target(
     found.append(by_order(problem, ceiling, rival_seconds))
     if min(each.seconds for each in found) > _QUICK_SECONDS and not result.puzzle.same:
         found += by_prices(problem, ceiling, solution)
-    found.sort(key=_seconds)
+    found.sort(key=attrgetter("seconds"))
     while found and found[0].seconds < elimination_seconds:
         yield found.pop(0)
-    yield from sorted(
-        [*found, *eliminating] if elimination_seconds < max_seconds else found, key=_seconds
-    )
-
-
-def _seconds(argument: Argument) -> float:
-    return argument.seconds
+    if elimination_seconds < max_seconds:
+        found += eliminating  # unless that was done above
+    yield from sorted(found, key=attrgetter("seconds"))
 
 
 def _elimination_seconds(problem: Problem) -> float:
     free, _, others = checker.chase(problem)
     if len(free) - len(others) > 128:  # at least so many quiet patterns would be left
         return math.inf
-    return 8 * _CALL_SECONDS * len(problem.costs) + 4 * _ENTRY_SECONDS * len(free) ** 2 * len(
-        others
-    )
+    chasing_seconds = 8 * _CALL_SECONDS * len(problem.costs)
+    return chasing_seconds + 4 * _ENTRY_SECONDS * len(free) ** 2 * len(others)
 
 
 def by_elimination(
@@ -129,8 +125,8 @@ def by_classes(
 ) -> Argument:
     """Classes by the parities of row and column, which on a grid need half of the patterns each.
 
-    Each table is taken to be normal. The offsets lie equally many deviations below the means, and
-    add up to the ceiling, so that the four tails are equally thin.
+    Each table is taken to be normal. Offsets that lie equally many deviations below the means, and
+    add up to the ceiling, make the four tails equally thin.
     """
     row, column = np.divmod(np.arange(len(first) - 1), columns)
     classes, costs = 2 * (row % 2) + column % 2, np.array(problem.costs)
@@ -222,7 +218,7 @@ def by_prices(problem: Problem, ceiling: int, solution: Pattern) -> Iterator[Arg
             return
         checks = checks_of(board, levels)
         if checks.levels > levels_so_far:
-            seconds = checks.matrix.nnz * (m * m + 12) * _STEP_SECONDS
+            seconds = checks.matrix.nnz * (m * m + 24) * _STEP_SECONDS
             hints = partial(_prices, problem, ceiling, checks, solution.to_array(size))
             yield Argument("prices", seconds, hints)
         levels_so_far = checks.levels
