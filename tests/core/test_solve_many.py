@@ -173,3 +173,11 @@ def test_a_few_small_puzzles_do_not_wait_for_numba():
         "assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_pruning_leaves_time_for_an_answer():
+    kinds = (Board.grid(18, 24, neighbourhood=kind).toggles() for kind in ("plus", "eight"))
+    wide = Board.wired(18 * 24, [lights for toggles in kinds for lights in toggles])
+    solve_many([Puzzle.planted(wide, 0.01, 1)] * 2)  # so that the limit does not go to compiling
+    results = solve_many([Puzzle.random(wide, 1)] * 2, "gf2-fast", time_limit=1)
+    assert [(result.status, result.limit) for result in results] == [("feasible", "time")] * 2

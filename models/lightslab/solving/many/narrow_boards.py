@@ -86,10 +86,10 @@ class NarrowBoard:
         board, changes = self._board, puzzle.changes
         if self._algebra.solution(changes) is None:
             return None
-        wanted, seconds = changes.to_array(board.light_count), task.seconds_left / 2
+        wanted = changes.to_array(board.light_count)
         trellis = self._trellis_for(puzzle)
         try:
-            proofs = list(trellis.proofs(wanted, min(seconds, self._seconds)))
+            proofs = list(trellis.proofs(wanted, self._seconds))
         except (OutOfTime, MemoryError):
             return None
         finally:

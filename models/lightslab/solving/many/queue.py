@@ -153,11 +153,12 @@ class Queue:
 
     def _solved(self, job: Job, narrow: NarrowBoard | None, threads: int) -> Result:
         puzzle, limit = job.puzzle(), self._time_limit
-        task = Task(time_limit=limit, poll=self._stop_if_asked)
+        # Pruning has no answer until it has the proof, so it leaves half of the time to `solve`.
+        task = Task(time_limit=limit and limit / 2, poll=self._stop_if_asked)
         with running(task):
             result = None if narrow is None else narrow.solve(puzzle, task)
             if result is None:
-                limit = limit if narrow is None or limit is None else task.seconds_left
+                limit = limit if narrow is None or limit is None else max(0, limit - task.elapsed)
                 result = job.solve(puzzle, time_limit=limit, threads=threads)
         slow_seconds = _SLOW_SOLVE_SECONDS if narrow is None else _SLOW_PRUNING_SECONDS
         self._pace += (task.elapsed / slow_seconds - self._pace) / _PACE_MEMORY
