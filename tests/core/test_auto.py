@@ -207,6 +207,13 @@ def test_ctrl_c_keeps_the_best_of_all_and_leaves_no_rival(tmp_path):
     assert not any(map(is_running, signed(tmp_path)))
 
 
+def test_a_rival_that_takes_too_much_memory_leaves(monkeypatch):
+    monkeypatch.setattr(psutil.Process, "memory_percent", lambda self: 26.0)
+    gives_up = lambda task: Claim("feasible", WORSE, limit="reach")  # noqa: E731
+    result = solve(EXAMPLE, racing(gives_up, offering()), time_limit=float("inf"))
+    assert (result.count, result.limit) == (6, "reach")
+
+
 def test_the_time_limit_holds_for_all():
     result = solve(EXAMPLE, racing(offering(WORSE), offering(), offering()), time_limit=0.3)
     assert result.limit == "time"

@@ -131,9 +131,10 @@ class Race:
     def _hear_rivals(self) -> None:
         standings, shown = self._standings, self._task.progress
         for rival in self._rivals:
-            if rival.is_out or rival.attempt is None:
+            finished = rival.attempt if rival.attempt and rival.attempt.done() else None
+            if rival.is_out:  # asked second, since one that has left has no result
                 continue
-            attempt = rival.attempt.result() if rival.attempt.done() else None
+            attempt = finished.result() if finished else None
             standings.count_offers(rival)
             if attempt is not None and attempt.error and not attempt.refused:
                 standings.disqualify(rival, f"failed: {attempt.cause}")

@@ -12,6 +12,8 @@ from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import Task
 from lightslab.solving.attempts import Attempt, attempt_isolated
 
+MOST_MEMORY_PERCENT = 25  # of the machine's, for each rival
+
 
 class Dismissed(Exception):
     """Ends the work of a runner that is no longer needed."""
@@ -67,5 +69,12 @@ class Rival(Runner):
         self._group = group
 
     def _poll(self) -> None:
+        """Nobody asked for a rival, so it leaves before it can take the machine's memory."""
+        import psutil
+
+        with suppress(psutil.Error):
+            group = self._group
+            if group and psutil.Process(group).memory_percent() > MOST_MEMORY_PERCENT:
+                self.is_out = True
         if self.is_out:
             raise Dismissed
