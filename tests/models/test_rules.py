@@ -317,6 +317,13 @@ def test_a_released_backend_never_gets_a_weighted_rule():
             solve(puzzle, ReleasedWithConstraint())  # which gets the puzzle unreduced
 
 
+def test_a_backend_that_counts_presses_never_sees_the_cost_of_a_forced_button():
+    puzzle = Puzzle(TORUS, TORUS.press([5]), costs={5: 0}, rules=[Rule([5], at_least=1)])
+    assert solve(puzzle, Released()).cost == 0
+    with pytest.raises(InputError, match="does not take costs"):
+        solve(puzzle, ReleasedWithConstraint())  # its bound of one press would be false
+
+
 def chain(length):
     """ "Exactly one of these two", in the order that takes a sweep for each link."""
     links = [Rule([each, each + 1], 1, 1) for each in range(1, length)]

@@ -200,8 +200,11 @@ def check_supports(backend: Backend, reduction: Reduction) -> None:
     puzzle = reduction.original
     lacking = [ability for ability in puzzle.needs if ability not in backend.supports]
     if lacking:  # only now is the reduction worth its time, which may be outside the limit
-        # With a side constraint, a backend gets the original rules, and would misread weights.
-        kept = {*reduction.needs, *["weights"] * backend.has_side_constraint}
+        kept = reduction.needs
+        # With a side constraint, a backend gets the original puzzle. A rule that it overlooks fails
+        # the replay, but weights or costs that it overlooks would make its bounds false.
+        if backend.has_side_constraint:
+            kept = [*kept, "weights", "costs"]
         lacking = [ability for ability in lacking if ability in kept]
     if "rules" in lacking:
         lacking = [ability for ability in lacking if ability != "weights"]
