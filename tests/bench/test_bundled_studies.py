@@ -23,16 +23,17 @@ def test_the_frontier_has_instances_enough_for_a_lead_in_each_cell_to_be_signifi
     (instances,) = {study.instances for study in studies}
     assert len(studies) * 2 / 2**instances < 0.05
 
-    times = {"planted:0.1": {"algebra": 1, "sat": None}, "random": {"algebra": 5, "sat": 2}}
+    times = [{"auto": 1.5, "algebra": 1, "sat": None}, {"auto": 3, "algebra": 5, "sat": 2}]
     lines = [
-        line(backend, 9, place, time and time + place / 10, targets=targets)
-        for targets, own in times.items()
-        for backend, time in own.items()
+        line(backend, 9 + cell, place, time and time + place / 10, study=study.name)
+        for cell, study in enumerate(studies)
+        for backend, time in times[cell % 2].items()
         for place in range(instances)
     ]
-    winners = finished("frontier", lines, "winners.csv")
-    assert winners["leader"].tolist() == ["algebra", "sat"]
-    assert winners["p_adjusted"].tolist() == [2 * 2 / 2**instances] * 2
+    cells = finished("frontier", lines, "cells.csv").head(2)
+    assert cells["leader"].tolist() == ["algebra", "sat"]
+    assert (cells["p_adjusted"] < 0.05).all()
+    assert (cells["auto_par2"] - cells["virtual_best_par2"]).tolist() == pytest.approx([0.5, 1])
 
 
 def test_the_solvers_study_sets_18_against_19(finished):

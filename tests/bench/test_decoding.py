@@ -18,6 +18,5 @@ def test_the_board_is_a_code_of_that_distance(distance):
 
 def test_a_row_against_tesseract():
     pytest.importorskip("tesseract_decoder")
-    timed, fewest, *_ = decoding.measure_row(13, 0.01, 30)
-    assert (timed.against, timed.at_most) == ("Tesseract", 3)
-    assert (fewest.value, fewest.baseline) == (30, 30)
+    [row] = decoding.measure_row(13, 0.01, 30)
+    assert row.peer == "Tesseract, with 100.0% of its answers minimal"

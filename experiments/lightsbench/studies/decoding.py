@@ -1,16 +1,14 @@
 """Many puzzles on the boards of colour codes, against the field's decoders. Use an idle machine."""
 
-import importlib.util
-import logging
 import time
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lightsbench.studies.benchmarks.timing import Ratio
-from lightsbench.studies.speed import write_ratios
+from lightsbench.studies.benchmarks.timing import Ratio, is_installed, write_ratios
 from lightslab import Board, Cells, Puzzle, solve_many
 from lightslab.algebra.cache import forget_boards
 from lightslab.runtime.progress import showing_progress
@@ -19,51 +17,42 @@ Matrix = NDArray[np.uint8]
 Decoder = Callable[[NDArray[np.bool_]], list[int]]  # from the lit lights to buttons, counted from 0
 
 PUZZLES = {13: 1000, 17: 1000, 21: 1000, 25: 400, 31: 100}  # by distance
-AT_MOST = {0.01: 3, 0.05: 1, 0.1: 1}  # of Tesseract's time, by the chance of each press
-TARGETS_UP_TO = 21  # the distance
-Z3_CHANCE, Z3_PUZZLES, Z3_AT_LEAST = 0.05, 100, 100
+CHANCES = [0.01, 0.05, 0.1]  # that a button is pressed
+Z3_CHANCE, Z3_PUZZLES, Z3_UP_TO_DISTANCE = 0.05, 100, 21
 
 
 def main(out: Path) -> None:
-    method = (
-        "Wall-clock time a puzzle on one thread, with each side's setting up for the board. "
-        "Every answer is replayed, and each of ours is proven."
-    )
-    write_ratios(list(measure()), out, "decoding", method)
-
-
-def measure() -> Iterator[Ratio]:
-    rows = [(distance, chance) for distance in PUZZLES for chance in AT_MOST]
     list(measure_row(13, Z3_CHANCE, 50, z3_count=1))  # which loads all that is needed
+    measured = {}
     with showing_progress("decoding") as meter:
-        for index, (distance, chance) in enumerate(rows):
-            meter.update(f"d = {distance}, {chance:.0%}", index / len(rows))
-            yield from measure_row(distance, chance, PUZZLES[distance])
+        for distance, count in PUZZLES.items():
+            meter.update(topic := f"Distance {distance}, {count:,} puzzles a row")
+            rows = (measure_row(distance, chance, count) for chance in CHANCES)
+            measured[topic] = list(chain.from_iterable(rows))
+    method = "Wall-clock time a puzzle on one thread, with each side's setting up for the board."
+    write_ratios(measured, out / "decoding", method)
 
 
 def measure_row(
     distance: int, chance: float, count: int, z3_count: int = Z3_PUZZLES
 ) -> Iterator[Ratio]:
-    matrix, has_targets = colour_code(distance), distance <= TARGETS_UP_TO
+    matrix = colour_code(distance)
     pressed = np.random.default_rng(distance).random((count, matrix.shape[1])) < chance
     lit = (pressed.astype(int) @ matrix.T % 2).astype(np.bool_)
     minima, ours = _proven_minima(matrix, lit)
-    what = f"d = {distance}, {chance:.0%} pressed"
+    what = f"{chance:.0%} pressed"
 
-    if _is_installed("tesseract_decoder"):
+    if is_installed("tesseract_decoder"):
         sizes, theirs = _decoded(lambda: _tesseract(matrix, chance), matrix, lit)
-        target = AT_MOST[chance] if has_targets else None
-        yield Ratio(f"{what}, {count:,} puzzles", ours, "Tesseract", theirs, "ms", at_most=target)
         if (sizes < minima).any():
             raise RuntimeError(f"Tesseract beats a proven minimum at {what}")
-        fewest = int((sizes == minima).sum())
-        yield Ratio(f"{what}: Tesseract's fewest presses", fewest, "ours", count, "answers")
-    if has_targets and chance == Z3_CHANCE and _is_installed("mqt"):
+        peer = f"Tesseract, with {(sizes == minima).mean():.1%} of its answers minimal"
+        yield Ratio(what, ours, peer, theirs, "ms")
+    if distance <= Z3_UP_TO_DISTANCE and chance == Z3_CHANCE and is_installed("mqt"):
         sizes, theirs = _decoded(lambda: _z3_decoder(matrix), matrix, lit[:z3_count])
         if any(size not in (least, np.inf) for size, least in zip(sizes, minima, strict=False)):
             raise RuntimeError(f"the Z3 decoder has other minima at {what}")
-        what = f"{what}: the Z3 decoder, on the first {z3_count}"
-        yield Ratio(what, theirs, "solve_many", ours, "ms", at_least=Z3_AT_LEAST)
+        yield Ratio(what, ours, f"the Z3 decoder, on the first {z3_count}", theirs, "ms")
 
 
 def colour_code(distance: int) -> Matrix:
@@ -119,12 +108,3 @@ def _z3_decoder(matrix: Matrix) -> Decoder:
     problem = LightsOut(by_light, by_button)
     problem.preconstruct_z3_instance()
     return lambda lit: np.flatnonzero(problem.solve(lit.tolist())[0]).tolist()
-
-
-def _is_installed(package: str) -> bool:
-    if importlib.util.find_spec(package) is None:
-        logging.getLogger("lightslab").warning(
-            "%s is not installed, so its row is left out: install the speed extra.", package
-        )
-        return False
-    return True

@@ -1,110 +1,118 @@
-"""Where does the algebra win, and where does a general solver? A map of who proves minima fastest.
+"""Where does the algebra win, where does a general solver, and how near to the best is `auto`?
 
-Every backend gets the same puzzles in each cell of the map. Across it, ever more lights are
-ignored, or ever more buttons are planted. Down it, the puzzles gain costs, or a limit for each row.
+The first cell is a 12 × 12 grid with half of its lights ignored. Each of the next changes one thing
+about it, and the last two are no grids. Run it with `--certify` for the certified share.
 """
 
-from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from lightsbench import Study
-from lightsbench.plan.significance import SIGNIFICANCE
-from lightsbench.record.frames import SETTING
+from lightsbench.plan.significance import holm
 from lightsbench.report.plots import figure_files
-from lightsbench.report.plots.styles import GREY, all_series
+from lightsbench.report.plots.styles import all_series
 from lightsbench.report.statistics.comparing import leads
-from lightsbench.report.text import number, probability
+from lightsbench.report.statistics.summaries import VIRTUAL_BEST, summary
 from lightsbench.report.writing import write_csv
-
-Cell = Mapping[Hashable, Any]
+from lightsbench.studies.decoding import colour_code
+from lightslab import Board, Puzzle, Rule
 
 # Each in the spec that suits these puzzles, and with no presolve: that would be algebra.
-BACKENDS = ["gf2-fast", "z3", "cpsat:encoding=polytope", "sat:counter=modulo", "maxsat", "mip"]
-# A clean sweep of 10 instances has p = 2 / 2**10, which is significant among up to 25 cells.
-INSTANCES = 10
-TIME_LIMIT = 1
-# The size, how its puzzles are drawn, and a limit for each row that is near what an optimum needs.
-COLUMNS: list[tuple[int, dict[str, Any], int]] = [
-    (10, {"ignore": 0.25}, 3),
-    (12, {"ignore": 0.5}, 3),
-    (30, {"ignore": 0.75}, 4),
-    (19, {"targets": "planted:0.03"}, 3),
-    (19, {"targets": "planted:0.1"}, 5),
-]
+BACKENDS = ["auto", "gf2-fast", "maxsat", "cpsat:encoding=polytope", "sat:counter=modulo", "mip"]
+INSTANCES = 20
+PIECES = ["xx/x.", "xxx/.x.", "xxx", "xx/xx", ".xx/xx.", "x./x./xx", "x.x/xxx", ".x./xxx/.x."]
+PIECES_SIDE = 6
 
+
+def top_heavy(board: Board) -> list[Rule]:
+    """The upper half has at least twice the presses of the lower."""
+    half = board.button_count // 2
+    return [Rule(weights={each: 1 if each <= half else -2 for each in board.buttons}, at_least=0)]
+
+
+def placed_pieces() -> list[Puzzle]:
+    """Each piece is put down once, and toggles the lights under it. A button is one placement."""
+    lights = np.arange(PIECES_SIDE**2).reshape(PIECES_SIDE, PIECES_SIDE) + 1
+    toggles: list[list[int]] = []
+    choices = []
+    for piece in PIECES:
+        shape = np.array([list(row) for row in piece.split("/")]) == "x"
+        windows = np.lib.stride_tricks.sliding_window_view(lights, shape.shape)
+        placements = windows[..., shape].reshape(-1, shape.sum()).tolist()
+        choices.append(range(len(toggles) + 1, len(toggles) + len(placements) + 1))
+        toggles += placements
+    board, random = Board.wired(lights.size, toggles), np.random.RandomState(1)
+    rules = [Rule(buttons, at_least=1, at_most=1) for buttons in choices]
+    answers = ([random.choice(buttons) for buttons in choices] for _ in range(INSTANCES))
+    return [Puzzle(board, board.press(answer), rules=rules) for answer in answers]
+
+
+BASE: dict[str, Any] = {"sizes": [12], "ignore": 0.5}
+CELLS: dict[str, dict[str, Any]] = {
+    "12 × 12, half ignored": BASE,
+    "a quarter ignored": BASE | {"ignore": 0.25},
+    "three quarters ignored": BASE | {"ignore": 0.75},
+    "costs from 1 to 9": BASE | {"costs": (1, 9)},
+    "at most 3 presses a row": BASE | {"row_limit": 3},
+    "top-heavy": BASE | {"rules": top_heavy},
+    "10% planted": BASE | {"targets": "planted:0.1"},
+    "6 × 24": BASE | {"sizes": [(6, 24)]},
+    "a torus": BASE | {"sizes": [Board.grid(12, wrap=True)]},
+    "24 × 24": BASE | {"sizes": [24]},
+    "8 pieces placed on 6 × 6": {"puzzles": placed_pieces()},
+    "colour code, d = 13": {
+        "sizes": [Board.from_matrix(colour_code(13))],
+        "targets": "planted:0.1",
+    },
+}
 STUDY = [
-    Study(BACKENDS, [n], instances=INSTANCES, time_limit=TIME_LIMIT, **drawn, **extra)
-    for n, drawn, row_limit in COLUMNS
-    for extra in list[dict[str, Any]]([{}, {"costs": (1, 9)}, {"row_limit": row_limit}])
+    Study(BACKENDS, name=name, instances=INSTANCES, time_limit=5, threads=2, **fields)
+    for name, fields in CELLS.items()
 ]
-ROWS = ["fewest presses", "with costs", "with a limit\nfor each row"]
 
 
 def finish(runs: pd.DataFrame, out: Path) -> None:
-    sizes = runs.groupby(SETTING, dropna=False, as_index=False)[["n", "planted"]].max()
-    cells = leads(runs).merge(sizes)
-    write_csv(cells, out / "winners.csv")
-    figure_files.save(winners_map(cells, runs), out / "winners")
+    cells = {name: runs[runs["study"] == name] for name in CELLS}
+    scores = pd.concat(summary(own).assign(cell=name) for name, own in cells.items())
+    table = pd.DataFrame({"cell": name} | findings(own) for name, own in cells.items())
+    table["p_adjusted"] = holm(table.pop("p_value").to_numpy())
+    write_csv(table, out / "cells.csv")
+    figure_files.save(scores_figure(scores, runs), out / "cells")
 
 
-def winners_map(cells: pd.DataFrame, runs: pd.DataFrame) -> Figure:
-    ordered: list[Cell] = list(
-        cells.sort_values(["planted", "ignored"], na_position="first").to_dict("records")
-    )
-    columns = list(dict.fromkeys(map(column_title, ordered)))
-    colours = {each.backend: each.look.colour for each in all_series(runs)}
-    figure = Figure((1.4 + 2 * len(columns), 5), layout="constrained")
+def findings(runs: pd.DataFrame) -> dict[str, Any]:
+    """Which single backend leads in a cell, how `auto` compares, and what is certified."""
+    is_auto = runs["backend"] == "auto"
+    lead = leads(runs[~is_auto]).iloc[0]
+    singles = summary(runs[~is_auto]).set_index("backend")["par2"]
+    auto = summary(runs[is_auto]).iloc[0]
+    proven = runs[runs["status"].isin(["optimal", "infeasible"])].groupby("puzzle_id")
+    return {
+        **{name: lead[name] for name in ("leader", "rival", "wins", "losses", "p_value")},
+        "best_single_par2": singles.drop(VIRTUAL_BEST).min(),
+        "virtual_best_par2": singles[VIRTUAL_BEST],
+        "auto_par2": auto["par2"],
+        "auto_solved": auto["solved"],
+        "proven": proven.ngroups,
+        "certified": int(proven["certified"].any().sum()),
+    }
+
+
+def scores_figure(scores: pd.DataFrame, runs: pd.DataFrame) -> Figure:
+    figure = Figure((9, 5.5), layout="constrained")
     ax = figure.add_subplot()
-    for cell in ordered:
-        column = columns.index(column_title(cell))
-        draw_cell(ax, column, row_of(cell), cell, colours[cell["leader"]])
-    ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(ROWS) - 0.5, -0.5), frame_on=False)
-    ax.set_xticks(range(len(columns)), columns)
-    ax.set_yticks(range(len(ROWS)), ROWS)
-    ax.tick_params(length=0, labeltop=True, labelbottom=False)
-    explanation = (
-        "The backend that the tests favour, against its closest rival, "
-        "with time-outs at the limit.\np is from a paired signed-rank test, corrected for the "
-        f"{len(cells)} cells. A cell is pale unless p < {SIGNIFICANCE}."
-    )
-    ax.set_xlabel(explanation, fontsize="small", color=GREY)
+    for series in all_series(runs):
+        own = scores[scores["backend"] == series.backend]
+        look = series.look
+        ax.plot(
+            own["par2"], own["cell"], c=look.colour, marker=look.marker, ls="", label=look.label
+        )
+    ax.set(xscale="log", xlabel="PAR-2 (s): the mean time, with a time-out as twice the limit")
+    ax.invert_yaxis()
+    ax.grid(axis="y", alpha=0.4)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
-
-
-def row_of(cell: Cell) -> int:
-    """Its place in `ROWS`."""
-    if pd.notna(cell["row_limit"]):
-        return 2
-    return 0 if cell["costs"] == "1" else 1
-
-
-def column_title(cell: Cell) -> str:
-    size = f"{cell['n']:g} × {cell['n']:g}"
-    if pd.notna(cell["planted"]):
-        return f"{size}\n{cell['planted']:.0%} planted"
-    return f"{size}\n{cell['ignored']:.0%} ignored"
-
-
-def draw_cell(ax: Axes, column: int, row: int, cell: Cell, colour: str) -> None:
-    if not cell["solved"]:
-        ax.text(column, row, "none solved", ha="center", color=GREY)
-        return
-    strength = 0.5 if cell["p_adjusted"] < SIGNIFICANCE else 0.12
-    ax.add_patch(Rectangle((column - 0.48, row - 0.48), 0.96, 0.96, fc=colour, alpha=strength))
-    leader, rival = (cell[role].partition(":")[0] for role in ("leader", "rival"))
-    p_value = probability(cell["p_adjusted"])
-    lines = [
-        f"solved {cell['solved']}/{cell['runs']}",
-        f"{number(1 / cell['ratio'])} × as fast as {rival}",
-        f"p {p_value}" if p_value.startswith("<") else f"p = {p_value}",
-    ]
-    if pd.notna(cell["row_limit"]):
-        lines[0] += f", limit {cell['row_limit']:g}"
-    ax.text(column, row - 0.18, leader, ha="center", fontsize="large", fontweight="bold")
-    ax.text(column, row - 0.08, "\n".join(lines), ha="center", va="top", fontsize="small")

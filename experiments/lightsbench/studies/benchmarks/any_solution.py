@@ -1,9 +1,7 @@
-"""Measure finding one solution: huge grids, other boards, many puzzles, and starting up."""
+"""Measure starting up, and finding one solution: huge grids, other boards, and more states."""
 
 from __future__ import annotations
 
-import importlib.util
-import logging
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,98 +9,66 @@ from functools import partial
 
 import numpy as np
 
-from lightsbench.studies.benchmarks.baselines import ldpc_solver, numpy_replay, padded_rows
-from lightsbench.studies.benchmarks.timing import Ratio, best_in_turn, cold_solve, seconds_of
-from lightslab import Board, Cells, Puzzle, solve
-from lightslab.runtime import isolation
+from lightsbench.studies.benchmarks import baselines
+from lightsbench.studies.benchmarks.timing import (
+    Ratio,
+    best_in_turn,
+    cold_seconds,
+    cold_solve,
+    is_installed,
+    memory_of,
+    seconds_of,
+)
+from lightslab import Board, Cells, Puzzle
 
-PEER_LIMIT = 60  # seconds
-_log = logging.getLogger("lightslab")
-
-
-def peak_mb(n: int, *, minimal: bool) -> float:
-    """Of a process that imports what it needs, makes a random puzzle and solves it."""
-    outcome = isolation.run_isolated(
-        lambda _: solve(Puzzle.random(Board.grid(n), 1), minimal=minimal).count
-    )
-    if outcome.value is None:
-        raise RuntimeError(f"n = {n} was not solved: {outcome.error}")
-    return outcome.usage.peak_mb
+LIGHTS = "from lightslab.cli import main; main()"
 
 
-def huge_grids() -> Iterator[Ratio]:
-    def timed(n: int) -> float:
-        return cold_solve(Puzzle.random(Board.grid(n), 1), 5, minimal=False)[0]
+def random_puzzle(n: int, states: int = 2, seed: int = 1) -> Puzzle:
+    return Puzzle.random(Board.grid(n, states=states), seed)
 
-    puzzle = Puzzle.random(Board.grid(10_000), 1)
-    seconds, result = cold_solve(puzzle, 5, minimal=False)
-    presses = padded_rows(result.presses or Cells(), 10_000)
-    if not np.array_equal(numpy_replay(presses, 10_000), padded_rows(puzzle.target, 10_000)):
-        raise RuntimeError("the NumPy replay disagrees with the answer")
-    replay = seconds_of(partial(numpy_replay, presses, 10_000), 5)
-    yield Ratio("any solution, n = 10,000", seconds, "NumPy replay", replay, at_most=5)
-    yield Ratio("memory, n = 10,000", peak_mb(10_000, minimal=False), "budget", 300, "MB", 1)
-    for n in (9_999, 5_119):
-        yield Ratio(f"any solution, n = {n:,}", timed(n), "n = 10,000", seconds, at_most=2)
-    yield Ratio("any solution, n = 30,000", timed(30_000), "n = 10,000", seconds, at_most=15)
+
+def process_seconds(code: str, *arguments: str) -> float:
+    command = [sys.executable, "-c", code, *arguments]
+    return seconds_of(partial(subprocess.run, command, check=True, capture_output=True))
 
 
 def start_up() -> Iterator[Ratio]:
-    def process(*arguments: str) -> float:
-        command = [sys.executable, "-c", *arguments]
-        return seconds_of(partial(subprocess.run, command, check=True, capture_output=True), 15)
+    words = "4 7 10 12 14 16"
+    lights = partial(process_seconds, LIGHTS, *words.split())
+    ours, theirs = best_in_turn(15, lights, partial(process_seconds, "import numpy"))
+    yield Ratio(f"lights {words}", ours, "import numpy", theirs)
 
-    lights = process("from lightslab.cli import main; main()", "4", "7", "10", "12", "14", "16")
-    yield Ratio(
-        "lights 4 7 10 12 14 16", lights, "import numpy", process("import numpy"), at_most=3
-    )
+
+def huge_grids() -> Iterator[Ratio]:
+    for n in (10_000, 30_000):
+        puzzle = random_puzzle(n)
+        seconds, result = cold_solve(puzzle, 5, minimal=False)
+        presses = baselines.padded_rows(result.presses or Cells(), n)
+        replay = partial(baselines.numpy_replay, presses, n)
+        if not np.array_equal(replay(), baselines.padded_rows(puzzle.target, n)):
+            raise RuntimeError("the NumPy replay disagrees with the answer")
+        yield Ratio(f"n = {n:,}", seconds, "a NumPy replay of the answer", seconds_of(replay, 5))
+    yield memory_of("n = 10,000", partial(random_puzzle, 10_000), minimal=False)
 
 
 def other_boards() -> Iterator[Ratio]:
-    has_peer = importlib.util.find_spec("ldpc") is not None
-    if not has_peer:
-        _log.warning(
-            "The ldpc package is not installed (the extra `speed`): its rows are left out."
-        )
-    for n in (100, 1000):
+    for n in (100, 1000) if is_installed("ldpc") else ():
         holes = np.random.default_rng(1).choice(n * n, n * n // 20, replace=False) + 1
         boards = {"5% missing": Board.grid(n, missing=holes), "torus": Board.grid(n, wrap=True)}
         for kind, board in boards.items():
-            puzzle, name = Puzzle.random(board, 1), f"{n:,} × {n:,}, {kind}"
-            seconds, _ = cold_solve(puzzle, 5 if n == 100 else 1, minimal=False)
-            if has_peer:
-                yield _against_ldpc(name, puzzle, seconds, 30 if n == 100 else None)
-            else:
-                yield Ratio(name, seconds, "one second", 1)
+            puzzle = Puzzle.random(board, 1)
+            seconds = cold_seconds(puzzle, 3, minimal=False)
+            peer = baselines.timed_peer("ldpc", baselines.ldpc_elimination, puzzle)
+            yield Ratio(f"n = {n:,}, {kind}", seconds, *peer)
 
 
-def _against_ldpc(name: str, puzzle: Puzzle, ours: float, target: float | None) -> Ratio:
-    def work(_: object) -> tuple[float, Cells]:
-        answers, solver = [], ldpc_solver(puzzle)
-        return seconds_of(lambda: answers.append(solver())), answers[0]
-
-    outcome = isolation.run_isolated(work, seconds=PEER_LIMIT, memory_mb=8192)
-    if outcome.value is None:
-        stopped = f"ldpc, stopped unfinished ({outcome.ending}): {name}"
-        return Ratio(stopped, outcome.usage.wall_seconds, "gf2-fast", ours, at_least=target)
-    seconds, presses = outcome.value
-    if puzzle.board.press(presses) != puzzle.changes:
-        raise RuntimeError(f"ldpc's answer for {name} is wrong")
-    return Ratio(f"ldpc: {name}", seconds, "gf2-fast", ours, at_least=target)
-
-
-def many_puzzles() -> Iterator[Ratio]:
-    board = Board.grid(30, missing=range(7, 900, 23))
-    puzzles = [Puzzle.random(board, seed) for seed in range(10_000)]
-
-    def batch_seconds(batch: list[Puzzle]) -> float:
-        cold_solve(batch[0])
-        return seconds_of(lambda: [solve(puzzle) for puzzle in batch])
-
-    def each(count: int) -> float:
-        batches = (puzzles[first : first + count] for first in range(0, len(puzzles), count))
-        return sum(map(batch_seconds, batches)) / len(puzzles)
-
-    many, few = best_in_turn(3, partial(each, 10_000), partial(each, 1000))
-    what = "a puzzle among 10,000 on one 30 × 30 board with holes"
-    yield Ratio(what, many, "among 1,000", few, at_most=1.25)
+def more_states() -> Iterator[Ratio]:
+    for n, states in [(1000, 3), (1000, 4), (1000, 6), (5000, 3)]:
+        ours, two = (cold_seconds(random_puzzle(n, each), 3, minimal=False) for each in (states, 2))
+        yield Ratio(f"n = {n:,}, {states} states", ours, "two states", two)
+    yield memory_of("n = 5,000, 3 states", partial(random_puzzle, 5000, 3), minimal=False)
+    if is_installed("flint"):
+        puzzle = random_puzzle(60, 3)
+        peer = baselines.timed_peer("python-flint", baselines.flint_elimination, puzzle)
+        yield Ratio("n = 60, 3 states", cold_seconds(puzzle, 5, minimal=False), *peer)

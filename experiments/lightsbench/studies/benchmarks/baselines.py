@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,8 +13,13 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Words
 from lightslab.board import wires_of
 from lightslab.cells import to_words
+from lightslab.counts import Digits, Pattern
 from lightslab.runtime.compiled import Kernels
+from lightslab.runtime.isolation import Ending, run_isolated
 
+Solver = Callable[[], Pattern]
+
+PEER_LIMIT = 20  # seconds
 _kernels = Kernels("lightsbench.studies.benchmarks.gray_kernels")
 _STEPS_PER_CALL = 1 << 24  # so that Ctrl-C is heard
 
@@ -32,17 +37,15 @@ def gray_minimum(puzzle: Puzzle) -> int:
 
 @cache
 def gray_baseline() -> tuple[float, int]:
-    """G, the seconds of the Gray-code walk for all-on at n = 39, and the minimum that it finds."""
+    """The seconds of the Gray-code walk for all-on at n = 39, and the minimum that it finds."""
     gray_minimum(Puzzle.all_on(Board.grid(5)))  # compiles
     minima: list[int] = []
     seconds = seconds_of(lambda: minima.append(gray_minimum(Puzzle.all_on(Board.grid(39)))))
     return seconds, minima[0]
 
 
-def against_gray(what: str, seconds: float, share: float | None = 1) -> Ratio:
-    """A time whose target is at most this share of G, which is measured once a run."""
-    gray, _ = gray_baseline()
-    return Ratio(what, seconds, "G, the Gray-code walk at n = 39", gray, at_most=share)
+def against_gray(what: str, seconds: float) -> Ratio:
+    return Ratio(what, seconds, "brute force at n = 39", gray_baseline()[0])
 
 
 def padded_rows(cells: Cells | Counts, n: int) -> Words:
@@ -62,25 +65,60 @@ def numpy_replay(presses: Words, n: int) -> Words:
     return lights
 
 
-def ldpc_solver(puzzle: Puzzle) -> Callable[[], Cells]:
-    """A call that factors the board's matrix with the `ldpc` package, and solves."""
-    from ldpc.mod2 import PluDecomposition
-    from scipy.sparse import csr_matrix
+def timed_peer(
+    name: str,
+    prepare: Callable[[Puzzle], Solver],
+    puzzle: Puzzle,
+    minimum: int | None = None,
+    repeats: int = 1,
+) -> tuple[str, float]:
+    """A peer's name, with how it fell short if it did, and its seconds. Preparing is not timed."""
 
-    board: Board = puzzle.board
-    wires, ones = wires_of(board), np.ones(len(wires_of(board).lights), np.uint8)
-    matrix = csr_matrix(
-        (ones, (wires.lights, wires.buttons)), (board.light_count, board.button_count)
-    )
-    changes = puzzle.changes.to_array(board.light_count)
+    def work(_: object) -> tuple[float, Pattern]:
+        solver, answers = prepare(puzzle), []
+        seconds = seconds_of(lambda: answers.append(solver()))
+        if seconds < 1:  # a longer time is steady enough
+            seconds = seconds_of(solver, repeats)
+        return seconds, answers[0]
+
+    outcome = run_isolated(work, seconds=PEER_LIMIT, memory_mb=8192)
+    if outcome.ending in (Ending.TIME, Ending.MEMORY):
+        return f"{name}, stopped unfinished", outcome.usage.wall_seconds
+    if outcome.value is None or not puzzle.is_solved_by(outcome.value[1]):
+        raise RuntimeError(f"{name} gave no solution on {puzzle.board}. {outcome.error}")
+    seconds, presses = outcome.value
+    is_longer = minimum is not None and len(presses) > minimum
+    return f"{name}, with {len(presses):,} presses" if is_longer else name, seconds
+
+
+def ldpc_elimination(puzzle: Puzzle) -> Solver:
+    from ldpc.mod2 import PluDecomposition
+
+    matrix, changes = _sparse_system(puzzle)
     return lambda: Cells.from_flags(PluDecomposition(matrix).lu_solve(changes))
 
 
-def flint_solver(puzzle: Puzzle) -> Callable[[], Counts]:
-    """A call that solves with python-flint, for prime states and an invertible matrix.
+def ldpc_decoder(share: float, puzzle: Puzzle) -> Solver:
+    """Belief propagation with ordered statistics, which is told the share of presses."""
+    from ldpc import BpOsdDecoder
 
-    Filling the matrix is not part of the call.
-    """
+    matrix, changes = _sparse_system(puzzle)
+    settings = {"error_rate": share, "max_iter": 50, "bp_method": "product_sum"}
+    build = partial(BpOsdDecoder, matrix, schedule="serial", **settings)
+    return lambda: Cells.from_flags(build().decode(changes))
+
+
+def _sparse_system(puzzle: Puzzle) -> tuple[object, Digits]:
+    from scipy.sparse import csr_matrix
+
+    board, wires = puzzle.board, wires_of(puzzle.board)
+    entries = np.ones(len(wires.lights), np.uint8), (wires.lights, wires.buttons)
+    matrix = csr_matrix(entries, (board.light_count, board.button_count))
+    return matrix, puzzle.changes.to_array(board.light_count)
+
+
+def flint_elimination(puzzle: Puzzle) -> Solver:
+    """For prime states and an invertible matrix."""
     from flint import nmod_mat
 
     board = puzzle.board

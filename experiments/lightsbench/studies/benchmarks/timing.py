@@ -2,37 +2,64 @@
 
 from __future__ import annotations
 
+import importlib.util
+import logging
 import pickle
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
+import click
+import pandas as pd
+
+from lightsbench.report.tables.markup import ReportTable, TableBlock
+from lightsbench.report.writing import write_csv
+from lightsbench.run.machines import machine_name, this_machine
 from lightslab import Puzzle, Result, solve
 from lightslab.algebra.cache import forget_boards
+from lightslab.runtime.isolation import run_isolated
+
+_HEADER = ["what", "ours", "against", "theirs", "theirs ÷ ours"]
 
 
 @dataclass(frozen=True)
 class Ratio:
-    """A measurement over its baseline, both in `unit`. The target is `at_most` or `at_least`."""
+    """Our figure and that of a peer, from the same run and both in `unit`."""
 
     what: str
-    value: float
-    against: str
-    baseline: float
+    ours: float
+    peer: str
+    theirs: float
     unit: str = "s"
-    at_most: float | None = None
-    at_least: float | None = None
 
-    @property
-    def ratio(self) -> float:
-        return self.value / self.baseline
+    def cells(self) -> list[str]:
+        ours, theirs = (f"{_short(number)} {self.unit}" for number in (self.ours, self.theirs))
+        return [self.what, ours, self.peer, theirs, _short(self.theirs / self.ours)]
 
-    @property
-    def met(self) -> bool | None:
-        if self.at_most is not None:
-            return self.ratio <= self.at_most
-        return None if self.at_least is None else self.ratio >= self.at_least
+
+def write_ratios(topics: Mapping[str, list[Ratio]], stem: Path, method: str) -> None:
+    """As CSV, as Markdown, and on the terminal."""
+    rows = ({"topic": topic} | asdict(each) for topic, own in topics.items() for each in own)
+    write_csv(pd.DataFrame(rows), stem.with_suffix(".csv"))
+    blocks = [
+        TableBlock(topic, [_HEADER], [each.cells() for each in own])
+        for topic, own in topics.items()
+    ]
+    table = ReportTable(stem.name.title(), blocks, f"{method} {machine_name(this_machine())}.")
+    stem.with_suffix(".md").write_text(table.markdown(), encoding="utf-8")
+    click.echo(table.text())
+
+
+def is_installed(package: str) -> bool:
+    if importlib.util.find_spec(package) is None:
+        logging.getLogger("lightslab").warning(
+            "%s is not installed, so its rows are left out: install the extras speed and cluster.",
+            package,
+        )
+        return False
+    return True
 
 
 def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
@@ -52,15 +79,33 @@ def best_in_turn(rounds: int, *timers: Callable[[], float]) -> list[float]:
 
 
 def cold_solve(puzzle: Puzzle, repeats: int = 1, **options: Any) -> tuple[float, Result]:
-    """The best time of a whole `solve`, checks included, which must finish as asked."""
+    """The best time of a whole `solve` by gf2-fast, checks included, which must finish as asked."""
     times = []
     for _ in range(repeats):
         forget_boards()
         bare_board = pickle.loads(pickle.dumps(puzzle.board))  # without its list of wires
         fresh = replace(puzzle, board=bare_board)
         started = time.perf_counter()
-        result = solve(fresh, **options)
+        result = solve(fresh, "gf2-fast", **options)
         times.append(time.perf_counter() - started)
         if result.limit is not None or result.presses is None:
             raise RuntimeError(f"{puzzle.board} ended as {result.status}: its time means nothing")
     return min(times), result
+
+
+def cold_seconds(puzzle: Puzzle, repeats: int = 1, **options: Any) -> float:
+    return cold_solve(puzzle, repeats, **options)[0]
+
+
+def memory_of(what: str, make_puzzle: Callable[[], Puzzle], minimal: bool) -> Ratio:
+    """The peak of a fresh process that makes the puzzle and solves it."""
+    idle = run_isolated(lambda _: None)
+    outcome = run_isolated(lambda _: solve(make_puzzle(), "gf2-fast", minimal).count)
+    if outcome.value is None:
+        raise RuntimeError(f"{what} was not solved: {outcome.error}")
+    peak, idle_peak = outcome.usage.peak_mb, idle.usage.peak_mb
+    return Ratio(f"memory, {what}", peak, "an idle process", idle_peak, "MB")
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
