@@ -174,9 +174,10 @@ def test_a_blank_cell_keeps_its_place(text, rows):
         ("array integer symmetric\n3 3\n1\n0\n1\n1", "promise 6 entries"),
         ("coordinate integer general\n1 1 1\n1 1 1.5", "integer, but has 1.5"),
         ("coordinate pattern symmetric\n2 2 2\n2 1\n1 2", "both triangles"),
+        ("coordinate real general\n2 2 1\n1 2.0 1", "a row and a column"),
         pytest.param("1 " * 100_000 + "\n1 1" * 100_000, "has 2 numbers", marks=pytest.mark.slow),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_bad_matrices(text, message):
     with pytest.raises(InputError, match=message):
@@ -257,3 +258,59 @@ def test_input_that_is_only_large_once_it_is_spread_out():
     ]:
         with pytest.raises(TooLarge):
             read(data)
+
+
+@pytest.mark.parametrize(
+    ("reader", "text"),
+    [
+        (read, "start = [1 1 0 1]\ngoal = [1 0 0 1]"),
+        (read_wiring, "start = [[1, 2], [2, 3]]\ngoal = [1, 3]"),
+        (read_matrix, "start = [[1, 0], [1, 1]]\rgoal = [[1, 0]]"),
+    ],
+)
+def test_the_names_of_parts_that_are_read_as_one(reader, text, caplog):
+    reader(text.encode())
+    assert "names are not used: 'start', 'goal'" in caplog.text
+
+
+def test_a_dark_level_is_no_rule():
+    assert presses(b"start,target\n11|10,00|00\n--|--,--|--\n11|01,00|00") == [[1], [], [2]]
+
+
+def test_a_size_that_rows_overrule_is_named(caplog):
+    read(b"board,size,side\n0110,3,2", keys={"rows": "side"})
+    assert "not used: 'size'" in caplog.text
+
+
+def test_a_blank_row_within_a_matrix_is_named(caplog):
+    assert read_matrix(b",\n1,0\n,\n0,1").light_count == 2
+    assert [message[:7] for message in caplog.messages] == ["line 3:"]
+
+
+def test_what_readers_of_xml_would_pass_over(caplog):
+    with pytest.raises(InputError, match="several values"):
+        read(b"<plist><string>01/10</string><string>11/10</string></plist>")
+    graph = b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><graph>%b</graph></graphml>'
+    with pytest.raises(InputError, match="edge has no target"):
+        read_graph(graph % b'<edge source="a"/>')
+    read_graph(graph % b'<edge source="a" target="b" weight="0"/>')
+    assert "not used: 'weight'" in caplog.text
+
+
+def test_an_integer_with_an_exponent():
+    text = b"%%MatrixMarket matrix coordinate integer general\n1 2 2\n1 1 1\n1 2 10e-1"
+    assert read_matrix(text) == Board.from_matrix([[1, 1]])
+
+
+def test_a_refused_cover_sheet_names_the_others(caplog):
+    with pytest.raises(InputError, match="found no board") as refusal:
+        read(workbook([["name", "board"]], lambda book: book.create_sheet("more").append([1])))
+    assert "--on" not in str(refusal.value)
+    assert "sheets are not used: 'more'" in caplog.text
+
+
+def test_a_wide_workbook_is_refused_by_its_first_rows():
+    rows = [["name", "board"], *[["a", "01/10"]] * 20, ["a", "01/10", *[1] * 1000], ["=1+1"]]
+    with pytest.raises(TooLarge, match="1,000 columns"):  # and the formula is never reached
+        read(workbook(rows, v="<v>0</v>"))
+    assert read(workbook([[1, 0] * 501] * 2))[0].board.shape == (2, 1002)

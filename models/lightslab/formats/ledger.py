@@ -62,11 +62,15 @@ class Ledger:
             (first, text), others = skipped[0], [str(number) for number, _ in skipped[1:]]
             also = f", like line{'s' * (len(others) > 1)} {listed(others)}" if others else ""
             self.note(first, f"{quoted(text.strip())} is skipped as a title{also}.")
-        for kind, counts in self._unused.items():
-            if names := list(map(quoted, +counts)):
-                remark = f"These {kind} are not used: {listed(names)}."
-                self.note(None, remark, *self._suggestions[kind])
+        for kind in list(self._unused):
+            self.settle(kind)
         self._is_open, self._lines, self._used_lines = False, (), set()
+
+    def settle(self, kind: str) -> None:
+        """Name the unused pieces of one kind now, as they may explain a refusal that follows."""
+        if names := list(map(quoted, +self._unused.pop(kind, Counter()))):
+            remark = f"These {kind} are not used: {listed(names)}."
+            self.note(None, remark, *self._suggestions[kind])
 
     def note(self, line: int | None, remark: str, *suggestions: Suggestion) -> None:
         """Tell of a reading that was taken: once a file, however many of its levels it fits."""

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -69,20 +67,7 @@ def read_pack(
                 puzzle_of(level, file.options, fitting)
         return pack
 
-    with _collector_paused():
-        return read_file(source, options, kind, finish)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file makes millions of tuples, which Python would search for cycles many times."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    return read_file(source, options, kind, finish)
 
 
 def read_pattern(source: Source, board: Board, options: ReadOptions) -> tuple[Pattern, Cells]:

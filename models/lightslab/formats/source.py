@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import re
@@ -33,6 +34,7 @@ Content = TypeVar("Content")
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 # It takes some UTF-16 without a byte-order mark for binary data, such as rows of # and dots.
 _ENCODED = Suggestion("if it is so encoded", encoding=["utf-16-le", "utf-16-be", "cp1251"])
+_ASSIGNED = re.compile(r"(?:^|(?<=\r))[ \t]*+([^\W\d][\w.]*+) *+=", re.MULTILINE)
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f]")
 
 
@@ -53,9 +55,25 @@ class File(NamedTuple):
     def lines(self) -> list[Line]:
         """The lines, each of which must then be used, or will be named in a note."""
         self.ledger.enter_lines(lines := lines_of(self.text))
+        # One name stands for the whole file. Several, as `start =` and `goal =`, mean something.
+        names = list(dict.fromkeys(_ASSIGNED.findall(self.text))) if "=" in self.text else []
+        self.ledger.enter("names", names if len(names) > 1 else [])
         return lines
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large file makes millions of tuples, which Python would search for cycles many times."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_with(
     read: Callable[[File], Content], source: Source, options: ReadOptions, flag: str
 ) -> Content:

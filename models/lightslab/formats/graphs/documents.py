@@ -7,11 +7,14 @@ from typing import Any
 
 from lightslab.errors import InputError, quoted
 from lightslab.formats.source import File, refusing_damage
-from lightslab.formats.tables.structured import enter_markup, parse_json
+from lightslab.formats.tables.structured import entered_markup, parse_json
 
 Edges = tuple[list[list[str]], bool]  # two ends or a lone node each, and whether they are one-way
 
-_GRAPHML_TAGS = ("graphml", "graph", "node", "edge", "key", "data", "default")
+_GRAPHML_MARKUP = (
+    "graphml graph node edge key data default "
+    "id source target directed edgedefault for attr.name attr.type schemaLocation"
+)
 _OWN_KEYS = ("graph", "directed", "multigraph", "version", "node", "id", "edge", "source", "target")
 _NOT_GML_KEYS = re.compile(r'"[^"]*+"|#.*')
 
@@ -20,10 +23,13 @@ _NOT_GML_KEYS = re.compile(r'"[^"]*+"|#.*')
 def read_graphml(file: File) -> Edges:
     import networkx as nx
 
-    if len(re.findall(r"<graph[\s>]", file.text)) > 1:
+    root = entered_markup(file.text, _GRAPHML_MARKUP, file.ledger)
+    if len(list(root.iter("graph"))) > 1:
         raise InputError("the GraphML file holds several graphs: keep one")
-    enter_markup(file.text, _GRAPHML_TAGS, file.ledger)
-    file.ledger.enter("attributes", re.findall(r"""attr\.name=["']([^"']*+)""", file.text))
+    for tag, needed in (("node", "id"), ("edge", "source"), ("edge", "target")):
+        if any(needed not in each.attrib for each in root.iter(tag)):  # NetworkX would say "None"
+            raise InputError(f"a GraphML {tag} has no {needed}: add it")
+    file.ledger.enter("attributes", [key.get("attr.name", "key") for key in root.iter("key")])
     return _edges_of(nx.parse_graphml(file.text))
 
 
@@ -50,7 +56,9 @@ def _edges_of(graph: Any) -> Edges:
 
 @refusing_damage("graph")
 def read_json(file: File) -> Edges:
-    [value] = parse_json(file.text).values()
+    value, *others = parse_json(file.text).values()
+    if others:
+        raise InputError("the file holds several JSON values: put all the edges in one list")
     fields = value if isinstance(value, dict) else {"edges": value}
     if not fields.keys() & {"edges", "links", "nodes"}:
         if not all(isinstance(each, list) for each in fields.values()):
@@ -67,7 +75,7 @@ def read_json(file: File) -> Edges:
     for link in links:
         ends = [link.pop("source"), link.pop("target")] if isinstance(link, dict) else link
         if not isinstance(ends, list) or len(ends) != 2:
-            fix = "a graph is no matrix, which goes with --matrix"
+            fix = "give a matrix to --matrix" if _is_matrix(value) else "write it as [1, 2]"
             raise InputError(f"an edge has two ends, not {quoted(str(link))}: {fix}")
         edges.append(list(map(_name, ends)))
         if has_nodes and not nodes.keys() >= set(edges[-1]):
@@ -79,6 +87,14 @@ def read_json(file: File) -> Edges:
     if value is links and len(edges) == len({end for ends in edges for end in ends}):
         file.ledger.note(None, "Each pair is read as an edge, not as the neighbours of a node.")
     return [[node] for node in nodes] + edges, is_directed
+
+
+def _is_matrix(value: Any) -> bool:
+    """Whether it is even rows of 0 and 1, which --matrix is sure to take."""
+    return all(
+        isinstance(row, list) and len(row) == len(value[0]) > 0 and all(x in (0, 1) for x in row)
+        for row in value
+    )
 
 
 def _name(node: object) -> str:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import io
+import re
 from typing import Any
 
 import numpy as np
 from scipy.io import mminfo, mmread
 
-from lightslab.errors import InputError
+from lightslab.errors import InputError, quoted
 from lightslab.formats.source import File, refusing_damage
 from lightslab.wires import check_wire_count
+
+_PLACE = re.compile(r"\s*+\+?\d++\s++\+?\d++(?![.eE])")
 
 
 @refusing_damage("Matrix Market")
@@ -34,8 +37,11 @@ def read_mtx(file: File) -> Any:
         )
     if "integer" in field and (fractions := entries[entries % 1 != 0]).size:
         raise InputError(f"the matrix is declared as integer, but has {fractions[0]:g}: correct it")
+    for line in (line for line in body if layout == "coordinate" and not _PLACE.match(line)):
+        raise InputError(f"{quoted(line)} must begin with a row and a column: write only digits")
     if layout == "coordinate" and symmetry != "general":
         down, across = entries[entries[:, 0] != entries[:, 1], :2].T
         if np.isin(down * columns + across, across * columns + down).any():
             raise InputError(f"this {symmetry} matrix lists both triangles: declare it general")
-    return mmread(io.BytesIO(data))
+    # As an integer, 1e1 would be read as 1.
+    return mmread(io.BytesIO(re.sub(rb"(?i)\A(.*?)\S*integer", rb"\1real", data)))

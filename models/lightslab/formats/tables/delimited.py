@@ -186,6 +186,7 @@ def _is_level(record: Record, header: list[str], legend: Legend) -> bool:
     if record.fields[0].isalnum():  # most records, and quick
         return record.fields != header
     is_rule = all(map(_RULE.fullmatch, filter(str.strip, record.fields))) and record.filled > 1
+    is_rule = is_rule and not any(shows_board(each, legend) for each in record.fields)  # `--|--`
     return record.fields != header and not is_rule and not _is_remark(record, legend)
 
 

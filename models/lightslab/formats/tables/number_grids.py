@@ -44,6 +44,9 @@ def read_matrix_rows(file: File) -> NDArray[Any]:
         file.ledger.note(None, f"Blank cells are read as 0, in a matrix of {shape}.")
     elif len(rows) > 2 and is_counting(rows[0][1]):
         file.ledger.note(rows[0][0], "this is read as a row.", _HEADER)
+    for line in {line for line, row in whole if len(row) > 1} - {line for line, _ in rows}:
+        if rows[0][0] < line < rows[-1][0]:
+            file.ledger.note(line, "a row of blank cells is skipped: write its zeros to keep it.")
     return _array(rows, "a matrix has a row for each light and a column for each button")
 
 
@@ -61,17 +64,21 @@ def read_cost_rows(file: File) -> NDArray[Any]:
 
 def _rows_in(file: File) -> list[NumberRow]:
     legend = Legend(ledger=file.ledger)
-    lines = [Line(number, tidied(text, legend)) for number, text in file.lines()]
+    # A large matrix repeats its rows, so each text is looked at once.
+    tidy = cache(lambda text: tidied(text, legend))
+    lines = [Line(number, tidy(text)) for number, text in file.lines()]
     lines = without_header(lines, legend) if file.options.header else lines
     lines = [line for line in lines if line.text.strip(" ")]
-    if any(nested_lists.opens_list(line.text, legend) for line in lines):
+    texts = {line.text for line in lines}
+    if any(nested_lists.opens_list(text, legend) for text in texts):
         lists = nested_lists.lists_in(lines, legend)
         lines = [row for each in lists for row in nested_lists.rows_in(each, legend)]
     else:
-        lines = [line for line in without_titles(lines) if not is_comment(line.text, legend)]
+        comments = {text for text in texts if is_comment(text, legend)}
+        lines = [line for line in without_titles(lines) if line.text not in comments]
         file.ledger.use_lines(line.number for line in lines)
-    cells = cache(_cells)  # a large matrix repeats its rows
-    return [(number, cells(row)) for number, text in lines for row in _ROW_END.split(text)]
+    split = cache(lambda text: list(map(_cells, _ROW_END.split(text))))
+    return [(number, row) for number, text in lines for row in split(text)]
 
 
 def without_titles(lines: list[Line]) -> list[Line]:
@@ -104,8 +111,8 @@ def _trimmed(rows: list[NumberRow]) -> list[NumberRow]:
     """Without the blank rows, and the blank columns at either side."""
     if not (rows := [(line, row) for line, row in rows if any(row)]):
         raise InputError("the file has no numbers: write a row a line, such as 1 0 2")
-    left = min(next(at for at, cell in enumerate(row) if cell) for _, row in rows)
-    right = max(len(list(dropwhile("".__eq__, reversed(row)))) for _, row in rows)
+    filled = {at for row in {tuple(row) for _, row in rows} for at, cell in enumerate(row) if cell}
+    left, right = min(filled), max(filled) + 1
     return [(line, row[left:right]) for line, row in rows]
 
 
@@ -120,11 +127,12 @@ def _array(rows: list[NumberRow], form: str, missing: tuple[str, ...] = ()) -> N
     for line, row in (each for each in rows if len(each[1]) != width):
         cause = f"this row has {len(row)} numbers, but the first has {width}"
         raise problem(line, f"{cause}: {form}, so make the rows equally long", _HEADER)
-    array = np.empty((len(rows), width))
+    array, values = np.empty((len(rows), width)), dict.fromkeys(missing, np.nan)
     for index, (line, row) in enumerate(rows):
         if "" in row and not missing:
             raise problem(line, f"cell {row.index('') + 1} is blank: write its number, such as 0")
-        values = {cell: np.nan if cell in missing else _number(cell, line) for cell in set(row)}
+        for cell in set(row).difference(values):
+            values[cell] = _number(cell, line)
         array[index] = [values[cell] for cell in row]
     return array
 

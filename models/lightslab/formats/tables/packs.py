@@ -146,10 +146,12 @@ def pack_of(table: LevelTable, legend: Legend, file: File) -> Pack:
         file.ledger.note(None, "Where a level's start or target is blank, it is all dark.")
     if options.start_column is None and role_of(names[column], options) == "target":
         starts, targets = targets, starts
-    sizes, states = texts("size", SIZE_FIELD.fullmatch), texts("states", WHOLE_FIELD.fullmatch)
     if keys.keys() & {"rows", "columns"}:
         sides = zip(texts("rows"), texts("columns"), strict=True)
         sizes = ["x".join(WHOLE_FIELD.sub(r"\1", side) for side in each if side) for each in sides]
+    else:
+        sizes = texts("size", SIZE_FIELD.fullmatch)
+    states = texts("states", WHOLE_FIELD.fullmatch)
     has_own_sizes = keys.keys() & {"rows", "columns", "size"} and all(sizes)
     size = None if has_own_sizes else legend.size
     legend = amended(legend, size=size, elsewhere=frozenset("".join(starts + targets)))

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
+from xml.etree import ElementTree
 
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.ledger import Ledger, listed
@@ -36,10 +37,8 @@ from lightslab.formats.text.splitting import legend_of
 MAX_NESTING = 20
 MAX_PATH = 1_000
 _SPACE = re.compile(r"\s*")
-_BETWEEN_VALUES = re.compile(
-    r"(?:</\w++|/|<(?:plist|array|dict|graphml|graph|node|edge)\b[^<>]*+)>\s*+([^<\s][^<]*+)"
-)
-_PLIST_TAGS = ("plist", "array", "dict", "key", "string", "integer", "real", "true", "false")
+_PLIST_MARKUP = "plist array dict key string integer real true false version"
+_CONTAINERS = ("plist", "array", "dict", "graphml", "graph", "node", "edge")  # hold no text
 _TARGETS_APART = (
     "the targets stand apart from their starts: give each level its own start and target, as "
     'pandas does with to_json(orient="records"), or rename the key "target"'
@@ -84,20 +83,28 @@ def read_json(file: File) -> Pack:
 
 
 def read_plist(file: File) -> Pack:
-    data = bytes(all_bytes(file.stream))
-    if not data.startswith(b"bplist"):
-        enter_markup(file.text or data.decode(errors="replace"), _PLIST_TAGS, file.ledger)
+    data = all_bytes(file.stream).lstrip()
     with refusing_damage("plist"):
-        value = plistlib.loads(data.lstrip(), dict_type=_Fields)
+        value = plistlib.loads(data, dict_type=_Fields)
+        if not data.startswith(b"bplist"):
+            root = entered_markup(data, _PLIST_MARKUP, file.ledger)
+            if root.tag == "plist" and len(root) > 1:  # of which plistlib keeps the last
+                raise InputError("the plist holds several values: put them in one <array>")
     return _pack({1: value}, MAX_TEXT_BYTES // 64, file)
 
 
-def enter_markup(xml: str, known_tags: Iterable[str], ledger: Ledger) -> None:
-    """What readers of XML pass over: the tags that they don't know, and text between the others."""
-    xml = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", xml)
-    ledger.enter("tags", sorted(set(re.findall(r"<(\w[\w:.-]*+)", xml))))
-    ledger.use("tags", known_tags)
-    ledger.enter("texts between tags", map(str.strip, _BETWEEN_VALUES.findall(xml)))
+def entered_markup(xml: str | bytes, known: str, ledger: Ledger) -> ElementTree.Element:
+    """The root. Readers of XML pass over tags and attributes not `known`, and text between tags."""
+    root = ElementTree.fromstring(xml)
+    names, texts = set(), []
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]  # without its namespace
+        names |= {element.tag, *element.attrib}
+        texts += [element.tail, element.text if element.tag in _CONTAINERS else ""]
+    own = {name.rpartition("}")[2] for name in names} - set(known.split())
+    ledger.enter("tags and attributes", sorted(own))
+    ledger.enter("texts between tags", filter(None, map(str.strip, filter(None, texts))))
+    return root
 
 
 def _check_nesting(layer: list[Any], most_parts: int) -> None:

@@ -12,12 +12,16 @@ import openpyxl
 from openpyxl.utils import column_index_from_string
 
 from lightslab.errors import InputError, TooLarge, quoted
-from lightslab.formats.ledger import Ledger, listed
+from lightslab.formats.ledger import SILENT, Ledger, listed
 from lightslab.formats.source import MAX_LINES, File, refusing_damage
+from lightslab.formats.tables.delimited import find_table
+from lightslab.formats.tables.packs import MAX_COLUMNS
+from lightslab.formats.text.splitting import legend_of
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_SHEET_CELLS = 32_000_000
 
+_HEAD_ROWS = 10
 _VALUE = re.compile(rb"<(?:\w++:)?(?:v|is|f)[ >]")
 _MERGED = re.compile(rb'mergeCell ref="([\w:]++)"')
 _FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})')
@@ -46,11 +50,16 @@ def csv_of_workbook(file: File) -> str:
         columns = (
             column_index_from_string(name.decode()) for name in set(_FAR_COLUMN.findall(xml))
         )
-        _check_span(int(last_row[1]) if last_row else 0, max(columns, default=1))
+        width = max(columns, default=1)
+        _check_span(int(last_row[1]) if last_row else 0, width)
+        sheet.reset_dimensions()  # some programs state the wrong extent, which would cut the sheet
+        if width > MAX_COLUMNS:
+            _refuse_if_table(sheet, width, file)
         text = _csv_of_sheet(sheet, formulas[sheet.title], is_stale, file.ledger)
         file.ledger.use("sheets", [sheet.title])
         if not text.strip('",\r\n'):
             continue
+        file.ledger.settle("sheets")
         if sheet.sheet_state != "visible":
             file.ledger.note(None, f"The sheet {quoted(sheet.title)} is read, though it is hidden.")
         if merged := [each.decode() for each in _MERGED.findall(xml)]:
@@ -61,8 +70,16 @@ def csv_of_workbook(file: File) -> str:
     return ""
 
 
+def _refuse_if_table(sheet: Any, width: int, file: File) -> None:
+    """A drawing may be wider than a table. Its first rows tell which it is, long before the end."""
+    head = sheet.iter_rows(max_row=_HEAD_ROWS, values_only=True)
+    rows = [["" if value is None else str(value) for value in row] for row in head]
+    _check_size(sum(len(cell) for row in rows for cell in row))
+    file = file._replace(text=_csv_of(rows, width), ledger=SILENT)
+    find_table(file, file.lines(), legend_of(file))  # which checks the size of any that it finds
+
+
 def _csv_of_sheet(sheet: Any, formulas: Any, is_stale: bool, ledger: Ledger) -> str:
-    sheet.reset_dimensions()  # some programs state the wrong extent, which would cut the sheet
     formulas.reset_dimensions()
     rows, width, size, results = [], 0, 0, set()
     for cells, sources in zip(sheet.rows, formulas.rows, strict=True):
@@ -76,6 +93,10 @@ def _csv_of_sheet(sheet: Any, formulas: Any, is_stale: bool, ledger: Ledger) -> 
         raise InputError("the formulas were never computed: open the workbook, and save it again")
     if is_stale and results - {None}:
         ledger.note(None, "The formulas are read as their stored values, which may be out of date.")
+    return _csv_of(rows, width)
+
+
+def _csv_of(rows: list[list[str]], width: int) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(row + [""] * (width - len(row)) for row in rows)
     return text.getvalue()

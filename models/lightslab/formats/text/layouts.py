@@ -171,5 +171,6 @@ def _no_board(lines: list[Line], legend: Legend) -> InputError:
         refuse_remark_beside(line, legend)
     found = f"found no board, only text such as {quoted(sample[0].text.strip())}"
     cells = Counter(cell for line in sample for cell in split_cells(line.text, legend))
-    commonest = [cell for cell, count in cells.most_common(2) if len(cells) <= 3]
+    repeats = cells.total() > len(cells)  # unlike the names in a header
+    commonest = [cell for cell, _ in cells.most_common(2) if len(cells) <= 3 and repeats]
     return problem(sample[0].number, f"{found}: {fix}", meanings_of(commonest)[0])
