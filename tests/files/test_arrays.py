@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 
 from lightslab import Board, InputError, Puzzle, TooLarge
-from lightslab.formats import read
-from lightslab.formats.binary import arrays
+from lightslab.formats import arrays, read
 
 LIT = np.array([[0, 1, 1], [1, 0, 0]], bool)
 PUZZLE = Puzzle(Board.grid(2, 3), start=[2, 3, 4])

@@ -215,7 +215,7 @@ def test_missing_cells_and_wiring_that_is_not_drawn():
         ("0110l\n01101\n01101", "line 1: unknown mark 'l'"),
         ("0a1b0\n01101\n01101", "line 1: .*title or a row"),
         ("01101\n01101\nabcde", "line 3: .*title or a row"),
-        ("01101 first\n01101\n01101", "line 1: .*beside the cells"),
+        ("01101 first\n01101\n01101", "line 1: .*or a remark"),
         ("TURE,FALSE,TRUE\nTRUE,TRUE,FALSE", "line 1: .*title or a row"),
         ("#N/A,0,1\n0,1,1\n1,1,0", "line 1: .*title or a row"),
         ("#DIV/0!,0,1\n0,1,1\n1,1,0", "line 1: .*title or a row"),
@@ -282,7 +282,7 @@ def test_headings_and_marked_remarks_are_no_cells(text):
     ],
 )
 def test_a_remark_beside_a_row_is_named(text):
-    with pytest.raises(InputError, match="line 1: 'easy' stands beside the cells"):
+    with pytest.raises(InputError, match=r"line 1: .*easy.*remark"):
         from_text(text)
 
 

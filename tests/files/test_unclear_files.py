@@ -112,7 +112,7 @@ def test_utf_16_without_a_mark_is_read_or_the_error_says_how(text, encoding):
     try:
         assert read(text.encode(encoding)) == [PLUS]
     except InputError as error:
-        assert f"--encoding {encoding} " in str(error)  # noqa: PT017
+        assert "name its encoding" in str(error)  # noqa: PT017
     assert read(text.encode(encoding), encoding=encoding) == [PLUS]
 
 

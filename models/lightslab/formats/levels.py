@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from lightslab.bits import Flags
@@ -48,8 +47,3 @@ class Pack(NamedTuple):
     is_table: bool = False
     delimiter: str = ","
     needs_byte_order_mark: bool = False
-
-
-def pack_of_drawings(drawings: list[Drawing], legend: Legend) -> Pack:
-    numbered = enumerate(drawings, 1)
-    return Pack([Level(at, (str(at),), legend, partial(Drawing, *each)) for at, each in numbered])

@@ -1,6 +1,6 @@
 """`ReadOptions`: what the user says about a file.
 
-Each option is declared here once. Its flag, its help and its keyword of `read` follow from that.
+Each option is declared here once. Its flag and its help follow from that.
 """
 
 from __future__ import annotations
@@ -48,8 +48,8 @@ def flags_of(options: Any) -> dict[str, Flag]:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LevelOptions:
-    """The keywords of `read`. `missing` and `broken` are in the user's numbering."""
+class ReadOptions:
+    """`missing` and `broken` are in the user's numbering."""
 
     # None leaves the states to the file, and else means two.
     states: int | None = flag(None, "M", "How many a light has.  [default: 2]")
@@ -106,12 +106,7 @@ class LevelOptions:
         choices=("off", "on", "same"),
         of_puzzle=True,
     )
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ReadOptions(LevelOptions):
-    """Those, and the options for wiring that is no grid."""
-
+    # For wiring that is no grid.
     directed: bool = flag(False, "", "A graph's edge A B lets only A toggle B.", ["--graph"])
     neighbours_only: bool = flag(
         False, "", "On a graph, a press leaves its own light alone.", ["--graph"]

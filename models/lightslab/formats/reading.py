@@ -1,10 +1,10 @@
-"""`read`: the puzzles in a file. One reader takes each format, and all give a `Pack`."""
+"""`read`: the puzzles in a file. Its format is decided once, and one reader takes each."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,36 @@ from lightslab.errors import InputError, whole_number
 from lightslab.formats.ledger import SILENT
 from lightslab.formats.levels import Pack
 from lightslab.formats.numbering import Numbering
-from lightslab.formats.options import DEFAULTS, LevelOptions, ReadOptions
+from lightslab.formats.options import DEFAULTS, ReadOptions
 from lightslab.formats.puzzles import plain_changes, puzzle_of
-from lightslab.formats.recognising import read_file
-from lightslab.formats.source import File, Source
+from lightslab.formats.registry import FILE_FORMATS, FOREIGN_OPENINGS, format_signed, loaded
+from lightslab.formats.source import REMARK_LINE, Content, File, Source, decoded, read_with
+from lightslab.grid import Offset
 from lightslab.puzzle import Puzzle
 
 
-def read(source: Source, *, board: Board | None = None, **keywords: Any) -> list[Puzzle]:
+def read(
+    source: Source,
+    *,
+    turn: str | int | None = None,
+    on: str | None = None,
+    hole: str = "_",
+    many: bool = False,
+    column: str | None = None,
+    keys: Mapping[str, str] | None = None,
+    size: int | tuple[int, int] | None = None,
+    wrap: bool = False,
+    missing: Iterable[int] = (),
+    broken: Iterable[int] = (),
+    neighbourhood: str | Iterable[Offset] = "plus",
+    states: int | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    header: bool = False,
+    lit_cells: bool = False,
+    numbering: str | int = "1",
+    board: Board | None = None,
+) -> list[Puzzle]:
     """The puzzles in a path, an open file or bytes. The format is recognised by content.
 
     A drawn board is the start, and is to be turned off unless `turn` or the file says otherwise.
@@ -31,21 +53,27 @@ def read(source: Source, *, board: Board | None = None, **keywords: Any) -> list
     for `lights solve --file`. The first bad board raises `InputError`. Whatever is skipped or
     assumed is a warning of the logger "lightslab".
     """
-    _SIGNATURE.bind(source, **keywords)
-    numbering = Numbering(str(keywords.get("numbering", 1)))
-    for name, what in (("missing", "missing cell"), ("broken", "broken button")):
-        keywords[name] = _numbers(keywords.get(name, ()), numbering, what)
-    if board and keywords.get("states") is None:
-        keywords["states"] = board.states
-    options = ReadOptions(**keywords)
+    counting = Numbering(str(numbering))
+    options = ReadOptions(
+        turn=turn,
+        on=on,
+        hole=hole,
+        many=many,
+        column=column,
+        keys=keys,
+        size=(size, size) if isinstance(size, int) else size,
+        wrap=wrap,
+        missing=_numbers(missing, counting, "missing cell"),
+        broken=_numbers(broken, counting, "broken button"),
+        neighbourhood=neighbourhood,
+        states=board.states if board and states is None else states,
+        format=format,
+        encoding=encoding,
+        header=header,
+        lit_cells=lit_cells,
+        numbering=counting,
+    )
     return [puzzle_of(level, options, board) for level in read_pack(source, options, board).levels]
-
-
-# So that `help` and editors show each keyword.
-_SOURCE, _BOARD, _ = signature(read).parameters.values()
-_KEYWORDS = signature(LevelOptions).parameters.values()
-_SIGNATURE = signature(read).replace(parameters=[_SOURCE, *_KEYWORDS, _BOARD])
-vars(read)["__signature__"] = _SIGNATURE
 
 
 def _numbers(cells: Iterable[Any], numbering: Numbering, what: str) -> list[int]:
@@ -99,3 +127,47 @@ def read_costs(source: Source, board: Board, options: ReadOptions = DEFAULTS) ->
                 f"not {listed[button - 1]:g}".replace("nan", "a blank or missing cell")
             )
     return {button: int(listed[button - 1]) for button in board.buttons}
+
+
+def read_file(
+    source: Source, options: ReadOptions, kind: str, finish: Callable[[Any, File], Content]
+) -> Content:
+    """`finish` takes what the reader gives. `kind` is the flag that names the file: "graph"."""
+
+    def read(file: File) -> Content:
+        name, file = _recognised(file)
+        if trials := file.ledger.trials:  # a workbook is larger than it looks
+            trials.file_size = max(trials.file_size, len(file.text))
+        form = FILE_FORMATS[name]
+        if (reader := getattr(form, kind)) is None:
+            flag = next(each for each in ("file", "graph", "matrix") if getattr(form, each))
+            raise InputError(f"the format {name} is not read here: it goes with --{flag}")
+        return finish(loaded(reader)(file), file)
+
+    # A target is read as a level is, but takes fewer flags.
+    flag, kind = f"--{kind}", kind.replace("target", "file")
+    return read_with(read, source, options, flag)
+
+
+def _recognised(file: File) -> tuple[str, File]:
+    signed = format_signed(file.stream, or_foreign=file.options.format is None)
+    name = file.options.format or signed
+    for each in filter(None, (signed, name)):
+        if convert := FILE_FORMATS[each].as_text:
+            return name or each, file._replace(text=loaded(convert)(file), encoding=each)
+    if name and FILE_FORMATS[name].signature:
+        return name, file
+    file = decoded(file)
+    return name or _format_of(file.text), file
+
+
+def _format_of(text: str) -> str:
+    opening = REMARK_LINE.sub("", text[:4096])
+    for name, form in FILE_FORMATS.items():
+        is_like = form.opening and re.search(form.opening, opening, re.MULTILINE)
+        if is_like and (form.is_meant is None or loaded(form.is_meant)(text)):
+            return name
+    for sign, kind in FOREIGN_OPENINGS.items():
+        if re.search(sign, opening, re.MULTILINE):
+            raise InputError(f"this looks like {kind}")
+    return "text"

@@ -26,7 +26,7 @@ class FileFormat(NamedTuple):
 
 _LEVELS, _JSON_LEVELS = "text.layouts:read_text", "tables.structured:read_json"
 _EDGES, _NODE_LINKS = "graphs.edge_lists:read_edges", "graphs.documents:read_json"
-_ARRAY = "binary.arrays:load_array"
+_ARRAY = "arrays:load_array"
 _TEXT = FileFormat(
     file=_LEVELS,
     graph=_EDGES,
@@ -51,15 +51,15 @@ FILE_FORMATS = {
     "jsonl": FileFormat(file=_JSON_LEVELS),
     "xlsx": _TEXT._replace(signature=b"PK\3\4", as_text="tables.workbooks:csv_of_workbook"),
     "plist": FileFormat(b"bplist0", rf"{_XML}plist\b", file="tables.structured:read_plist"),
-    "npy": FileFormat(b"\x93NUMPY", file="binary.arrays:read_npy", matrix=_ARRAY, costs=_ARRAY),
-    "png": FileFormat(b"\x89PNG\r\n\x1a\n", file="binary.arrays:read_png"),
+    "npy": FileFormat(b"\x93NUMPY", file="arrays:read_npy", matrix=_ARRAY, costs=_ARRAY),
+    "png": FileFormat(b"\x89PNG\r\n\x1a\n", file="arrays:read_png"),
     "edges": FileFormat(graph=_EDGES),
     "adjlist": FileFormat(graph=_EDGES),
     "graphml": FileFormat(opening=rf"{_XML}graphml\b", graph="graphs.documents:read_graphml"),
     "gml": FileFormat(opening=r"^[ \t]*+graph\s*+\[\s*+[a-z]", graph="graphs.documents:read_gml"),
-    "mtx": FileFormat(opening=r"\A\s*+%%MatrixMarket", matrix="graphs.matrix_market:read_mtx"),
+    "mtx": FileFormat(opening=r"\A\s*+%%MatrixMarket", matrix="graphs.matrices:read_mtx"),
     "alist": FileFormat(
-        None, _TWO_PAIRS, "graphs.alist:is_alist", matrix="graphs.alist:read_alist"
+        None, _TWO_PAIRS, "graphs.matrices:is_alist", matrix="graphs.matrices:read_alist"
     ),
 }
 

@@ -19,7 +19,7 @@ from lightslab.errors import InputError, TooLarge
 from lightslab.formats.ledger import SILENT, Ledger
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.registry import format_signed
-from lightslab.formats.suggestions import Suggestion, Trials, Unclear, problem
+from lightslab.formats.suggestions import Trials, Unclear, problem
 
 MAX_TEXT_BYTES = 256_000_000
 MAX_NPY_BYTES = 8 * 30_000**2
@@ -32,8 +32,7 @@ Content = TypeVar("Content")
 
 # A detector that may choose any encoding garbles short files.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
-# It takes some UTF-16 without a byte-order mark for binary data, such as rows of # and dots.
-_ENCODED = Suggestion("if it is so encoded", encoding=["utf-16-le", "utf-16-be", "cp1251"])
+_RECODE = "save it as UTF-8, PNG or .npy, or name its encoding"
 _ASSIGNED = re.compile(r"(?:^|(?<=\r))[ \t]*+([^\W\d][\w.]*+) *+=", re.MULTILINE)
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f]")
 
@@ -160,9 +159,7 @@ def decoded(file: File) -> File:
     except LookupError:
         raise InputError(f"unknown encoding {name!r}: use a name such as utf-8 or cp1251") from None
     except ValueError:
-        raise Unclear(
-            f"the file is not text in the encoding {name}: save it as UTF-8", _ENCODED
-        ) from None
+        raise InputError(f"the file is not text in the encoding {name}: {_RECODE}") from None
     if sum(map(text.count, "/|[({<")) > MAX_PARTS:
         raise TooLarge(f"a file may have {MAX_PARTS:,} brackets and row separators: split it")
     if given is None and name.endswith(("1252", "le", "be")) and not text.isascii():
@@ -180,8 +177,8 @@ def check_line_count(text: str) -> None:
 def lines_of(text: str) -> list[Line]:
     check_line_count(text)
     if control := _CONTROL.search(text):
-        cause = f"{control[0]!r} is not text: save the file as text, PNG or .npy"
-        raise problem(len(text[: control.end()].splitlines()), cause, _ENCODED)
+        cause = f"{control[0]!r} is not text: {_RECODE}"
+        raise problem(len(text[: control.end()].splitlines()), cause)
     # Python's csv module on Windows is a common source of CR CR LF.
     return list(map(Line._make, enumerate(text.replace("\r\r\n", "\n").splitlines(), 1)))
 

@@ -31,6 +31,9 @@ class Suggestion:
         self.choices = [dict(zip(options, each, strict=True)) for each in product(*values)]
 
 
+HEADER = Suggestion("if the first line is a header", header=True)
+
+
 class Unclear(InputError):
     """A refusal that a flag may settle. Its own message names none."""
 

@@ -11,7 +11,7 @@ from lightslab.errors import InputError
 from lightslab.formats.graphs.documents import Edges
 from lightslab.formats.graphs.edge_lists import INTEGER
 from lightslab.formats.options import DEFAULTS, ReadOptions
-from lightslab.formats.recognising import read_file
+from lightslab.formats.reading import read_file
 from lightslab.formats.source import File, Source
 from lightslab.formats.text.game_ids import wired_board
 from lightslab.wires import check_wire_count

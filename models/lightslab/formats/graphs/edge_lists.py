@@ -10,7 +10,7 @@ from lightslab.errors import quoted
 from lightslab.formats.graphs.documents import Edges, read_json
 from lightslab.formats.ledger import Ledger
 from lightslab.formats.source import File, Line
-from lightslab.formats.suggestions import Suggestion, problem
+from lightslab.formats.suggestions import HEADER, Suggestion, problem
 from lightslab.formats.tables.delimited import records_of
 from lightslab.formats.tables.packs import Record
 from lightslab.formats.text.marks import Legend
@@ -28,7 +28,6 @@ _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
 _COMMENT = re.compile(
     r'(?!\s*+"#[^"]*+"[\s,;|]++[^\s,;|])[\s"]*+(#(?!N/A|[A-Z/0]++[!?])|//|%|```|sep=.$)'
 )
-_HEADER = Suggestion("if the first line is a header", header=True)
 _NEIGHBOURS = re.compile(r"\s*+(?:[^\s:,;]++\s*+:(?:[\s\[({]|$)|\d++:[\d, ]++$)")  # 1: 2 3
 _ARROW_TO_LIST = re.compile(r"(?:->|→)\s*+[\[({]")
 _COLUMN_NAMES = (
@@ -188,10 +187,10 @@ def _without_title(records: list[Record], ledger: Ledger) -> list[Record]:
         is_edge, shown = len(ends) == 2 and all(ends), quoted(" ".join(ends).strip())
         others = [each for _, each in records[index + 1 :] if len(each) == 2]
         if is_edge and (len(others) < 2 or any(uses[a] + uses[b] == 2 for a, b in others)):
-            ledger.note(line, f"{quoted(','.join(ends))} is read as an edge.", _HEADER)
+            ledger.note(line, f"{quoted(','.join(ends))} is read as an edge.", HEADER)
             return records[index:]
         if is_edge or len(" ".join(ends).split()) == 1:
-            raise problem(line, f"{shown} may be a title or a node: move it further down", _HEADER)
+            raise problem(line, f"{shown} may be a title or a node: move it further down", HEADER)
     return records[-1:]
 
 

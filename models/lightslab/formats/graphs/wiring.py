@@ -7,10 +7,10 @@ import re
 from lightslab.errors import quoted
 from lightslab.formats.graphs.edge_lists import content_of, page_of
 from lightslab.formats.source import File, Line
-from lightslab.formats.suggestions import Suggestion, problem
+from lightslab.formats.suggestions import HEADER, Suggestion, problem
 from lightslab.formats.tables.number_grids import without_titles
-from lightslab.formats.text import nested_lists
 from lightslab.formats.text.marks import Legend
+from lightslab.formats.text.nested_lists import lists_in, rows_in
 from lightslab.formats.text.splitting import FILLER, unquoted
 
 _ASSIGNMENT = re.compile(r"^\s*+[^\W\d]\w*+\s*+=")
@@ -24,8 +24,10 @@ def read_buttons(file: File) -> list[list[int]]:
     file.ledger.use_lines(line.number for line in content[: file.options.header])
     is_bare = not any(re.search(r"[\[\](){}]", text) for _, text in lines)
     if not is_bare:
-        lists = nested_lists.lists_in(lines, Legend(ledger=file.ledger), titles=False)
-        lines = [row for each in lists for row in nested_lists.rows_or_self(each)]
+        lists = lists_in(lines, Legend(ledger=file.ledger), titles=False)
+        lines = []
+        for each in lists:  # of buttons, or of one button's lights
+            lines += rows_in(each, Legend()) if each.lists else [Line(each.line, each.text)]
     elif lines:
         file.ledger.use_lines(line.number for line in lines)
         for number, text in page[lines[0].number : lines[-1].number]:
@@ -51,7 +53,7 @@ def _lights(line: Line, first: int) -> list[int]:
                 line.number,
                 f"{quoted(word)} is no light: list each button's lights as numbers from {first}",
                 Suggestion("if they count from 0", numbering="0"),
-                Suggestion("if this is a header", header=True),
+                HEADER,
             )
         lights.append(int(light[1]) + 1 - first)
     return lights

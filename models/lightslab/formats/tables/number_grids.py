@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lightslab.errors import InputError, quoted
 from lightslab.formats.source import File, Line
-from lightslab.formats.suggestions import Suggestion, problem
+from lightslab.formats.suggestions import HEADER, problem
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.labels import is_counting, without_header
 from lightslab.formats.text.marks import Legend
@@ -26,7 +26,6 @@ _NUMBER = re.compile(
 _LIKE_A_ROW = re.compile(r"^\W*+\d|[,;]\s*+\d++\W*+$")
 _AROUND_A_ROW = re.compile(r"^ *+(?:\||[\[( ]++)|(?:\||[\])]++[ ,;]*+) *+$")
 _ROW_END = re.compile("(?<![A-DF-Za-df-z])/")  # in 10/01 or TRUE/FALSE, but not in n/a or #DIV/0!
-_HEADER = Suggestion("if the first line is a header", header=True)
 
 NumberRow = tuple[int, list[str]]  # its line and its cells
 
@@ -43,7 +42,7 @@ def read_matrix_rows(file: File) -> NDArray[Any]:
         shape = f"{len(rows)} × {len(rows[0][1])}"
         file.ledger.note(None, f"Blank cells are read as 0, in a matrix of {shape}.")
     elif len(rows) > 2 and is_counting(rows[0][1]):
-        file.ledger.note(rows[0][0], "this is read as a row.", _HEADER)
+        file.ledger.note(rows[0][0], "this is read as a row.", HEADER)
     for line in {line for line, row in whole if len(row) > 1} - {line for line, _ in rows}:
         if rows[0][0] < line < rows[-1][0]:
             file.ledger.note(line, "a row of blank cells is skipped: write its zeros to keep it.")
@@ -126,7 +125,7 @@ def _array(rows: list[NumberRow], form: str, missing: tuple[str, ...] = ()) -> N
     width = len(rows[0][1])
     for line, row in (each for each in rows if len(each[1]) != width):
         cause = f"this row has {len(row)} numbers, but the first has {width}"
-        raise problem(line, f"{cause}: {form}, so make the rows equally long", _HEADER)
+        raise problem(line, f"{cause}: {form}, so make the rows equally long", HEADER)
     array, values = np.empty((len(rows), width)), dict.fromkeys(missing, np.nan)
     for index, (line, row) in enumerate(rows):
         if "" in row and not missing:
@@ -141,5 +140,5 @@ def _number(cell: str, line: int) -> float:
     if cell.lower() in ("false", "true"):
         return cell.lower() == "true"
     if not _NUMBER.fullmatch(cell):
-        raise problem(line, f"{quoted(cell)} is no plain number: write one such as 1000", _HEADER)
+        raise problem(line, f"{quoted(cell)} is no plain number: write one such as 1000", HEADER)
     return float(cell.replace(",", "."))

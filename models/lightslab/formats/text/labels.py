@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import count, islice, takewhile
+from itertools import count, takewhile
 from string import ascii_lowercase
 
 from lightslab.formats.source import Line
@@ -15,20 +15,14 @@ _LABELLED = re.compile(r'(?P<edge>[ |]*+)"?(?P<label>\w{1,6})"?(?: *+(?P<mark>[,
 _NAME = re.compile(r"""[^\s,;:|"']++""")
 
 
-def _counting_from(first: str, length: int) -> list[str]:
-    if first in ("0", "1"):
-        return list(map(str, islice(count(int(first)), length)))
-    return list(ascii_lowercase[:length])
-
-
 def is_counting(names: Sequence[str]) -> bool:
     """Whether these are 0, 1, 2… or 1, 2, 3… or a, b, c…"""
-    return len(names) > 1 and list(map(str.lower, names)) == _counting_from(names[0], len(names))
+    return len(names) > 1 and _length_of_count(names, 0) == len(names)
 
 
 def without_labels(lines: list[Line], legend: Legend) -> list[Line]:
     """Each labelled board as bare rows. Its heading becomes a gap, and the rules within it go."""
-    drawn = [line for line in lines if line.text.strip() and not _is_rule(line.text)]
+    drawn = [line for line in lines if line.text.strip() and not RULE.fullmatch(line.text)]
     matches = [_LABELLED.match(line.text) for line in drawn]
     labels = [match["label"].lower() if match else "" for match in matches]
     changed: dict[int, str | None] = {}
@@ -46,14 +40,11 @@ def without_labels(lines: list[Line], legend: Legend) -> list[Line]:
     return [Line(number, text) for number, text in texts if text is not None]
 
 
-def _is_rule(text: str) -> bool:
-    return RULE.fullmatch(text) is not None
-
-
-def _length_of_count(labels: list[str], at: int) -> int:
-    expected = ascii_lowercase if labels[at] == "a" else map(str, count(int(labels[at])))
+def _length_of_count(labels: Sequence[str], at: int) -> int:
+    first = labels[at]
+    expected = map(str, count(int(first))) if first in ("0", "1") else ascii_lowercase
     pairs = zip(range(at, len(labels)), expected, strict=False)
-    return len(list(takewhile(lambda pair: labels[pair[0]] == pair[1], pairs)))
+    return len(list(takewhile(lambda pair: labels[pair[0]].lower() == pair[1], pairs)))
 
 
 def _rest(text: str) -> str:

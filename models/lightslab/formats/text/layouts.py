@@ -23,7 +23,7 @@ from lightslab.formats.text import nested_lists
 from lightslab.formats.text.labels import without_header, without_labels
 from lightslab.formats.text.marks import UNREADABLE, Legend, amended, meanings_of
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
-from lightslab.formats.text.pages import Block, levels_of, read_page, refuse_remark_beside
+from lightslab.formats.text.pages import Block, levels_of, read_page
 from lightslab.formats.text.splitting import (
     bare,
     is_comment,
@@ -139,12 +139,8 @@ def _layout_of(content: list[Line], lines: list[Line], legend: Legend) -> str:
     if legend.lit_cells:
         return "lines"
     is_list = nested_lists.opens_list(content[0].text, legend)
-    if (
-        is_list
-        and legend.size
-        and len(content) == 1
-        and not shows_board(content[0].text, legend, 1)
-    ):
+    is_sized_list = is_list and legend.size and len(content) == 1
+    if is_sized_list and not shows_board(content[0].text, legend, 1):
         return "lists"  # whose rows may each be a whole board
     if is_list and not whole[0]:
         last = next(text for _, text in reversed(lines) if _is_content(text, legend) or "]" in text)
@@ -167,10 +163,9 @@ def _no_board(lines: list[Line], legend: Legend) -> InputError:
     fix = "write a row a line, such as 01101"
     if not (sample := _sample(lines)):
         return InputError(f"the file is empty: {fix}")
-    for line in sample:
-        refuse_remark_beside(line, legend)
     found = f"found no board, only text such as {quoted(sample[0].text.strip())}"
     cells = Counter(cell for line in sample for cell in split_cells(line.text, legend))
     repeats = cells.total() > len(cells)  # unlike the names in a header
     commonest = [cell for cell, _ in cells.most_common(2) if len(cells) <= 3 and repeats]
+    fix += ", with a space and // before any remark"
     return problem(sample[0].number, f"{found}: {fix}", meanings_of(commonest)[0])

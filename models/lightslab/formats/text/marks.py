@@ -140,9 +140,8 @@ class Legend:
 def meanings_of(marks: Sequence[str]) -> tuple[Suggestion, Suggestion]:
     """What the first of some marks, or the second, may stand for."""
     two = [mark for mark in marks if mark.strip()][:2]
-    return Suggestion("to name the lit mark", on=two), Suggestion(
-        "for a missing cell", hole=two[:1]
-    )
+    lit = Suggestion("to name the lit mark", on=two)
+    return lit, Suggestion("for a missing cell", hole=two[:1])
 
 
 def more_states(highest: int) -> Suggestion:

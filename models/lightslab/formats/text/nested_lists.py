@@ -61,14 +61,10 @@ def boards_in(lines: Sequence[Line], legend: Legend) -> list[list[Line]]:
         )
         for board in _lists_within(outer) if holds_boards else [outer]:
             boards.append(rows_in(board, legend))
-            if _are_pairs(board):
+            if any(row.closer == ")" and row.text.count(",") == 1 for row in board.lists[:1]):
                 remark = "Each pair is read as a row of two cells, not as the place of a lit cell."
                 legend.ledger.note(None, remark)
     return boards
-
-
-def _are_pairs(outer: Brackets) -> bool:
-    return any(each.closer == ")" and each.text.count(",") == 1 for each in outer.lists[:1])
 
 
 def lists_in(lines: Sequence[Line], legend: Legend, titles: bool = True) -> list[Brackets]:
@@ -117,11 +113,6 @@ def rows_in(board: Brackets, legend: Legend) -> list[Line]:
     for inner in (inner for inner in _lists_within(board) if inner.lists):
         raise problem(inner.line, "this row holds a list: nest every row equally deep")
     return [Line(inner.line, inner.text) for inner in board.lists]
-
-
-def rows_or_self(outer: Brackets) -> list[Line]:
-    """The text of each inner list, or the whole text of a list that has none."""
-    return rows_in(outer, Legend()) if outer.lists else [Line(outer.line, outer.text)]
 
 
 def _rows_within(text: str, legend: Legend) -> list[str]:

@@ -44,7 +44,6 @@ _SIZE = re.compile(r"[\s,;]*+([1-9]\d{0,8})(?:(?:\s*+[x×X*,;]\s*+|\s++)([1-9]\d
 _JOINTS = re.compile(r"[=+:~\u2500-\u257f]")
 _MARKDOWN_RULE = re.compile(r"\s*+\|(-\|)++\s*+")
 _WIDE_GAP = re.compile(r"(?<!\S)[^\s|] [^\s|](?:\s\s++|\t| \| )[^\s|] [^\s|](?!\S)")
-_AFTER_SEPARATOR = re.compile(r"(?<=[\s,;])[^\s,;]+")
 
 
 @dataclass(slots=True)
@@ -273,27 +272,11 @@ def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Le
             or 2 * sum(map(words.marks.count, own)) > len(words.marks.strip())
             or (len(start) == width > 2 and set(start) <= own)
         ):
-            refuse_remark_beside(Line(words.number, text), legend)
             raise problem(
                 words.number,
-                f"{quoted(text)} may be a title or a row with wrong marks: correct the row, or "
-                "put // before the title",
+                f"{quoted(text)} may be a title or a row with wrong marks or a remark: correct "
+                "the row, or put a space and // before the words",
                 meanings_of(list(dict.fromkeys(cells)))[0],
-            )
-
-
-def refuse_remark_beside(line: Line, legend: Legend) -> None:
-    """Words after three or more cells are a remark that was not marked as one."""
-    start = line.text[:10_000]
-    for word in _AFTER_SEPARATOR.finditer(start):
-        cells, remark = bare(start[: word.start()]), start[word.start() :].strip(" \t,;")
-        if not set(cells) <= legend.known:
-            return
-        if len(cells) > 2 and not set(bare(word[0])) <= legend.known and is_words(remark, legend):
-            raise problem(
-                line.number,
-                f"{quoted(remark)} stands beside the cells: remove it, or put a space and // "
-                "before it. If the whole line is a title, begin it with //",
             )
 
 

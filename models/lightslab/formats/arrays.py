@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from lightslab.bits import Flags
 from lightslab.errors import InputError, TooLarge
-from lightslab.formats.levels import Drawing, Pack, pack_of_drawings
+from lightslab.formats.levels import Drawing, Level, Pack
 from lightslab.formats.source import MAX_LINES, File, all_bytes, refusing_damage
 from lightslab.formats.suggestions import Suggestion, Unclear
 from lightslab.formats.text.marks import Legend, more_states
@@ -27,9 +28,8 @@ def load_array(file: File) -> NDArray[Any]:
     stream, npy = file.stream, np.lib.format
     with refusing_damage(".npy"):
         is_old = npy.read_magic(stream) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(
-            stream
-        )
+        read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+        shape, _, dtype = read_header(stream)
         if dtype.kind not in "biuf":
             raise InputError(f"the array holds {dtype}: save numbers or truth values")
         end = stream.tell() + _checked_count(math.prod(shape)) * dtype.itemsize
@@ -70,7 +70,7 @@ def read_npy(file: File) -> Pack:
         states[part][odd] = values[odd]
     boards = (each.reshape(-1, *array.shape[-2:]) for each in (states, holes))
     drawn = [Drawing(lit, gone if gone.any() else None) for lit, gone in zip(*boards, strict=True)]
-    return pack_of_drawings(drawn, legend)
+    return _pack_of_drawings(drawn, legend)
 
 
 def _number(text: str, flag: str) -> float:
@@ -88,7 +88,7 @@ def read_png(file: File) -> Pack:
     legend = legend_of(file)
     if legend.on not in (None, "white", "black"):
         raise InputError(f"for a picture, --on takes white or black, not {legend.on!r}")
-    data = bytes(all_bytes(file.stream))
+    data = all_bytes(file.stream)
     with refusing_damage("PNG"):
         image = PngImageFile(io.BytesIO(data))
         _checked_count(image.width * image.height)
@@ -116,7 +116,7 @@ def read_png(file: File) -> Pack:
     first_is_lit = _is_brighter(colours, is_grey, has_holes, legend) == (legend.on != "black")
     lit = first if first_is_lit else np.logical_not(first, out=first)
     states = (lit & ~holes if has_holes else lit).view(np.uint8)
-    return pack_of_drawings([Drawing(states, holes if has_holes else None)], legend)
+    return _pack_of_drawings([Drawing(states, holes if has_holes else None)], legend)
 
 
 def _pixels(image: Any, rows: slice) -> tuple[NDArray[np.uint32], Flags]:
@@ -166,3 +166,8 @@ def _checked_count(count: int) -> int:
             "use a smaller board"
         )
     return count
+
+
+def _pack_of_drawings(drawings: list[Drawing], legend: Legend) -> Pack:
+    numbered = enumerate(drawings, 1)
+    return Pack([Level(at, (str(at),), legend, partial(Drawing, *each)) for at, each in numbered])

@@ -1,1 +1,0 @@
-"""Huge boards, as arrays and images."""
