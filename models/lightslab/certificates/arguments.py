@@ -145,7 +145,7 @@ def by_classes(
     pairs = 12 * 2.0 ** max(len(patterns), sum(sorted(ranks)[2:])) * tail_share**2
     leaders = 12 * 2.0 ** max(*ranks, len(patterns) - min(ranks)) * tail_share
     words = (len(first) / 64 + 8) * max(problem.costs).bit_length()
-    seconds = pairs * words * _ENTRY_SECONDS + leaders * 15 * _CALL_SECONDS
+    seconds = pairs * words * 2 * _ENTRY_SECONDS + leaders * 15 * _CALL_SECONDS
     seconds += sum(_totals_seconds(patterns[:rank, ::4] | 1, 2) for rank in ranks)
 
     # Raising all offsets alike changes no pair, and lets the checker keep more entries.
