@@ -29,13 +29,30 @@ def test_the_output_is_the_same_as_one_by_one(lights, flags):
     assert printed("") == printed("--backend gf2-fast")  # which has its details, and so no batch
 
 
-def test_levels_on_a_narrow_wiring(lights):
+@pytest.fixture
+def narrow():
+    """Some puzzles on a narrow wiring, their drawings, and the flags that read those."""
     toggles = [*Board.grid(4, 10).toggles(), *Board.grid(4, 10, neighbourhood="eight").toggles()]
     board = Board.wired(40, toggles)
     puzzles = [Puzzle.planted(board, 0.1, seed) for seed in range(40)]
     levels = [drawn(puzzle.target.to_array(40).reshape(4, 10)) for puzzle in puzzles]
     wiring = json.dumps(toggles, separators=(",", ":"))
-    result = lights(f"--file - --turn off --json --wiring {wiring}", "\n".join([*levels, "1/1"]))
+    return puzzles, levels, f"--file - --turn off --json --wiring {wiring}"
+
+
+def test_a_named_backend_gives_each_level_its_own_answer(lights, narrow):
+    puzzles, levels, flags = narrow
+    result = lights(f"{flags} --backend gf2-fast", "\n".join(levels[:12]))
+    for puzzle, answer in zip(
+        puzzles[:12], map(json.loads, result.stdout.splitlines()), strict=True
+    ):
+        assert answer["presses"] == list(solve(puzzle, "gf2-fast").presses)
+        assert answer["trace"]
+
+
+def test_levels_on_a_narrow_wiring(lights, narrow):
+    puzzles, levels, flags = narrow
+    result = lights(flags, "\n".join([*levels, "1/1"]))
     *answers, error = map(json.loads, result.stdout.splitlines())
     assert error["status"] == "error"
     for puzzle, answer in zip(puzzles, answers, strict=True):

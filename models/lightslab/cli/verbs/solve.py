@@ -132,6 +132,8 @@ def command(
         from lightslab.solving.many.queue import Queue
 
         alone = any((scheduler, log, checkpoint))
-        lines_only = not any((backend, show, plot, outputs, request.puzzle_flags))
-        with Queue(solver, minimal, time_limit, threads, alone=alone) as queue:
+        lines_only = not any((show, plot, outputs, request.puzzle_flags))
+        # A backend that is named gives its own choice among equal answers, and its own trace.
+        shared = backend is None
+        with Queue(solver, minimal, time_limit, threads, shares_work=shared, alone=alone) as queue:
             sys.exit(solve_pack(session, queue, meter, lines_only))

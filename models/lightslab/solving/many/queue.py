@@ -55,7 +55,7 @@ class Job(NamedTuple):
 
 
 class Queue:
-    """With `alone`, each puzzle gets a whole solve to itself, and all the threads."""
+    """Without `shares_work`, each puzzle gets a whole solve; with `alone`, all the threads too."""
 
     def __init__(
         self,
@@ -64,6 +64,7 @@ class Queue:
         time_limit: float | None,
         threads: int | None,
         *,
+        shares_work: bool = True,
         alone: bool = False,
     ) -> None:
         self._minimal, self._time_limit = bool(minimal), seconds_or_none(time_limit)
@@ -71,7 +72,7 @@ class Queue:
             available_cores() if threads is None else whole_number(threads, "threads", 1)
         )
         is_ours = any(type(solver) is type(get_backend(name)) for name in (ALGEBRA, DEFAULT))
-        self._shares_work = is_ours and not alone
+        self._shares_work = shares_work and is_ours and not alone
         # Another backend that runs in this process may not be safe to use from two threads.
         self._side_by_side = self._threads > 1 and not alone and (is_ours or not solver.cooperative)
         self._pace = 0.0  # of the latest puzzles, where 1 is slow
