@@ -63,6 +63,23 @@ def test_a_solvers_answer_is_judged_however_it_is_handed_in(lights):
 
 
 @pytest.mark.parametrize(
+    ("puzzle", "answer", "verdict"),
+    [
+        ("4 1", "v -1 -2 0", "wrong"),
+        ("4 1", "s UNSATISFIABLE", "valid"),
+        ("3 --at-least 1", "v -1 -2 0", "wrong"),
+        ("3 --at-least 1", "s UNSATISFIABLE", "valid"),
+        ("3", "v -1 -2 0", "valid"),
+        ("3", "s UNSATISFIABLE", "wrong"),
+    ],
+)
+def test_a_model_with_no_presses_does_not_mean_impossible(lights, puzzle, answer, verdict):
+    alone = lights(f"check {puzzle} --presses -", answer)
+    assert (alone.exit_code, alone.stdout.partition(":")[0]) == (verdict == "wrong", verdict)
+    assert f"1,{verdict}," in lights(f"check {puzzle} --answers - --csv", answer).stdout
+
+
+@pytest.mark.parametrize(
     ("answer", "cause"),
     [
         ("'v -1 11 15'", "cut short"),
@@ -96,6 +113,13 @@ def test_a_formula_is_judged_in_the_words_of_the_puzzle(lights):
     found = json.loads(lights(f"check {EXAMPLE} --cnf mine.cnf --json").stdout)
     assert PUZZLE.is_solved_by(found["presses"])
     assert 11 in found["presses"]
+
+
+def test_a_formula_with_no_model_is_right_for_a_puzzle_with_no_solution(lights):
+    write([[1], [-1]])
+    done = lights("check 4 1 --cnf mine.cnf")
+    assert done.stdout == "right: your formula has no model, and the puzzle has no solution\n"
+    assert done.exit_code == 0
 
 
 def test_a_formula_with_too_many_solutions_to_try_is_undecided(lights):

@@ -93,11 +93,12 @@ def _marks(submission: str, cases: Sequence[Case], lines: list[str] | None) -> I
                 raise InputError("the file cannot be read")
             if number > len(lines):
                 raise InputError("the file has no line for this case")
-            presses = parse_answer(notation, [lines[number - 1]])
+            presses, says_solvable = parse_answer(notation, [lines[number - 1]])
         except InputError as error:
             yield Mark(submission, number, notation, fault=str(error))
         else:
-            yield Mark(submission, number, notation, judge(best.puzzle, presses, best=best))
+            judgement = judge(best.puzzle, presses, best=best, says_solvable=says_solvable)
+            yield Mark(submission, number, notation, judgement)
 
 
 def _row(mark: Mark, with_cost: bool) -> list[object]:

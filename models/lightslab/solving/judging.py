@@ -55,8 +55,12 @@ def judge(
     time_limit: float | None = None,
     on_progress: Callable[[Progress], object] | None = None,
     best: Result | None = None,
+    says_solvable: bool | None = None,
 ) -> Judgement:
-    """No presses also stand for "impossible". `best` saves solving the puzzle for each answer."""
+    """`best` saves solving the puzzle for each answer.
+
+    No presses also stand for "impossible", unless the answer says which of the two it means.
+    """
     board = puzzle.board
     pressed = gather_presses(sequence, board.button_count, board.states)
     wrong, broken = puzzle.wrong_lights(pressed), puzzle.broken_rules(pressed)
@@ -64,10 +68,12 @@ def judge(
         best = best_known(puzzle, time_limit, on_progress)
     if not wrong and not broken:
         best = _improved(best, pressed)
-    elif not sequence and best.status in (Status.UNSOLVABLE, Status.INFEASIBLE):
+    is_impossible = best.status in (Status.UNSOLVABLE, Status.INFEASIBLE)
+    if is_impossible and not sequence and not says_solvable:
         wrong, broken = Cells(), []
+    valid = not wrong and not broken and (is_impossible or says_solvable is not False)
     cost = sum(puzzle.costs.get(button, 1) for button in sequence)
-    return Judgement(not wrong and not broken, pressed, len(sequence), cost, wrong, broken, best)
+    return Judgement(valid, pressed, len(sequence), cost, wrong, broken, best)
 
 
 def _improved(result: Result, valid: Pattern) -> Result:

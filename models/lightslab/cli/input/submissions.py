@@ -18,8 +18,11 @@ _PAIRS = re.compile(r"[^\[]*+|(?:[\s,;]*+\[\s*+\d++[\s,;]++\d++\s*+\])++[\s,;]*+
 _EMPTY_LIST = re.compile(r"\[\s*\]|\(\s*\)|\{\s*\}")
 
 
-def parse_answer(notation: Notation, words: Sequence[str]) -> list[int]:
-    """The presses, in order. `InputError` says why an answer is malformed."""
+def parse_answer(notation: Notation, words: Sequence[str]) -> tuple[list[int], bool | None]:
+    """The presses, in order, and whether there is a solution, where a SAT solver says that.
+
+    `InputError` says why an answer is malformed.
+    """
     # The shell may have split a SAT solver's lines into words.
     lines = " ".join("\nv" if word == "v" else word for word in words)
     if dimacs.is_answer(lines) and not {"s", "v"} & set(notation.names or ()):
@@ -36,7 +39,7 @@ def parse_answer(notation: Notation, words: Sequence[str]) -> list[int]:
     presses = notation.presses(words)
     if not presses and not _EMPTY_LIST.fullmatch(text.strip(" \t\"',;")):
         raise InputError("the answer is a list of empty lists: write [] for no presses")
-    return presses
+    return presses, None
 
 
 def read_lines_of(path: str, encoding: str | None) -> list[str]:
@@ -68,11 +71,12 @@ def read_one_answer(notation: Notation, encoding: str | None) -> str:
     return text
 
 
-def _pressed_by_solver(board: Board, text: str) -> list[int]:
+def _pressed_by_solver(board: Board, text: str) -> tuple[list[int], bool]:
     """Variable i is button i, whatever the numbering, and later ones are the formula's own."""
     dimacs.check_one_variable_each(board)
-    true = dimacs.read_answer(text) or ()
-    return [variable for variable in sorted(true) if variable in board.buttons]
+    if (true := dimacs.read_answer(text)) is None:
+        return [], False
+    return [variable for variable in sorted(true) if variable in board.buttons], True
 
 
 def _outermost_lists(brackets: list[str]) -> int:

@@ -62,9 +62,11 @@ def verdict_lines(judgement: Judgement, notation: Notation) -> Iterator[str]:
         ending = counted(len(wrong), "light ends", "lights end")
         yield f"wrong: {ending} up in the wrong state after {answer}"
         yield from _corrections(judgement, notation)
-    else:
+    elif judgement.broken_rules:
         broken = counted(len(judgement.broken_rules), "rule is", "rules are")
         yield f"wrong: the lights are right after {answer}, but {broken} broken"
+    else:
+        yield "wrong: the answer says that there is no solution, but the lights are right already"
     yield from islice(_broken_rules(judgement, notation), _SHOWN)
     if impossible:
         yield f"{impossible}, so the right answer is []"
@@ -83,7 +85,10 @@ def comparison_lines(
         yield "give a longer --time-limit, or try it on a smaller puzzle"
         return
     if (presses := found.presses) is None:
-        yield f"right: the models of your formula are exactly the puzzle's {solutions}"
+        if found.allowed:
+            yield f"right: the models of your formula are exactly the puzzle's {solutions}"
+        else:
+            yield "right: your formula has no model, and the puzzle has no solution"
         return
     if found.verdict == "allows too much":
         faults = " and ".join(_faults(puzzle, presses, notation))

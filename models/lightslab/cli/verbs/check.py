@@ -104,9 +104,9 @@ def command(
     puzzle = request.puzzle()
     notation = request.notation(puzzle.board)
     words = [read_one_answer(notation, request.encoding)] if presses == ("-",) else presses
-    sequence = parse_answer(notation, words)
+    sequence, says_solvable = parse_answer(notation, words)
     with showing_progress("check") as meter:
-        judgement = judge(puzzle, sequence, seconds, meter)
+        judgement = judge(puzzle, sequence, seconds, meter, says_solvable=says_solvable)
     if as_json:
         print_line(json_line(verdict_fields(judgement, notation), notation))
     else:
