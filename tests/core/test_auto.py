@@ -14,6 +14,8 @@ import pytest
 
 from lightslab import Backend, Board, Claim, Interrupted, Puzzle, Rule, Task, solve
 from lightslab.backends.gf2_fast import Gf2Fast
+from lightslab.runtime.task import OutOfTime
+from lightslab.search import cheapest
 from lightslab.solving.attempts import attempt_isolated
 from lightslab.solving.auto import Auto
 from lightslab.solving.verify import verified
@@ -36,6 +38,9 @@ def racing(algebra_does, *rivals_do, quick=-1.0, patience=600.0):
     class Rigged(Auto):
         algebra = backend(Gf2Fast, "algebra", algebra_does)
         quick_seconds, patience_seconds = quick, patience
+
+        def search_seconds(self, puzzle, task):
+            return 0.0
 
         def rivals(self, puzzle):
             fakes = [backend(Backend, f"rival{n}", does) for n, does in enumerate(rivals_do, 1)]
@@ -100,6 +105,16 @@ assert "lightslab.runtime.isolation" not in sys.modules
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+def test_a_solution_is_offered_before_the_proof_is_planned(monkeypatch):
+    def run_out_of_time(puzzle, model):
+        raise OutOfTime
+
+    monkeypatch.setattr(cheapest, "proof_seconds", run_out_of_time)
+    assert solve(EXAMPLE).status == "feasible"
+    assert solve(Puzzle(WIRED, [1])).status == "unsolvable"
+    assert solve(replace(EXAMPLE, rules=[Rule(at_most=15)]), minimal=False).limit is None
+
+
 def sparse_with_row_limits(states=2):
     ignore = random.Random(0).sample(range(1, 65), 44)
     rows = [Rule(range(first, first + 8), at_most=2 * states) for first in range(1, 65, 8)]
@@ -160,6 +175,14 @@ def test_a_faulty_rival_is_reported_and_loses_nothing(rival, report, caplog):
     assert (result.status, result.count, result.backend) == ("optimal", 2, "algebra")
     assert report in caplog.text
     assert result.statistics == {"faulty_backends": 1}
+
+
+def test_a_rival_that_cannot_start_loses_nothing(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    algebra = offering(WORSE, until=lambda: caplog.records, then=Claim("optimal", BEST))
+    assert solve(EXAMPLE, racing(algebra, offering())).count == 2
+    assert "rival1 failed" in caplog.text
 
 
 def test_a_bound_that_is_refuted_later_leaves_the_trace():

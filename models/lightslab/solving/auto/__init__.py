@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from lightslab.algebra import algebra_of
 from lightslab.backends.base import Backend
 from lightslab.backends.gf2_fast import Gf2Fast
 from lightslab.backends.registry import get_backend
@@ -65,6 +66,14 @@ class Auto(Backend):
             specs = ["maxsat", _POLYTOPE]
         return [get_backend(spec) for spec in specs]
 
+    def search_seconds(self, puzzle: Puzzle, task: Task) -> float:
+        """What the algebra expects to need. Planning takes time, so a solution is offered first."""
+        first = algebra_of(puzzle.board).solution(puzzle.changes)
+        if first is None or not (task.minimal or puzzle.broken_rules(first)):
+            return 0.0
+        task.offer(first)
+        return cheapest.proof_seconds(puzzle, self.algebra.cost_model)
+
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
         if not may_race(puzzle, task):
             return self.algebra.solve(puzzle, task)
@@ -91,7 +100,7 @@ class Auto(Backend):
             task.check()
 
         with running(Task(poll=call_rivals_when_due)):
-            seconds = cheapest.proof_seconds(puzzle, self.algebra.cost_model)
+            seconds = self.search_seconds(puzzle, task)
         if seconds > self.quick_seconds:
             race.call_rivals()
 

@@ -7,6 +7,7 @@ refereed whenever the algebra checks its clock, which is also where it waits for
 from __future__ import annotations
 
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -73,7 +74,9 @@ class Race:
             for backend in backends
         ]
         self._algebra.task.threads = max(task.threads - len(backends), math.ceil(task.threads / 2))
-        self._turn_began = task.elapsed + HEAD_START_SECONDS
+        # In a cold process the head start would go to Numba's import, with a thread left idle.
+        starts_at_once = self._algebra.is_out or (task.threads > 1 and "numba" not in sys.modules)
+        self._turn_began = task.elapsed + (0 if starts_at_once else HEAD_START_SECONDS)
 
     def _run_algebra(self, solve: Callable[[Task], Claim]) -> Limit | None:
         """Returns the limit at which it gave up, if it did."""

@@ -6,11 +6,13 @@ import os
 import signal
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from dataclasses import replace
 
 from lightslab.backends.base import Backend
+from lightslab.errors import InputError
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.task import Task
-from lightslab.solving.attempts import Attempt, attempt_isolated
+from lightslab.solving.attempts import Attempt, attempt_isolated, stopped
 
 MOST_MEMORY_PERCENT = 25  # of the machine's, for each rival
 
@@ -52,7 +54,7 @@ class Rival(Runner):
     def set_turn(self, has_turn: bool) -> None:
         if self.attempt is None and has_turn:
             self.attempt = self._threads.submit(self._run)
-        elif (group := self._group) is not None and has_turn != self.has_turn:
+        elif (group := self._group) is not None:  # each turn: its supervisor may have woken it
             with suppress(ProcessLookupError, PermissionError):  # it has just ended
                 os.killpg(group, signal.SIGCONT if has_turn else signal.SIGSTOP)
         self.has_turn = has_turn
@@ -62,6 +64,8 @@ class Rival(Runner):
             return attempt_isolated(
                 self.backend, self._puzzle, self.task, poll=self._poll, on_start=self._note_group
             )
+        except (OSError, InputError) as error:  # it could not be started
+            return replace(stopped(self.task, None), error=str(error))
         finally:
             self._group = None
 
