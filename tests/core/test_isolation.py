@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -112,6 +113,50 @@ run_isolated(work, on_message=lambda pids: print(*pids, flush=True))
         pids = caller.stdout.readline().split()
         caller.kill()
     assert [gone(int(pid)) for pid in pids] == [True, True]
+
+
+def test_work_that_is_paused_in_mid_message_does_not_outlive_a_killed_caller():
+    program = """
+import os, signal
+from multiprocessing.connection import Connection
+from lightslab.runtime.isolation import run_isolated
+
+def work(send):
+    def write_a_part(connection, message):
+        os.write(connection.fileno(), bytes(message[:2]))
+        print(os.getpid(), os.getppid(), flush=True)
+        os.kill(os.getpid(), signal.SIGSTOP)
+        os.write(connection.fileno(), bytes(message[2:]))
+
+    Connection._send = write_a_part
+    send(1)
+    signal.pause()
+
+run_isolated(work)
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as caller:
+        pids = caller.stderr.readline().split()
+        caller.kill()
+        assert [gone(int(pid)) for pid in pids] == [True, True]
+
+
+def test_work_with_no_limit_is_suspended_with_its_caller():
+    program = """
+import time
+from lightslab.runtime.isolation import run_isolated
+
+run_isolated(lambda send: time.sleep(600), on_start=lambda pid: print(pid, flush=True))
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as caller:
+        try:
+            child = psutil.Process(int(caller.stdout.readline()))
+            for number in signal.SIGSTOP, signal.SIGCONT, signal.SIGSTOP:
+                caller.send_signal(number)
+                status = "stopped" if number == signal.SIGSTOP else "sleeping"
+                assert any(time.sleep(0.01) or child.status() == status for _ in range(6000))
+        finally:
+            caller.kill()
+    assert gone(child.pid)
 
 
 def test_the_caller_can_exit_while_a_supervisor_is_in_a_finaliser(tmp_path):

@@ -124,11 +124,11 @@ class _Watch:
     def __init__(self, order: Order, child: int, started: float) -> None:
         self.order = order
         self.child = psutil.Process(child)
+        self.caller = psutil.Process(os.getppid())
+        self.is_suspended = False
         self.started = started
         self.peak_mb = 0.0
-        self.descendants: dict[
-            psutil.Process, int
-        ] = {}  # with the bytes that each began by sharing
+        self.descendants: dict[psutil.Process, int] = {}  # the bytes that each began by sharing
         self.descendants_cpu_seconds = 0.0
 
     def relay(self, from_child: Connection, caller: Connection) -> Reply:
@@ -139,9 +139,9 @@ class _Watch:
             if from_child in ready:
                 try:
                     # None announces the end: packing the value is not held against the limits.
-                    reply: Reply | None = from_child.recv()
+                    reply = self._receive(from_child)
                     if reply is None and caller not in wait([from_child, caller]):
-                        reply = from_child.recv()
+                        reply = self._receive(from_child)
                 except (EOFError, OSError):
                     return Reply(self.order.ticket, None)
                 if reply is None:
@@ -160,6 +160,31 @@ class _Watch:
             if caller in ready or now - self.started > self.order.seconds:
                 self._look()
                 return self._ended(Ending.TIME)
+            if not ready and self.order.seconds == math.inf:
+                self._follow_suspension()
+
+    def _receive(self, from_child: Connection) -> Reply | None:
+        """A child that is paused in mid-message is woken, or we could never notice the caller."""
+        usual = signal.signal(signal.SIGALRM, lambda *_: self._signal(signal.SIGCONT))
+        signal.setitimer(signal.ITIMER_REAL, _WATCH_SECONDS, _WATCH_SECONDS)
+        try:
+            reply: Reply | None = from_child.recv()
+            return reply
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, usual)
+
+    def _follow_suspension(self) -> None:
+        """Ctrl-Z reaches the caller alone, and work with no limit would run on unwatched."""
+        with suppress(psutil.Error):
+            is_suspended = self.caller.status() == psutil.STATUS_STOPPED
+            if is_suspended or self.is_suspended:
+                self._signal(signal.SIGSTOP if is_suspended else signal.SIGCONT)
+            self.is_suspended = is_suspended
+
+    def _signal(self, number: int) -> None:
+        with suppress(OSError):
+            os.killpg(self.child.pid, number)
 
     def _ended(self, ending: Ending) -> Reply:
         return Reply(self.order.ticket, None, Outcome(ending, Usage()))
@@ -180,8 +205,7 @@ class _Watch:
     def kill(self) -> tuple[int, Usage]:
         """End everything, and return the child's wait status and usage."""
         wall_seconds = time.monotonic() - self.started
-        with suppress(OSError):
-            os.killpg(self.child.pid, signal.SIGKILL)
+        self._signal(signal.SIGKILL)
         for process in (self.child, *self.descendants):  # some may have left the group
             with suppress(psutil.Error):
                 process.kill()
