@@ -103,6 +103,25 @@ print(solve(puzzle, Hurried()).limit)
     assert use() == ""
 
 
+@pytest.mark.slow
+def test_one_solve_that_is_lost_to_compiling_spares_plain_grids_the_rest(use):
+    program = """
+import time
+from lightslab import *
+from lightslab.runtime import kernel_cache
+from lightslab.runtime.task import OutOfTime
+
+def run_out_once_compiling(progress):
+    if progress.compiling:
+        raise OutOfTime
+
+print(solve(Puzzle.all_on(Board.grid(39)), on_progress=run_out_once_compiling).limit)
+while not kernel_cache.is_complete("lightslab.search.exact.split.probe_kernels"):
+    time.sleep(0.1)
+"""
+    use(program, prints="time\n")
+
+
 def test_the_wait_for_numba_ends_at_the_limit(use, tmp_path):
     (tmp_path / "numba.py").write_text(HELD)
     use(f"{BACKEND}print(solve(puzzle, Compiled(), time_limit=0.1).limit)", prints="time\n")

@@ -11,7 +11,7 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -29,7 +29,15 @@ _POLL_SECONDS = 0.02
 # The fork makes it nobody's child, so that it outlives whatever ends the solve or the command.
 _COMPILER = (
     "import os, sys; os.fork() and os._exit(0); sys.path[:] = {path!r}; "
-    "from lightslab.runtime.compiled import _compile; _compile({module!r})"
+    "from lightslab.runtime.compiled import _compile; _compile({modules!r})"
+)
+# What a plain grid may need, the likeliest first. No rival covers the wait for these.
+_GRID_KERNELS = (
+    "lightslab.search.heuristics.lp_dual.kernels",
+    "lightslab.search.exact.transform.walsh_kernels",
+    "lightslab.search.exact.split.pair_kernels",
+    "lightslab.search.exact.split.probe_kernels",
+    "lightslab.algebra.gf2.row_kernels",
 )
 
 _configuring = threading.RLock()
@@ -99,7 +107,13 @@ def fill_cache(module: str) -> None:
     if not _is_cached(module):
         for task in reversed(running_tasks()):
             task.publish(replace(task.progress, compiling=module))
-        _result(_started(_run_compiler, module))
+        _result(_started(_await_compiler, module))
+
+
+def compile_ahead(after: str) -> None:
+    """A solve has lost time to the module `after`: spare later ones the others that grids need."""
+    if after in _GRID_KERNELS and kernel_cache.is_lasting():
+        _run_compiler([module for module in _GRID_KERNELS if module != after], is_awaited=False)
 
 
 def _is_cached(module: str) -> bool:
@@ -159,32 +173,38 @@ def _result(future: Future[object]) -> None:
     future.result()
 
 
-def _run_compiler(module: str) -> None:
-    import subprocess
-
+def _await_compiler(module: str) -> None:
     _log.warning("Compiling %s for this machine. This happens once.", module)
-    environment = os.environ | {"LIGHTS_CACHE": str(kernel_cache.root()), "NUMBA_DISABLE_JIT": "0"}
-    subprocess.run(
-        [sys.executable, "-c", _COMPILER.format(path=list(map(str, sys.path)), module=module)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,  # which closes when the compiler ends
-        stderr=subprocess.DEVNULL,
-        env=environment,
-        start_new_session=True,
-    )
+    _run_compiler([module], is_awaited=True)
     if not kernel_cache.is_complete(module):
         _log.warning("The cache cannot keep %s, so each command compiles it anew.", module)
 
 
-def _compile(module: str) -> None:
+def _run_compiler(modules: Sequence[str], is_awaited: bool) -> None:
+    """It gets none of our streams, since it would keep a pipe open after the command has ended."""
+    import subprocess
+
+    environment = os.environ | {"LIGHTS_CACHE": str(kernel_cache.root()), "NUMBA_DISABLE_JIT": "0"}
+    subprocess.run(
+        [sys.executable, "-c", _COMPILER.format(path=list(map(str, sys.path)), modules=modules)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE if is_awaited else subprocess.DEVNULL,  # a pipe is read to its end
+        stderr=subprocess.DEVNULL,
+        env=environment,
+        start_new_session=True,
+    )
+
+
+def _compile(modules: Sequence[str]) -> None:
     """The compiler's own work. If an earlier command's is still at it, this waits for that one."""
     import fcntl
 
-    with Path(f"{kernel_cache.folder_of(module)}.lock").open("w") as lock:
-        with suppress(OSError):  # some network disks have no locks
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        if not kernel_cache.is_complete(module):
-            _load(module)
+    for module in modules:
+        with Path(f"{kernel_cache.folder_of(module)}.lock").open("w") as lock:
+            with suppress(OSError):  # some network disks have no locks
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if not kernel_cache.is_complete(module):
+                _load(module)
 
 
 def _load(module: str) -> None:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 _INLINED_SOURCE = Path(__file__).with_name("vectors.py")  # kernels of any module hold its code
 _STAMP = "compiled"  # lists a module's files, once all are written
+_TEMPORARY_PREFIX = "lightslab-temporary-"
 _NEEDED_BYTES = 16 << 20
 _log = logging.getLogger("lightslab")
 
@@ -84,6 +85,11 @@ def root() -> Path:
     return Path(_temporary_folder().name)
 
 
+def is_lasting() -> bool:
+    """Whether the cache outlives this process."""
+    return not root().name.startswith(_TEMPORARY_PREFIX)
+
+
 @cache
 def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="lightslab-")
+    return tempfile.TemporaryDirectory(prefix=_TEMPORARY_PREFIX)

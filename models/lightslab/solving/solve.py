@@ -82,6 +82,9 @@ def solve(
     if unfinished and result.limit is None:
         result = replace(result, limit=Limit.REACH if task.seconds_left else Limit.TIME)
     if result.limit is Limit.TIME and task.progress.compiling:
+        from lightslab.runtime.compiled import compile_ahead  # most solves need no kernel
+
+        compile_ahead(after=task.progress.compiling)
         logging.getLogger("lightslab").warning(
             "Some of the time limit went to compiling. That is done once, and finishes in the "
             "background, so a later solve gets further."
