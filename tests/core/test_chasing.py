@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightslab import Board, Cells, Puzzle, solve
-from lightslab.algebra.gf2 import polynomials, row_chase
-from lightslab.algebra.gf2.chasing import GridAlgebra
+from lightslab.algebra.gf2 import polynomials
+from lightslab.algebra.gf2.chasing import GridAlgebra, RowChase
 from lightslab.cells import from_words
 from lightslab.solving.verify import is_witness
 
@@ -29,12 +29,10 @@ def test_extended_gcd(a, modulus):
 
 
 @pytest.mark.parametrize("compiled", [False, True])
-def test_every_puzzle_gets_a_solution_or_a_witness(compiled, monkeypatch):
-    if compiled:
-        monkeypatch.setattr(row_chase, "COMPILED_FROM", 0)
-        monkeypatch.setattr(row_chase, "_CELLS_PER_CALL", 200)
+def test_every_puzzle_gets_a_solution_or_a_witness(compiled):
     for shape in SHAPES:
-        board, algebra = Board.grid(*shape), GridAlgebra(*shape)
+        chase = RowChase(*shape, compiled_from=0, cells_per_call=200) if compiled else None
+        board, algebra = Board.grid(*shape), GridAlgebra(*shape, chase)
         noise = Cells.from_flags(np.random.default_rng(shape).random(shape) < 0.5)
         for changes in (Cells(), Cells([1]), noise, board.press(noise)):
             presses, witness = algebra.solution(changes), algebra.witness(changes)

@@ -9,6 +9,7 @@ polynomial p modulo f_cols(x + 1), so f_rows(B) t = r is one division of polynom
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,17 +23,75 @@ from lightslab.algebra.gf2.polynomials import (
     extended_gcd,
     fibonacci,
 )
-from lightslab.algebra.gf2.row_chase import COMPILED_FROM, chase, residue_of
 from lightslab.algebra.limits import check_sides
+from lightslab.algebra.sweep import spans
 from lightslab.bits import Words
-from lightslab.cells import Cells, to_words
+from lightslab.cells import Cells, from_words, to_words
 from lightslab.counts import Pattern, as_cells
+from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
+
+_kernels = Kernels("lightslab.algebra.gf2.row_kernels")
+
+
+@dataclass(frozen=True)
+class RowChase:
+    """The chase itself: on Python ints for small grids, which then never wait for a compiler."""
+
+    rows: int
+    cols: int
+    compiled_from: int = 2048**2  # cells
+    cells_per_call: int = 1 << 28  # a few hundredths of a second
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.rows * self.cols >= self.compiled_from
+
+    def residue(self, changes: Cells) -> int:
+        """The presses that would be needed below the last row, if none were made in the top row."""
+        if self.is_compiled:
+            return self._compiled(0, changes, np.empty(0, np.uint64))
+        *_, residue = self._forced_rows(0, changes)
+        return residue
+
+    def presses(self, top: int, changes: Cells) -> Cells:
+        """Those that begin with `top` and make the changes in all but perhaps the last row."""
+        rows, cols = self.rows, self.cols
+        if self.is_compiled:
+            presses = np.zeros(bits.words_for(rows * cols) + 1, np.uint64)
+            self._compiled(top, changes, presses)
+            return from_words(presses)
+        *forced, _ = self._forced_rows(top, changes)
+        width = -(-cols // 8)
+        padded = np.frombuffer(b"".join(row.to_bytes(width, "little") for row in forced), np.uint8)
+        return Cells.from_flags(np.unpackbits(padded.reshape(rows, width), 1, cols, "little"))
+
+    def _forced_rows(self, top: int, changes: Cells) -> Iterator[int]:
+        """The top row, then each row that puts right the lights above it: rows + 1 in all."""
+        check_deadline()
+        flags = changes.to_flags(self.rows * self.cols).reshape(self.rows, self.cols)
+        above, row, full = 0, top, (1 << self.cols) - 1
+        for wanted in np.packbits(flags, 1, "little"):
+            yield row
+            toggled = above ^ row ^ (row << 1 & full) ^ row >> 1
+            above, row = row, toggled ^ int.from_bytes(wanted.tobytes(), "little")
+        yield row
+
+    def _compiled(self, top: int, changes: Cells, presses: Words) -> int:
+        """Fill `presses`, unless it is empty, and return the row below the board."""
+        wanted = to_words(changes, changes.highest)
+        # Rows alternate between two buffers, which have a zero word at each end.
+        recent = np.zeros((2, bits.words_for(self.cols) + 2), np.uint64)
+        recent[0, 1:-1] = bits.from_int(top, self.cols)
+        for span in spans(self.rows, self.cells_per_call // self.cols):
+            _kernels.chase_rows(recent, wanted, presses, self.cols, *span)
+        return bits.to_int(recent[self.rows % 2, 1:-1])
 
 
 class GridAlgebra(TwoStateAlgebra):
-    def __init__(self, rows: int, cols: int) -> None:
+    def __init__(self, rows: int, cols: int, chase: RowChase | None = None) -> None:
         check_sides(rows, cols)
+        self._chase = chase or RowChase(rows, cols)
         self._rows, self._cols, self._button_count = rows, cols, rows * cols
         self._full_row = (1 << cols) - 1
         self._modulus = fibonacci(cols, X ^ 1)  # X ^ 1 is x + 1
@@ -41,24 +100,24 @@ class GridAlgebra(TwoStateAlgebra):
 
     def solution(self, changes: Pattern) -> Cells | None:
         changes = as_cells(changes)
-        residue = residue_of(changes, self._rows, self._cols)
+        residue = self._chase.residue(changes)
         if self.nullity:
             quotient, remainder = divide(self._polynomial_of(residue), self._gcd)
             if remainder:
                 return None
             residue = self._apply(quotient, 1)
-        return chase(self._apply(self._factor, residue), changes, self._rows, self._cols)
+        return self._chase.presses(self._apply(self._factor, residue), changes)
 
     def witness(self, changes: Pattern) -> Cells | None:
         # The matrix is symmetric, so a witness is a quiet pattern that meets the changes oddly.
         # That parity equals the parity of its bottom row with the residue.
-        residue = residue_of(as_cells(changes), self._rows, self._cols)
+        residue = self._chase.residue(as_cells(changes))
         for bottom in self._quiet_rows():
             if (bottom & residue).bit_count() % 2:
                 # A quiet pattern's top row gives its bottom row as f_(rows-1)(B) t; upside down
                 # it is quiet too, so the same polynomial leads back.
                 top = self._apply(fibonacci(self._rows - 1, X), bottom)
-                return chase(top, Cells(), self._rows, self._cols)
+                return self._chase.presses(top, Cells())
         return None
 
     def quiet_patterns(self, count: int | None = None) -> Words:
@@ -72,8 +131,8 @@ class GridAlgebra(TwoStateAlgebra):
     def _quiet_cells(self) -> Iterator[Cells]:
         """The pattern of each quiet row. B commutes with the chase, so it gives each from the last,
         which on a small grid is far quicker."""
-        chased = (chase(top, Cells(), self._rows, self._cols) for top in self._quiet_rows())
-        if self._button_count >= COMPILED_FROM:
+        chased = (self._chase.presses(top, Cells()) for top in self._quiet_rows())
+        if self._chase.is_compiled:
             yield from chased
             return
         left_edge = int(("0" * (self._cols - 1) + "1") * self._rows, 2)

@@ -18,9 +18,8 @@ from numpy.typing import NDArray
 from lightslab import bits
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import per_board
-from lightslab.algebra.gf2.chasing import GridAlgebra
+from lightslab.algebra.gf2.chasing import GridAlgebra, RowChase
 from lightslab.algebra.gf2.echelon import Echelon
-from lightslab.algebra.gf2.row_chase import chase
 from lightslab.bits import Flags, Indices, Words
 from lightslab.board import Board, plain_grid_of
 from lightslab.cells import Cells, from_words, to_words
@@ -202,7 +201,7 @@ class Tiling:
     def spread(self, pattern: Cells) -> Cells:
         """The grid's quiet pattern for one of the tile's."""
         top = np.concatenate([[False], pattern.to_flags(self._shape[1] - 1)])[self._col_of]
-        return chase(Cells.from_flags(top).to_int(), Cells(), self._rows, self._cols)
+        return RowChase(self._rows, self._cols).presses(Cells.from_flags(top).to_int(), Cells())
 
 
 def _tile_sides(side: int) -> list[int]:
