@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 
 from boards.kinds import NEIGHBOURHOODS, boards, some, toggled_by
-from lightslab import Board, InputError
+from lightslab import Board, InputError, Puzzle, Rule, plot
 
 REACHES = {
     "plus": lambda down, right: abs(down) + abs(right) <= 1,
@@ -104,3 +104,9 @@ def test_missing_cells_and_broken_buttons_add_no_nullity():
 def test_bad_wiring_is_refused(make):
     with pytest.raises(InputError):
         make()
+
+
+def test_a_node_in_a_rule_is_drawn_as_text(tmp_path):
+    board = Board.graph([("$a^$", "b")])  # as mathematics, this would raise
+    plot(Puzzle(board, rules=[Rule(weights={1: 2}, at_most=2)]), tmp_path / "rule.svg")
+    assert "2 x($a^$)" in (tmp_path / "rule.svg").read_text(encoding="utf-8")

@@ -137,7 +137,8 @@ def _page(
     height = top + (56 if len(sizes) > 1 or scene.board.shape is None else 40)
     figure = Figure(figsize=(width / 72, height / 72), facecolor="white")
     figure.suptitle(scene.title, y=1 - 12 / height, fontsize=12, parse_math=False)
-    figure.text(0.5, 10 / height, "\n".join(caption), ha="center", va="bottom", fontsize=10)
+    below = figure.text(0.5, 10 / height, "\n".join(caption), ha="center", va="bottom", fontsize=10)
+    below.set_parse_math(False)  # a rule names the user's nodes
     if keyed:
         place = (0.5, foot / height)
         figure.legend(
