@@ -189,7 +189,7 @@ def test_every_unique_level_can_be_had_and_no_more(board):
         if exact:
             levels = generate(board, len(exact), minimum=minimum, unique=True, seed=1)
             assert {level.changes for level in levels} == exact
-        with pytest.raises(InputError, match="ask for fewer"):
+        with pytest.raises(InputError, match="ask for fewer" if exact else "board has no puzzles"):
             list(generate(board, len(exact) + 1, minimum=minimum, unique=True, seed=1))
 
 

@@ -163,6 +163,8 @@ def refuse_past(count: int, available: int, what: str, how: str = "only") -> Non
         refusal = TooFew(
             f"{count:,} {what} were asked for, and this board has {how} {available:,}: "
             "ask for fewer"
+            if available
+            else f"this board has no {what}: ask for another minimum"
         )
         refusal.available = available
         raise refusal
