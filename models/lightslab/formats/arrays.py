@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from lightslab.bits import Flags
 from lightslab.errors import InputError, TooLarge
+from lightslab.formats.ledger import Suggestion, Unclear
 from lightslab.formats.levels import Drawing, Level, Pack
 from lightslab.formats.source import MAX_LINES, File, all_bytes, refusing_damage
-from lightslab.formats.suggestions import Suggestion, Unclear
 from lightslab.formats.text.marks import Legend, more_states
 from lightslab.formats.text.splitting import legend_of
 

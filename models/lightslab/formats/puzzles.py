@@ -9,10 +9,10 @@ from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.counts import Pattern, checked_states, pattern_of
 from lightslab.errors import InputError, quoted
+from lightslab.formats.ledger import Suggestion, Unclear
 from lightslab.formats.levels import Drawing, Level
 from lightslab.formats.options import ReadOptions, all_in_state
 from lightslab.formats.source import Line
-from lightslab.formats.suggestions import Suggestion, Unclear
 from lightslab.formats.tables.packs import SIZE_FIELD, WHOLE_FIELD
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import parse_one_liner

@@ -25,12 +25,12 @@ class FileFormat(NamedTuple):
 
 
 _LEVELS, _JSON_LEVELS = "text.layouts:read_text", "tables.structured:read_json"
-_EDGES, _NODE_LINKS = "graphs.edge_lists:read_edges", "graphs.documents:read_json"
+_EDGES, _NODE_LINKS = "graphs.lists:read_edges", "graphs.documents:read_json"
 _ARRAY = "arrays:load_array"
 _TEXT = FileFormat(
     file=_LEVELS,
     graph=_EDGES,
-    wiring="graphs.wiring:read_buttons",
+    wiring="graphs.lists:read_buttons",
     matrix="tables.number_grids:read_matrix_rows",
     costs="tables.number_grids:read_cost_rows",
 )

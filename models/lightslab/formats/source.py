@@ -16,10 +16,9 @@ from typing import IO, Any, NamedTuple, TypeVar
 import numpy as np
 
 from lightslab.errors import InputError, TooLarge
-from lightslab.formats.ledger import SILENT, Ledger
+from lightslab.formats.ledger import SILENT, Ledger, Trials, Unclear, problem
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.registry import format_signed
-from lightslab.formats.suggestions import Trials, Unclear, problem
 
 MAX_TEXT_BYTES = 256_000_000
 MAX_NPY_BYTES = 8 * 30_000**2
@@ -32,7 +31,7 @@ Content = TypeVar("Content")
 
 # A detector that may choose any encoding garbles short files.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
-_RECODE = "save it as UTF-8, PNG or .npy, or name its encoding"
+_RECODE = "save it as UTF-8 text, or name its encoding"
 _ASSIGNED = re.compile(r"(?:^|(?<=\r))[ \t]*+([^\W\d][\w.]*+) *+=", re.MULTILINE)
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f]")
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from lightslab.board import Board
 from lightslab.errors import InputError
 from lightslab.formats.graphs.documents import Edges
-from lightslab.formats.graphs.edge_lists import INTEGER
+from lightslab.formats.graphs.lists import INTEGER
 from lightslab.formats.options import DEFAULTS, ReadOptions
 from lightslab.formats.reading import read_file
 from lightslab.formats.source import File, Source

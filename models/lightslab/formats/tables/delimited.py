@@ -11,9 +11,9 @@ from itertools import pairwise
 from operator import methodcaller
 
 from lightslab.errors import quoted
+from lightslab.formats.ledger import problem
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.source import MAX_TEXT_BYTES, File, Line
-from lightslab.formats.suggestions import problem
 from lightslab.formats.tables.packs import (
     BOARD_NAMES,
     MAX_COLUMNS,

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 import re
 from functools import cache
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.errors import InputError, quoted
+from lightslab.formats.ledger import HEADER, problem
 from lightslab.formats.source import File, Line
-from lightslab.formats.suggestions import HEADER, problem
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.labels import is_counting, without_header
 from lightslab.formats.text.marks import Legend
@@ -130,7 +130,7 @@ def _array(rows: list[NumberRow], form: str, missing: tuple[str, ...] = ()) -> N
     for index, (line, row) in enumerate(rows):
         if "" in row and not missing:
             raise problem(line, f"cell {row.index('') + 1} is blank: write its number, such as 0")
-        for cell in set(row).difference(values):
+        for cell in filterfalse(values.__contains__, row):
             values[cell] = _number(cell, line)
         array[index] = [values[cell] for cell in row]
     return array

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lightslab.errors import InputError, TooLarge, quoted
+from lightslab.formats.ledger import Suggestion, Unclear
 from lightslab.formats.levels import Level, Pack
 from lightslab.formats.options import ROLES, ReadOptions
 from lightslab.formats.source import File
-from lightslab.formats.suggestions import Suggestion, Unclear
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import shows_board
 from lightslab.formats.text.splitting import tidied

@@ -12,11 +12,10 @@ from typing import Any
 from xml.etree import ElementTree
 
 from lightslab.errors import InputError, TooLarge, quoted
-from lightslab.formats.ledger import Ledger, listed
+from lightslab.formats.ledger import Ledger, Suggestion, Unclear, listed, problem
 from lightslab.formats.levels import Pack
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.source import MAX_TEXT_BYTES, REMARK_LINE, File, all_bytes, refusing_damage
-from lightslab.formats.suggestions import Suggestion, Unclear, problem
 from lightslab.formats.tables.packs import (
     BOARD_NAMES,
     SAMPLE,

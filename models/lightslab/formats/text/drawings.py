@@ -12,8 +12,8 @@ from lightslab.bits import Flags
 from lightslab.cells import check_cell_count
 from lightslab.counts import Digits
 from lightslab.errors import InputError
+from lightslab.formats.ledger import Suggestion, Unclear, problem
 from lightslab.formats.levels import Drawing
-from lightslab.formats.suggestions import Suggestion, Unclear, problem
 from lightslab.formats.text.marks import EMPTY, IGNORED, Legend, states_of
 from lightslab.formats.text.splitting import Row, split_cells
 

@@ -11,11 +11,10 @@ import numpy as np
 
 from lightslab.algebra.limits import MAX_SIDE
 from lightslab.errors import InputError, TooLarge, quoted
-from lightslab.formats.ledger import SILENT
+from lightslab.formats.ledger import SILENT, problem
 from lightslab.formats.levels import Level, Pack
 from lightslab.formats.registry import TEXT_LAYOUTS
 from lightslab.formats.source import File, Line, check_line_count, lines_of
-from lightslab.formats.suggestions import problem
 from lightslab.formats.tables.delimited import find_table
 from lightslab.formats.tables.packs import SAMPLE, pack_of
 from lightslab.formats.tables.structured import read_json

@@ -9,9 +9,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from lightslab.errors import InputError, quoted
-from lightslab.formats.ledger import SILENT, Ledger
+from lightslab.formats.ledger import SILENT, Ledger, Suggestion, Unclear
 from lightslab.formats.numbering import Numbering
-from lightslab.formats.suggestions import Suggestion, Unclear
 
 LIT = frozenset("1#oOxX*@■●█◼✓✔☑tTyY")
 DARK = frozenset("0.-□○·◻☐fFnN")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lightslab.errors import TooLarge, quoted
+from lightslab.formats.ledger import problem
 from lightslab.formats.source import Line
-from lightslab.formats.suggestions import problem
 from lightslab.formats.text.marks import UNREADABLE, Legend
 from lightslab.formats.text.splitting import FILLER, is_comment, is_words
 

@@ -11,11 +11,10 @@ from lightslab.algebra.limits import MAX_SIDE
 from lightslab.cells import check_cell_count
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.cell_lists import parse_numbers, parse_size
-from lightslab.formats.ledger import SILENT
+from lightslab.formats.ledger import ANY_SIZE, SILENT, Suggestion, Unclear
 from lightslab.formats.levels import Drawing
 from lightslab.formats.numbering import Numbering
 from lightslab.formats.source import Line
-from lightslab.formats.suggestions import ANY_SIZE, Suggestion, Unclear
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.drawings import drawing_of, note_if_flat, plain_drawing
 from lightslab.formats.text.game_ids import is_game_id, parse_game_id

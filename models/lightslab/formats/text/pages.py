@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from lightslab.errors import quoted
+from lightslab.formats.ledger import Suggestion, problem
 from lightslab.formats.levels import Drawing, Level
 from lightslab.formats.source import Line
-from lightslab.formats.suggestions import Suggestion, problem
 from lightslab.formats.text.drawings import (
     drawing_of,
     kinds_of,

@@ -1,4 +1,4 @@
-"""A graph as text, an edge a line, or a node and its neighbours a line."""
+"""Wiring as text, in which each line lists an edge, a node's neighbours or a button's lights."""
 
 from __future__ import annotations
 
@@ -8,16 +8,17 @@ from unicodedata import normalize
 
 from lightslab.errors import quoted
 from lightslab.formats.graphs.documents import Edges, read_json
-from lightslab.formats.ledger import Ledger
+from lightslab.formats.ledger import HEADER, Ledger, Suggestion, problem
 from lightslab.formats.source import File, Line
-from lightslab.formats.suggestions import HEADER, Suggestion, problem
 from lightslab.formats.tables.delimited import records_of
+from lightslab.formats.tables.number_grids import without_titles
 from lightslab.formats.tables.packs import Record
 from lightslab.formats.text.marks import Legend
-from lightslab.formats.text.splitting import FILLER, is_words, without_remark
+from lightslab.formats.text.nested_lists import lists_in, rows_in
+from lightslab.formats.text.splitting import FILLER, is_words, unquoted, without_remark
 
 INTEGER = re.compile(r"-?[0-9]{1,18}(\.0+)?")
-ARROW = re.compile(r"->|→")
+_ARROW = re.compile(r"->|→")
 _LONGEST_EDGE = 10_000
 _HEADING_LINES = 20
 _LINK = re.compile(r"->|→|--|[–—]|\s-\s")
@@ -34,17 +35,19 @@ _COLUMN_NAMES = (
     re.compile(r"source|src|from|(node|vertex|id)[ _]?[1au]", re.IGNORECASE),
     re.compile(r"target|dst|dest|destination|to|(node|vertex|id)[ _]?[2bv]", re.IGNORECASE),
 )
+_ASSIGNMENT = re.compile(r"^\s*+[^\W\d]\w*+\s*+=")
+_LIGHT = re.compile(r"([0-9]{1,18})(\.0+)?")
 
 
 def read_edges(file: File) -> Edges:
     options = file.options
     if options.format in (None, "text") and re.match(r"\s*\[\s*\[", file.text):
         return read_json(file)
-    lines = content_of(page_of(file))
+    lines = _content_of(_page_of(file))
     if lines and all(_is_graph6(line.text.strip()) for line in lines):
         fix = "convert it to an edge list, as with showg -e or NetworkX's read_graph6"
         raise problem(lines[0].number, f"this looks like graph6 or sparse6: {fix}")
-    for number, _ in (line for line in lines if not options.directed and ARROW.search(line.text)):
+    for number, _ in (line for line in lines if not options.directed and _ARROW.search(line.text)):
         one_way = Suggestion("if that is meant", directed=True)
         raise problem(number, "an arrow is one-way: write A B", one_way)
     has_colons = 2 * sum(bool(_NEIGHBOURS.match(line.text)) for line in lines) > len(lines)
@@ -77,12 +80,12 @@ def _adjacent(lines: list[Line], is_marked: bool) -> list[list[str]]:
     return list(filter(None, rows))
 
 
-def page_of(file: File) -> list[Line]:
+def _page_of(file: File) -> list[Line]:
     legend = Legend()
     return [Line(number, without_remark(each, legend)) for number, each in file.lines()]
 
 
-def content_of(page: list[Line]) -> list[Line]:
+def _content_of(page: list[Line]) -> list[Line]:
     return [each for each in page if each.text.strip(FILLER) and not _COMMENT.match(each.text)]
 
 
@@ -150,7 +153,7 @@ def _plain_edge(text: str) -> str:
     if dashed := _DASHED_NUMBERS.fullmatch(inner):
         return f"{dashed[1]}\t{dashed[2]}"
     is_spaced = " " in inner and not re.search("[\t;,|]", inner)
-    return _LINK.sub("\t", inner) if is_spaced or ARROW.search(inner) else text
+    return _LINK.sub("\t", inner) if is_spaced or _ARROW.search(inner) else text
 
 
 def _under_named_columns(
@@ -227,3 +230,46 @@ def _uses(records: list[Record]) -> Counter[str]:
 
 def _are_numbers(ends: list[str]) -> bool:
     return all(map(INTEGER.fullmatch, ends))
+
+
+def read_buttons(file: File) -> list[list[int]]:
+    """Each button's lights: in brackets, or else a button a line."""
+    page, first = _page_of(file), file.options.numbering.first
+    content = [Line(number, _ASSIGNMENT.sub("", text)) for number, text in _content_of(page)]
+    lines = without_titles(content[file.options.header :])
+    file.ledger.use_lines(line.number for line in content[: file.options.header])
+    is_bare = not any(re.search(r"[\[\](){}]", text) for _, text in lines)
+    if not is_bare:
+        lists = lists_in(lines, Legend(ledger=file.ledger), titles=False)
+        lines = []
+        for each in lists:  # of buttons, or of one button's lights
+            lines += rows_in(each, Legend()) if each.lists else [Line(each.line, each.text)]
+    elif lines:
+        file.ledger.use_lines(line.number for line in lines)
+        for number, text in page[lines[0].number : lines[-1].number]:
+            if not text.strip(FILLER):
+                raise problem(number, "this gap may be a button: remove it, or write () (1,2) …")
+    buttons = [_lights(line, first) for line in lines]
+    if len(buttons) > 2 and buttons[0] == [len(buttons) - first] and is_bare:
+        counts = Suggestion("if it counts them", header=True)
+        file.ledger.note(lines[0].number, "this is read as a button.", counts)
+    if file.options.states in (None, 2):
+        for line, lights in zip(lines, buttons, strict=True):
+            if len(set(lights)) < len(lights):
+                remark = "every number is read as a light, and a repeated one is toggled once."
+                file.ledger.note(line.number, remark)
+    return buttons
+
+
+def _lights(line: Line, first: int) -> list[int]:
+    lights = []
+    for word in re.findall(r"[^\s,;|]+", unquoted(line.text)):
+        if not (light := _LIGHT.fullmatch(word)) or int(light[1]) < first:
+            raise problem(
+                line.number,
+                f"{quoted(word)} is no light: list each button's lights as numbers from {first}",
+                Suggestion("if they count from 0", numbering="0"),
+                HEADER,
+            )
+        lights.append(int(light[1]) + 1 - first)
+    return lights
