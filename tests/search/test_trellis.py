@@ -119,13 +119,13 @@ def test_ignored_lights_with_costs_as_the_transform_has_them():
         assert in_full_tables(puzzle).lower_bound == searched(WholeTransform, puzzle).lower_bound
 
 
-def test_a_small_puzzle_does_not_wait_for_numba():
+def test_a_small_puzzle_does_not_wait_for_numba_or_scipy():
     program = (
         "import sys; from lightslab import *\n"
         "print(solve(Puzzle.all_on(Board.grid(12), ignore=range(1, 145, 2))).status.value)\n"
-        "print('numba' in sys.modules)"
+        "print('numba' in sys.modules, 'scipy' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     )
-    assert done.stdout.split() == ["optimal", "False"]
+    assert done.stdout.split() == ["optimal", "False", "False"]

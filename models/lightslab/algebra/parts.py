@@ -101,11 +101,19 @@ def by_prime_powers(
 
 
 def _components(size: int, left: Indices, right: Indices) -> Indices:
-    """For each of `size` things, a label that it shares with all that these pairs join it to."""
-    from scipy.sparse import coo_array, csgraph  # slow to import, and plain grids never get here
+    """For each of `size` things, a label that it shares with all that these pairs join it to.
 
-    pairs = coo_array((np.ones(len(left), np.bool_), (left, right)), shape=(size, size))
-    labels: Indices = csgraph.connected_components(pairs, directed=False)[1]
+    Each round points the higher of two joined labels at the lower, and follows the pointers.
+    SciPy has this, but takes longer to import than most boards with parts take to solve.
+    """
+    labels = np.arange(size)
+    while (apart := left != right).any():
+        left, right = left[apart], right[apart]
+        np.minimum.at(labels, np.maximum(left, right), np.minimum(left, right))
+        while not np.array_equal(further := labels[labels], labels):
+            check_deadline()
+            labels = further
+        left, right = labels[left], labels[right]
     return labels
 
 
