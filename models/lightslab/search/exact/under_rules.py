@@ -15,6 +15,7 @@ from operator import mul
 import numpy as np
 
 from lightslab.algebra import algebra_of
+from lightslab.algebra.modular.system import reduced
 from lightslab.bits import Indices
 from lightslab.counts import Digits, Pattern, pattern_of
 from lightslab.puzzle import Puzzle
@@ -23,18 +24,12 @@ from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.modular.transform import CostTable, digits_of, with_choice
 from lightslab.search.method import Method, Search
-from lightslab.search.scan import (
-    Blocks,
-    Findings,
-    ScanningMethod,
-    minimise,
-)
+from lightslab.search.scan import Blocks, Findings, ScanningMethod, minimise
 
 MAX_NULLITY = 60
 MAX_SOLUTIONS = 1 << 60
 MAX_ENTRIES = 1 << 28  # patterns × buttons
-_PRESSES_AT_ONCE = 1 << 20
-_PRESSES_PER_BATCH = 1 << 16  # of short rules, which are checked together
+_PRESSES_AT_ONCE = 1 << 14  # they stay in the cache, and BLAS starts no threads for so few
 _TABLES_PER_BLOCK = 6  # typically at most, since each rule strikes out some solutions
 
 
@@ -122,7 +117,7 @@ class RuleBlocks(Blocks):
         choices, rules, begin = choices[costs <= most_cost], self._rules, 0
         while begin < len(rules) and len(choices):
             # The fewer choices are left, the more rules are checked at once.
-            last_term = rules.starts[begin] + _PRESSES_PER_BATCH // len(choices)
+            last_term = rules.starts[begin] + _PRESSES_AT_ONCE // len(choices)
             end = max(begin + 1, int(np.searchsorted(rules.starts, last_term, "right")) - 1)
             terms = slice(rules.starts[begin], rules.starts[end])
             starts = rules.starts[begin:end] - terms.start
@@ -145,17 +140,17 @@ class RuleBlocks(Blocks):
         if len(starts) == 1 and _table_seconds(inner, states, count, model) < directly:
             table = CostTable(patterns, inner, own, weights, states, model).whole()
             return table[choices].astype(np.int64)[None]
-        sums, step = [], 1 + _PRESSES_AT_ONCE // (1 + count)
+        sums, step = [], max(1, _PRESSES_AT_ONCE // (1 + count))
+        has_terms = np.diff(starts, append=count) > 0  # `reduceat` cannot give an empty sum
         steps = patterns.astype(np.float32)  # multiplies fastest, and these sums are below 2^24
+        times = digits_of(choices, inner).T.astype(np.float32)
         for first in range(0, len(choices), step):
             check_deadline()
-            times = digits_of(choices[first : first + step], inner).T.astype(np.float32)
-            pressed = ((times @ steps).astype(np.int32) + own) % states
-            # A running total may wrap round, and its differences are right all the same.
-            totals = np.zeros((len(times), count + 1), np.int64)
-            np.cumsum(pressed * weights, axis=1, out=totals[:, 1:])
-            sums.append(np.diff(totals[:, np.append(starts, count)]))
-        return np.concatenate(sums).T
+            pressed = reduced((times[first : first + step] @ steps).astype(np.int32) + own, states)
+            sums.append(np.add.reduceat(pressed * weights, starts[has_terms], axis=1))
+        totals = np.zeros((len(starts), len(choices)), np.int64)
+        totals[has_terms] = np.concatenate(sums).T
+        return totals
 
 
 def _inner_orders(orders: tuple[int, ...], model: CostModel) -> tuple[int, ...]:

@@ -200,8 +200,8 @@ def _steps(signatures: Indices, orders: Sequence[int], states: int) -> Indices:
 
 def _shifts(order: int, states: int, shift_count: int) -> Indices:
     """r + s·y, by a pattern's digit s of the signature, by r, and by its digit y of the choice."""
-    digit, added, times = np.ogrid[:order, :shift_count, :order]
-    shifts: Indices = (added + digit * times * (states // order)) % states
+    moved = np.outer(np.arange(order), np.arange(0, states, states // order))
+    shifts: Indices = (moved[:, None] + np.arange(shift_count)[:, None]) % states
     return shifts
 
 
