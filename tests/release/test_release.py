@@ -19,7 +19,8 @@ from lightslab.draw import text
 from release import surface
 
 FIRST, SECOND = RELEASES = [Path(__file__).with_name(name) for name in ("660fe0d", "a09c8d5")]
-PROOFS = runpy.run_path(str(SECOND / "checkpoints.py"))["PROOFS"]
+CHECKPOINTS = runpy.run_path(str(SECOND / "checkpoints.py"))
+PROOFS = CHECKPOINTS["PROOFS"]
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -133,3 +134,11 @@ def test_an_unfinished_checkpoint_resumes(method, tmp_path):
     afresh = solve(PROOFS[method], checkpoint=tmp_path / "new.checkpoint", threads=1)
     assert (resumed.status, resumed.cost) == ("optimal", afresh.cost)
     assert resumed.statistics["pieces"] < afresh.statistics["pieces"]
+
+
+def test_a_checkpoint_with_several_parts_and_three_states_resumes(tmp_path):
+    stopped = shutil.copy(SECOND / "two-rooms.checkpoint", tmp_path)
+    resumed = solve(CHECKPOINTS["TWO_ROOMS"], checkpoint=stopped, threads=1)
+    assert (resumed.status, resumed.cost) == ("optimal", 2665)  # as the release proves
+    one_room = solve(PROOFS["modular-transform"], "gf2-fast")
+    assert resumed.statistics["pieces"] < one_room.statistics["pieces"]

@@ -210,6 +210,10 @@ class CheckpointSection:
     def read(self) -> Arrays:
         return {} if self.checkpoint is None else self.checkpoint.sections.get(self.name, {})
 
+    def has_below(self, prefix: str) -> bool:
+        names = () if self.checkpoint is None else self.checkpoint.sections
+        return any(name.startswith(self.below(prefix).name) for name in names)
+
     def write(self, **values: ArrayLike) -> None:
         """Replace the section. Arrays are not copied, so they must never change afterwards."""
         if self.checkpoint is not None:

@@ -41,7 +41,12 @@ def run_by_parts(search: Search) -> None:
     """Search a puzzle without rules: in parts if it has any, and else as a whole."""
     if search.is_proven:
         return
-    if (parts := parts_for(search.puzzle, search.model)) is None:
+    if search.section.has_below("modular-transform-"):
+        # Imported here like the methods, for a quick start.
+        from lightslab.search.exact.modular.older_checkpoints import finish_by_groups
+
+        finish_by_groups(search)
+    elif (parts := parts_for(search.puzzle, search.model)) is None:
         choosing.run_methods(search, search.model.proof_budget_seconds)
     else:
         _Assembly(search, parts).run()

@@ -14,6 +14,7 @@ PROOFS = {
     "modular-transform": Puzzle.random(Board.grid(39, states=3), 1),
     "rules": Puzzle.all_on(Board.grid(62), rules=[Rule(at_least=2000)]),
 }
+TWO_ROOMS = Puzzle.random(Board.grid(39, 79, missing=range(40, 39 * 79, 79), states=3), 1)
 
 
 def stop_part_way(progress):
@@ -25,7 +26,7 @@ if __name__ == "__main__":
     from lightslab.search.pieces import workers
 
     workers.REPORT_SECONDS = 0
-    for name, puzzle in PROOFS.items():
+    for name, puzzle in (PROOFS | {"two-rooms": TWO_ROOMS}).items():
         path = Path(__file__).with_name(f"{name}.checkpoint")
         with suppress(Interrupted):
             solve(puzzle, threads=1, checkpoint=path, on_progress=stop_part_way)

@@ -55,7 +55,7 @@ def quiet_patterns_of(board: Board, model: CostModel) -> QuietPatterns:
     size = board.button_count
     count = None if all_patterns_fit(board, model) else max(1, model.most_pattern_entries // size)
     patterns = list(by_prime_powers(*algebra_of(board).generators(count), board.states))
-    # Checkpoints know a table by its buttons in this order: those that join last come first.
+    # A seeded walk depends on the order of the buttons: those that join last come first.
     is_met, joining = np.zeros(size, np.bool_), []
     for pattern, _ in patterns:
         check_deadline()

@@ -1,0 +1,59 @@
+"""Finish a proof with more than two states whose checkpoint has `modular-transform` sections.
+
+Each such section is the scan of one *group* of the whole board's overlapping quiet patterns. A part
+has patterns of its own, in which those blocks would mean nothing, so the proof goes on by groups.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from lightslab.algebra import algebra_of
+from lightslab.algebra.parts import by_prime_powers
+from lightslab.bits import Indices
+from lightslab.board import Board
+from lightslab.counts import Counts
+from lightslab.runtime.deadline import check_deadline
+from lightslab.search.exact.modular.blocks import ModularBlocks, QuietPatterns
+from lightslab.search.method import Search
+from lightslab.search.scan import minimise
+
+
+def finish_by_groups(search: Search) -> None:
+    board, search.method = search.puzzle.board, "modular-transform"
+    first = search.first.to_array(board.button_count)
+    for group in sorted(_groups_of(board), key=lambda each: math.prod(each.orders)):
+        presses = search.best_or_first.to_array(board.button_count)
+        presses[group.buttons] = first[group.buttons]
+        blocks = ModularBlocks(group, Counts.from_array(presses), search.puzzle, search.model)
+        section = search.section.below(f"modular-transform-{blocks.digest()}")
+        kept = section.read()
+        if "best" in kept:  # the whole answer may since have become cheaper, but dearer just here
+            _, choice = kept["best"].tolist()
+            search.offer(blocks.presses(choice))
+        numbers = range(int(kept.get("next_block", 0)), blocks.block_count)
+        minimise(blocks, search, numbers, section, is_proof=True)
+    search.finish()
+
+
+def _groups_of(board: Board) -> Iterator[QuietPatterns]:
+    """A section's name depends on the very order of its group's patterns and buttons."""
+    split = by_prime_powers(*algebra_of(board).generators(), board.states)
+    patterns, orders = zip(*split, strict=True)
+    group_of_button = np.zeros(board.button_count, np.int64)  # its latest pattern, counted from 1
+    groups: dict[int, tuple[list[int], Indices]] = {}  # the patterns and buttons of each
+    for index, pattern in enumerate(patterns):
+        check_deadline()
+        pressed = np.flatnonzero(pattern)
+        owners = group_of_button[pressed]
+        met = [groups.pop(group) for group in np.unique(owners).tolist() if group]
+        rows = [index, *(row for earlier, _ in met for row in earlier)]
+        buttons = np.concatenate([pressed[owners == 0], *(earlier for _, earlier in met)])
+        groups[index + 1], group_of_button[buttons] = (rows, buttons), index + 1
+    for rows, buttons in groups.values():
+        rows.sort(key=lambda row: (-orders[row], row))
+        own = np.array([patterns[row][buttons] for row in rows])
+        yield QuietPatterns(buttons, own, tuple(orders[row] for row in rows))
