@@ -1,4 +1,4 @@
-"""Whether the default backend can prove a puzzle's minimum, and roughly how fast."""
+"""Whether gf2-fast can prove a puzzle's minimum, and roughly how fast."""
 
 from __future__ import annotations
 
