@@ -116,7 +116,7 @@ def run_out_once_compiling(progress):
         raise OutOfTime
 
 print(solve(Puzzle.all_on(Board.grid(39)), on_progress=run_out_once_compiling).limit)
-while not kernel_cache.is_complete("lightslab.search.exact.split.probe_kernels"):
+while not kernel_cache.is_complete("lightslab.search.heuristics.lp_dual.kernels"):
     time.sleep(0.1)
 """
     use(program, prints="time\n")
