@@ -163,3 +163,17 @@ def test_the_verdict_is_that_of_trying_every_assignment(seed):
     differences = [each for each in every if is_model(each) != puzzle.is_solved_by(each)]
     found = compare_formula(puzzle, clauses, float("inf"))
     assert set(found.presses) in differences if differences else found.verdict == "exact"
+
+
+@pytest.mark.parametrize(
+    ("output", "said"),
+    [
+        ("s UNSATISFIABLE\n", "says that there is no solution, but there is one\nthe puzzle can"),
+        ("c --- [ banner ] ---\nc\nc reading DIMACS file\n", "but no answer"),
+        ("-1 11 15 0\n", "begin them with v"),
+    ],
+)
+def test_a_slip_with_a_solver_is_named(lights, output, said):
+    done = lights(f"check {EXAMPLE} --presses -", output)
+    assert done.exit_code != 0
+    assert said in done.output

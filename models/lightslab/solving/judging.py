@@ -23,6 +23,7 @@ class Judgement:
     wrong_lights: Cells  # none in a valid answer
     broken_rules: list[Rule]  # likewise
     best: Result  # what is known about the puzzle, the answer included
+    says_impossible: bool = False  # in words, as a SAT solver does
 
     @property
     def cancelled(self) -> int:
@@ -73,7 +74,9 @@ def judge(
         wrong, broken = Cells(), []
     valid = not wrong and not broken and (is_impossible or says_solvable is not False)
     cost = sum(puzzle.costs.get(button, 1) for button in sequence)
-    return Judgement(valid, pressed, len(sequence), cost, wrong, broken, best)
+    return Judgement(
+        valid, pressed, len(sequence), cost, wrong, broken, best, says_solvable is False
+    )
 
 
 def _improved(result: Result, valid: Pattern) -> Result:

@@ -15,6 +15,7 @@ from lightslab.formats.cell_lists import split_words
 _BRACKET = re.compile(r"[\[\](){}]")
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
 _PAIRS = re.compile(r"[^\[]*+|(?:[\s,;]*+\[\s*+\d++[\s,;]++\d++\s*+\])++[\s,;]*+")  # [1,2] [2,3]
+_LITERALS = re.compile(r"(?=.*(?<!\S)-\d)(?:SAT\s++)?(?:-?[1-9]\d*+\s++)++0")  # 1 -2 3 0
 _EMPTY_LIST = re.compile(r"\[\s*\]|\(\s*\)|\{\s*\}")
 
 
@@ -28,6 +29,8 @@ def parse_answer(notation: Notation, words: Sequence[str]) -> tuple[list[int], b
     if dimacs.is_answer(lines) and not {"s", "v"} & set(notation.names or ()):
         return _pressed_by_solver(notation.board, lines)
     text = " ".join(words)
+    if notation.names is None and _LITERALS.fullmatch(text):
+        raise InputError("these look like a SAT solver's values: begin them with v, as in v 1 -2 0")
     if not split_words(text) and not _BRACKET.search(text):
         raise InputError("the answer is blank: write [] for no presses")
     brackets = _BRACKET.findall(text)
@@ -60,6 +63,8 @@ def read_one_answer(notation: Notation, encoding: str | None) -> str:
         raise InputError("standard input holds no answer: write [] for no presses")
     if dimacs.is_answer(text := "\n".join(lines)):
         return text
+    if notation.names is None and all(line.split()[0] == "c" for line in lines):
+        raise InputError("standard input has a SAT solver's comments, but no answer: did it fail?")
     text = " ".join(lines)
     words_a_press = 2 if notation.uses_pairs else 1
     whole_lists = [line for line in lines if len(split_words(line)) > words_a_press]

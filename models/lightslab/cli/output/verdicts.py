@@ -58,16 +58,18 @@ def verdict_lines(judgement: Judgement, notation: Notation) -> Iterator[str]:
             yield f"{judgement.cancelled:,} of them cancel in {rounds}"
         return
 
-    if wrong := judgement.wrong_lights:
+    if judgement.says_impossible:
+        known = "there is one" if best.cost is not None else "that could not be confirmed"
+        yield f"wrong: the answer says that there is no solution, but {known}"
+    elif wrong := judgement.wrong_lights:
         ending = counted(len(wrong), "light ends", "lights end")
         yield f"wrong: {ending} up in the wrong state after {answer}"
         yield from _corrections(judgement, notation)
-    elif judgement.broken_rules:
+    else:
         broken = counted(len(judgement.broken_rules), "rule is", "rules are")
         yield f"wrong: the lights are right after {answer}, but {broken} broken"
-    else:
-        yield "wrong: the answer says that there is no solution, but the lights are right already"
-    yield from islice(_broken_rules(judgement, notation), _SHOWN)
+    if not judgement.says_impossible:
+        yield from islice(_broken_rules(judgement, notation), _SHOWN)
     if impossible:
         yield f"{impossible}, so the right answer is []"
     elif best.cost is not None:
