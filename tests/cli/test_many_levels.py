@@ -59,3 +59,10 @@ def test_levels_on_a_narrow_wiring(lights, narrow):
         assert answer["status"] == "optimal"
         assert puzzle.is_solved_by(answer["presses"])
     assert [each["count"] for each in answers[:4]] == [solve(p).count for p in puzzles[:4]]
+
+
+def test_a_generated_minimum_is_not_suggested_as_the_states(lights, caplog):
+    done = lights("solve --file -", lights("generate 5 --minimum 5 --seed 1 --csv").stdout)
+    notes = caplog.text + done.stderr
+    assert "'minimum'" in notes
+    assert "--key" not in notes

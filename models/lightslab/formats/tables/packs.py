@@ -23,6 +23,7 @@ BOARD_NAMES = ("board", "boards", "puzzle", "grid")
 WHOLE_FIELD = re.compile(r"([1-9][0-9]{0,8})(?:[.,]0*)?(?:[eE]\+?0+)?")  # spreadsheets write 3.0
 SIZE_FIELD = re.compile(rf"\[?{WHOLE_FIELD.pattern}(?: ?[x×X*,] ?([1-9][0-9]{{0,8}}))?\]?")
 _TITLE_NAMES = ("name", "title", "level", "id")
+_OUR_FIGURES = ("minimum", "count", "cost")  # --csv writes these, and they have no role
 # These mean something only by --key, since `rows` may as well hold the board.
 _SIDES = {"rows": "rows", "height": "rows", "columns": "columns", "width": "columns"}
 
@@ -177,7 +178,8 @@ def suggested_keys(
     unused: Mapping[str, str], legend: Legend, options: ReadOptions
 ) -> Iterator[Suggestion]:
     """The roles that some columns may have, judging by their names and a value of each."""
-    own = {name: value for name, value in unused.items() if name_of(name) not in ROLES[:4]}
+    known = (*ROLES[:4], *_OUR_FIGURES)
+    own = {name: value for name, value in unused.items() if name_of(name) not in known}
     sides = {_SIDES[name_of(name)]: name for name in own if name_of(name) in _SIDES}
     likely = [sides] if sides else []
     for name, value in own.items():
