@@ -20,7 +20,7 @@ from lightslab.runtime.progress import clear_screen
 if TYPE_CHECKING:
     from lightslab.formats.levels import Level, Pack
 
-Line = Iterable[str]  # in pieces, without its ending
+LinePieces = Iterable[str]  # of one line, without its ending
 
 
 class Answer(NamedTuple):
@@ -53,10 +53,12 @@ class OutputForm(ABC):
     """One form of output. `level` is the puzzle's place in a file, if it has one."""
 
     @abstractmethod
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> Line | None: ...
+    def answer(
+        self, answer: Answer, notation: Notation, level: Level | None
+    ) -> LinePieces | None: ...
 
     @abstractmethod
-    def failure(self, cause: str, level: Level) -> Line:
+    def failure(self, cause: str, level: Level) -> LinePieces:
         """What keeps the place of one bad board among many."""
 
 
@@ -64,17 +66,17 @@ class Plain(OutputForm):
     def __init__(self, several: bool) -> None:
         self._several = several
 
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> Line | None:
+    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> LinePieces | None:
         if answer.status is Status.UNKNOWN:
             return ["unknown"] if self._several else None
         return notation.pieces(answer.presses or (), "button")
 
-    def failure(self, cause: str, level: Level) -> Line:
+    def failure(self, cause: str, level: Level) -> LinePieces:
         return ["error"]
 
 
 class Json(OutputForm):
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> Line:
+    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> LinePieces:
         fields = {
             "status": answer.status,
             "count": None if answer.presses is None else len(answer.presses),
@@ -89,7 +91,7 @@ class Json(OutputForm):
         }
         return json_line(fields | ({"line": level.line} if level else {}), notation)
 
-    def failure(self, cause: str, level: Level) -> Line:
+    def failure(self, cause: str, level: Level) -> LinePieces:
         fields = {"status": "error", "count": None, "presses": None, "error": cause}
         return [json.dumps(fields | {"line": level.line})]
 
@@ -103,16 +105,16 @@ class Csv(OutputForm):
         self._table = CsvRows(pack.delimiter, pack.needs_byte_order_mark) if pack else CsvRows()
         print_line(self._table.row(header + [_unused(name, header) for name in self._ours]))
 
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> Line:
+    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> LinePieces:
         values = [answer.status.value]
         if (presses := answer.presses) is not None:
             values += str(len(presses)), notation.text(presses, "button"), str(answer.cost)
         return self._row(level, values)
 
-    def failure(self, cause: str, level: Level) -> Line:
+    def failure(self, cause: str, level: Level) -> LinePieces:
         return self._row(level, ["error"])
 
-    def _row(self, level: Level | None, values: list[str]) -> Line:
+    def _row(self, level: Level | None, values: list[str]) -> LinePieces:
         ours = [*values, "", "", ""][: len(self._ours)]
         return self._table.row([*(level.fields if level else ()), *ours])
 
@@ -128,7 +130,7 @@ class CsvRows:
         self._record = io.StringIO()
         self._writer = csv.writer(self._record, delimiter=delimiter)
 
-    def row(self, fields: Sequence[object]) -> Line:
+    def row(self, fields: Sequence[object]) -> LinePieces:
         """None is an empty field, and no text becomes a formula."""
         self._record.seek(0)
         self._record.truncate()
@@ -155,7 +157,7 @@ def json_line(fields: Mapping[str, object], notation: Notation) -> Iterator[str]
     yield "}"
 
 
-def print_line(line: Line) -> None:
+def print_line(line: LinePieces) -> None:
     """Flushed, so that a reader gets each answer as it comes."""
     with clear_screen():
         sys.stdout.writelines(line)

@@ -33,7 +33,8 @@ from lightslab.solving.many.small_boards import is_worth_a_batch, solve_batch
 if TYPE_CHECKING:
     from lightslab.solving.many.narrow_boards import NarrowBoard
 
-Outcome = Finding | Callable[[], Result]  # the call finishes the work, and raises what `solve` does
+# The call finishes the work, and raises what `solve` does.
+JobOutcome = Finding | Callable[[], Result]
 
 JOBS_AT_ONCE = 2048
 
@@ -88,16 +89,18 @@ class Queue:
         if "_pool" in vars(self):
             self._pool.shutdown(cancel_futures=True)
 
-    def outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def outcomes(self, jobs: Sequence[Job]) -> Iterator[JobOutcome]:
         """One for each job. Finish each before asking for the next."""
         for first in range(0, len(jobs), JOBS_AT_ONCE):
             some = jobs[first : first + JOBS_AT_ONCE]
             findings = self._findings(some)
             yield from filter(None, findings) if all(findings) else self._in_order(some, findings)
 
-    def _in_order(self, jobs: Sequence[Job], findings: list[Finding | None]) -> Iterator[Outcome]:
+    def _in_order(
+        self, jobs: Sequence[Job], findings: list[Finding | None]
+    ) -> Iterator[JobOutcome]:
         counts = Counter(job.board for job in jobs)
-        ahead: deque[Outcome] = deque()
+        ahead: deque[JobOutcome] = deque()
         for job, finding in zip(jobs, findings, strict=True):
             if finding is not None:
                 ahead.append(finding)
