@@ -45,7 +45,7 @@ class Piece(NamedTuple):
 
 
 class SplitTables:
-    """What all the pieces of one search leaders. It is sent once to each worker of a cluster."""
+    """What all the pieces of one search share. It is sent once to each worker of a cluster."""
 
     def __init__(
         self,
@@ -98,14 +98,9 @@ class SplitTables:
         if piece.probes:
             with suppress(TooManyMatches):
                 for which, floor in piece.probes:
-                    wanted = self.wanted(which)
+                    probed, wanted = self.scored[which], self.wanted(which)
                     found = scorer.best_by_probing(
-                        leaders.indices,
-                        runners_up.indices,
-                        found,
-                        self.scored[which],
-                        wanted,
-                        floor,
+                        leaders.indices, runners_up.indices, found, probed, wanted, floor
                     )
                 return found
         return scorer.best_of_all(leaders, runners_up, found, self._call_length)

@@ -64,10 +64,8 @@ class PairPlan:
         offset, begin = self._scored[second].offset, 0
         while begin < len(scores):
             if self._is_probing:  # up to where the score changes, so that bounds on runs are tight
-                last = (
-                    min(len(scores), begin + self._model.first_run + begin // _RUNS_PER_DOUBLING)
-                    - 1
-                )
+                length = self._model.first_run + begin // _RUNS_PER_DOUBLING
+                last = min(len(scores), begin + length) - 1
                 end = min(begin + LONGEST_RUN, count_above(scores, int(scores[last]) - 1))
             else:
                 end = min(len(scores), begin + min(self._run_length, self._model.first_run + begin))

@@ -20,13 +20,14 @@ from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.trellis.full_tables import FullTables
 from lightslab.search.exact.trellis.keys import KeyLayout
 from lightslab.search.exact.trellis.pruned import PrunedTrellis
+from lightslab.search.method import Ways
 
 _NO_WAY = 1 << 61  # a cost
 _ENTRIES_AT_ONCE = 1 << 12
 _POLYNOMIALS_HELD = 3  # for each entry of a table: the old, the new, and those being added up
 
 
-def optima_in_full_tables(tables: FullTables, model: CostModel) -> dict[int, int]:
+def optima_in_full_tables(tables: FullTables, model: CostModel) -> Ways:
     """Follow every cheapest way back at once. They seldom pass through many entries."""
     entries, ways, costs = np.zeros(1, np.int64), np.ones(1, object), []
     for step, table in tables.backwards():
@@ -40,7 +41,7 @@ def optima_in_full_tables(tables: FullTables, model: CostModel) -> dict[int, int
     return {costs[0]: ways[0]}
 
 
-def optima_when_pruned(trellis: PrunedTrellis, puzzle: Puzzle) -> dict[int, int]:
+def optima_when_pruned(trellis: PrunedTrellis, puzzle: Puzzle) -> Ways:
     """After the pass that found the minimum, which has dropped no cheapest answer."""
     to_come, ways = np.zeros(1, np.int64), np.ones(1, object)
     for button, targets in trellis.links_backwards():
@@ -66,7 +67,7 @@ def every_cost_seconds(layout: KeyLayout, puzzle: Puzzle, model: CostModel) -> f
     return puzzle.board.states * float(seconds)
 
 
-def every_cost(trellis: PrunedTrellis, puzzle: Puzzle, task: Task) -> dict[int, int]:
+def every_cost(trellis: PrunedTrellis, puzzle: Puzzle, task: Task) -> Ways:
     """Each entry gets a polynomial, whose coefficient of x^c counts its ways on at a cost of c.
 
     A polynomial is held as one integer, its value at a huge power of two. So presses are a shift.

@@ -46,7 +46,7 @@ def layout_of(puzzle: Puzzle, model: CostModel) -> KeyLayout | None:
     if not puzzle.rules:
         return _layout_without_rules(puzzle.board, model)
     board, rules = puzzle.board, puzzle.rule_table
-    lowest, highest = (rules.sums(extreme) for extreme in _extremes(rules.weights, board.states))
+    lowest, highest = rules.ranges(board.states - 1)
     if np.any((rules.at_least > highest) | (rules.at_most < lowest)):
         return None
     can_break = (rules.at_least > lowest) | (rules.at_most < highest)
@@ -113,11 +113,6 @@ def _layout(board: Board, order: Indices, rules: RuleTable) -> KeyLayout | None:
     )
 
 
-def _extremes(weights: Indices, states: int) -> tuple[Indices, Indices]:
-    """The least and the most that each term can add to its rule's sum."""
-    return np.minimum(weights, 0) * (states - 1), np.maximum(weights, 0) * (states - 1)
-
-
 def _counters(rules: RuleTable, turns: Indices, states: int) -> tuple[Indices, Indices]:
     """For each term its weight, offset and span, and whether its rule has a floor and a cap; and
     for each rule its widest span.
@@ -133,9 +128,9 @@ def _counters(rules: RuleTable, turns: Indices, states: int) -> tuple[Indices, I
         so_far = np.cumsum(amounts) - (np.cumsum(totals) - totals)[owners]
         return so_far, totals[owners] - so_far
 
-    least, most = _extremes(rules.weights[in_turn], states)
-    least_so_far, least_to_come = so_far_and_to_come(least)
-    most_so_far, most_to_come = so_far_and_to_come(most)
+    fully_pressed = rules.weights[in_turn] * (states - 1)
+    least_so_far, least_to_come = so_far_and_to_come(np.minimum(fully_pressed, 0))
+    most_so_far, most_to_come = so_far_and_to_come(np.maximum(fully_pressed, 0))
     at_least, at_most = rules.at_least[owners], rules.at_most[owners]
     has_floor = at_least > least_so_far + least_to_come
     has_cap = at_most < most_so_far + most_to_come

@@ -64,9 +64,8 @@ class Step:
         places = np.arange(len(self.after))
         digits = entries[:, None] // self.states ** places[::-1] % self.states
         sources = start + offsets[places, :, digits].sum(axis=1)
-        totals = old.take(sources, mode="clip").astype(np.int64) + self.cost * np.arange(
-            self.states
-        )
+        totals = old.take(sources, mode="clip").astype(np.int64)
+        totals += self.cost * np.arange(self.states)
         return sources, np.where(sources < len(old), totals, np.iinfo(np.int64).max)
 
     def _sources(self) -> tuple[Indices, Indices]:

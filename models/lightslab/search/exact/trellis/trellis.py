@@ -24,13 +24,11 @@ from lightslab.search.exact.trellis import counting
 from lightslab.search.exact.trellis.full_tables import FullTables, Plan, plan_of
 from lightslab.search.exact.trellis.keys import KeyLayout, layout_of
 from lightslab.search.exact.trellis.pruned import PrunedTrellis, unpruned_seconds
-from lightslab.search.method import Method, Search
+from lightslab.search.method import Method, Search, Ways
 
 MAX_BUTTONS = 200_000
 
-_PASSES_UNDER_RULES = (
-    3  # all of them together make at most about so many times the unpruned entries
-)
+_PASSES_UNDER_RULES = 3  # together they make at most about so many times the unpruned entries
 
 
 class Trellis(Method):
@@ -81,7 +79,7 @@ class Trellis(Method):
         seconds = model.trellis_compiled_from_seconds + unpruned_seconds(layout, model)
         return seconds + counting.every_cost_seconds(layout, self.puzzle, model)
 
-    def count(self, task: Task, every_cost: bool) -> dict[int, int]:
+    def count(self, task: Task, every_cost: bool) -> Ways:
         model = self.model
         if every_cost:
             return counting.every_cost(self._pruned(), self.puzzle, task)
