@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from bench.fakes import Fake, has_ended, lines_in, wait_for
-from lightsbench import Study, load, puzzle_of, summary
+from bench.records import line, write
+from lightsbench import Study, load, puzzle_of, summary, write_report
 from lightsbench.record.store import writing
 from lightslab import Board, InputError, Puzzle
 
@@ -160,3 +161,13 @@ def test_a_puzzle_that_is_not_the_one_that_was_run_is_refused(tmp_path):
     record.write_text(record.read_text().replace('"recipe":{"seed":', '"recipe":{"seed":1'))
     with pytest.raises(InputError, match="damaged"):
         puzzle_of(tmp_path, load(tmp_path).query("targets == 'random'")["run_id"].iloc[0])
+
+
+def test_an_infinite_bound_in_a_trace_opens_and_is_false_if_there_is_an_answer(tmp_path):
+    lines = [
+        line("hasty", 4, instance, None, minimal=True, minimum=minimum, trace=[[0.1, None, None]])
+        for instance, minimum in enumerate([5, None])
+    ]
+    runs = write_report(write(tmp_path, lines), only="anytime.png")
+    assert runs["trace"].tolist() == [((0.1, None, float("inf")),)] * 2
+    assert runs["trace_error"].notna().tolist() == [True, False]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from bench.fakes import Fake
+from bench.records import line
 from lightsbench import Study, compare, load, puzzle_of, summary
 from lightsbench.plan.runs import plan
 from lightslab import Board, InputError, Puzzle, Rule, solve
@@ -81,3 +82,32 @@ def test_the_race_is_an_entrant_under_its_own_name_on_a_wired_board_with_rules(t
     runs = study.run(tmp_path, report=False)
     assert runs["solver"].tolist() == ["auto"] * 2 + ["maxsat"] * 2
     assert (runs["backend"][0], set(runs["verdict"])) == ("auto", {"correct"})
+
+
+def test_two_names_for_the_same_rules_share_their_runs_and_the_user_is_told(caplog):
+    rules = {
+        "three": lambda board: [Rule(at_most=3)],
+        "a side": lambda board: [Rule(at_most=board.shape[0])],
+    }
+    assert len(plan([Study(["gf2"], [4], instances=1, rules=rules)])) == 2
+    assert not caplog.text
+    assert len(plan([Study(["gf2"], [3, 4], instances=1, rules=rules)])) == 3
+    assert "'three' and 'a side' are the same on some boards" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("later", "names"),
+    [
+        ({4: "same", 5: "new"}, {"few"}),
+        ({3: "other", 4: "same"}, {"few before", "few edited"}),
+        ({5: "new"}, {"few before", "few edited"}),
+    ],
+)
+def test_an_edit_that_leaves_the_rules_as_they_were_does_not_part_the_runs(loaded, later, names):
+    editions = {"before": {3: "first", 4: "same"}, "edited": later}
+    runs = loaded(
+        line(code, n, 0, 1.0, rules={"name": "few", "code": code, "id": data, "recipe": []})
+        for code, by_size in editions.items()
+        for n, data in by_size.items()
+    )
+    assert set(runs["rules"]) == names

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,8 @@ from lightsbench.plan.entrants import Entrant, backend_of, enter
 from lightsbench.plan.instances import GIVEN, Instance
 from lightsbench.plan.recipes import Json, short_hash
 from lightslab import InputError
+
+_log = logging.getLogger("lightslab")
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,23 @@ def plan(designs: Iterable[Design]) -> list[Run]:
     """Every run of these studies once, with the backends as they are now."""
     entered: dict[object, Entrant] = {}
     runs: dict[str, Run] = {}
+    same_rules: set[tuple[str, str]] = set()
     for design in list(designs):  # the list keeps each backend alive, and so its `id` its own
         limits = design.time_limit, design.memory_limit, design.threads, design.seed
         aims = product(each(design.minimal), range(design.repetitions))
         terms = [Terms(minimal, *limits, repetition) for minimal, repetition in aims]
         for parts in product(_entrants(design, entered), instances_of(design), terms):
             run = Run(design.name, *parts, design.skip_after)
+            earlier, rules = runs.get(run.id, run).instance.rules, run.instance.rules
+            if earlier and rules and earlier["name"] != rules["name"]:
+                same_rules.add((earlier["name"], rules["name"]))
             runs[run.id] = run
+    for dropped, kept in sorted(same_rules):
+        _log.warning(
+            "The rules %r and %r are the same on some boards, which are run and reported once.",
+            dropped,
+            kept,
+        )
     if not runs:
         raise InputError("there is nothing to run: give at least one study")
     _check_names_differ(entered.values())

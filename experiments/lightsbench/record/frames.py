@@ -134,13 +134,33 @@ def _read(folder: Folder) -> pd.DataFrame:
     numbers = {name: kind for name, kind in kinds.items() if kind is not str}
     runs = pd.DataFrame(rows, columns=list(COLUMNS)).astype(numbers)
     runs["current"] = still_counting(origins)
-    # Two functions of one name, such as two lambdas, must not be pooled.
-    codes = runs.pop("rules_code")
-    has_namesake = codes.groupby(runs["rules"]).transform("nunique") > 1
-    runs["rules"] = runs["rules"].mask(has_namesake, runs["rules"] + " " + codes.str[:6])
+    runs["rules"] = _names_of_rules(runs)
+    runs = runs.drop(columns=["rules_code", "rules_id"])
     own_names = sorted(set().union(*statistics) - set(_STATISTICS))
     measured = pd.DataFrame(statistics, columns=[*_STATISTICS, *own_names], dtype=float)
     return pd.concat([runs, measured.add_prefix("stat_")], axis=1)
+
+
+def _names_of_rules(runs: pd.DataFrame) -> pd.Series[str]:
+    """Two functions of one name, such as two lambdas, must not be pooled: each gets its hash.
+
+    But any edit of its file changes that, so a function that gave the same rules as an earlier
+    one, on all the boards that they share, is taken for it.
+    """
+    names, codes = runs["rules"], runs["rules_code"].copy()
+    earlier: dict[tuple[object, object], dict[str, str]] = {}
+    for (name, code), own in runs.groupby(["rules", "rules_code"], sort=False):
+        by_board = dict(zip(own["board_id"], own["rules_id"], strict=True))
+        for (other_name, other_code), known in earlier.items():
+            agreements = [known[board] == by_board[board] for board in known.keys() & by_board]
+            if other_name == name and agreements and all(agreements):
+                codes[own.index] = str(other_code)
+                known.update(by_board)
+                break
+        else:
+            earlier[name, code] = by_board
+    has_namesake = codes.groupby(names).transform("nunique") > 1
+    return names.mask(has_namesake, names + " " + codes.str[:6])
 
 
 def _options(specs: pd.Series[str]) -> pd.DataFrame:

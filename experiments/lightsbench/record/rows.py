@@ -31,7 +31,7 @@ COLUMNS = {
     "current": bool, "level": str, "solver": str, "solver_seed": int, "uses_seed": object,
     "states": int, "planted": float, "ignored": float, "costs": str, "row_limit": float,
     "constraint": str, "cost": float, "trace": object, "log": str,
-    "method": str, "target_id": str, "rules": str, "rules_code": str,
+    "method": str, "target_id": str, "rules": str, "rules_code": str, "rules_id": str,
     # What a run's answer is compared within: its puzzle and its side constraint. `load` drops it.
     "problem": str,
 }  # fmt: skip
@@ -43,7 +43,7 @@ def row_of(line: Json) -> tuple[object, ...]:
     """Its values in the order of `COLUMNS`. What an older release did not record is None."""
     board, puzzle, trace = line["board"], line["puzzle"], line.get("trace")
     constraint = line.get("constraint", {"name": "", "id": ""})
-    rules = line.get("rules", {"name": "", "code": ""})
+    rules = line.get("rules", {"name": "", "code": "", "id": ""})
     flat = (
         _NOT_ALWAYS_RECORDED
         | line
@@ -64,10 +64,11 @@ def row_of(line: Json) -> tuple[object, ...]:
         "constraint": constraint["name"],
         "problem": puzzle["id"] + constraint["id"],
         "cost": line.get("cost", line["count"]),
-        "trace": None if trace is None else tuple(map(tuple, trace)),
+        "trace": None if trace is None else tuple(_trace_entry(*entry) for entry in trace),
         "log": log_of(line),
         "rules": rules["name"],
         "rules_code": rules["code"],
+        "rules_id": rules["id"],
         "target_id": _target_id(board, puzzle),
     }
     values = (flat[name] for name in COLUMNS)
@@ -79,6 +80,11 @@ def name_and_options(spec: str) -> tuple[str, dict[str, str]]:
     with suppress(InputError):  # a user's backend may call itself anything
         return split_spec(spec)
     return spec, {}
+
+
+def _trace_entry(seconds: float, cost: int | None, bound: int | None) -> tuple[object, ...]:
+    """An infinite bound, which says that there is no answer, was written as null."""
+    return seconds, cost, math.inf if bound is None else bound
 
 
 def _board_columns(board: Json, puzzle: Json) -> Json:
