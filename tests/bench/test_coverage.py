@@ -85,7 +85,7 @@ def test_the_interval_of_a_ratio(first, second):
     ("instances", "last_median", "noise_grows"),
     [
         (2, 1e-3, False),
-        (5, 1e-3, True),
+        pytest.param(5, 1e-3, True, marks=pytest.mark.slow),
         pytest.param(3, 30, False, marks=pytest.mark.slow),
         pytest.param(10, 200, False, marks=pytest.mark.slow),
         pytest.param(20, 70, True, marks=pytest.mark.slow),

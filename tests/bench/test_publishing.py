@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import pytest
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from PIL import Image
 
 import lightsbench
@@ -178,3 +179,14 @@ def test_a_bad_option_is_refused_before_anything_is_written(tmp_path, options, m
     with pytest.raises(InputError, match=message):
         write_report(write(tmp_path, race()), labels={"hare": "Hase"}, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["runs.jsonl"]
+
+
+def test_a_rare_character_comes_from_the_whole_font_and_settings_are_left_as_they_were(tmp_path):
+    before = list(rcParams["font.family"]), list(fontManager.ttflist)
+    write(tmp_path, [line("plain", 4, 0, 1.0)])
+    for label, fonts in (("plain", 1), ("λ-plain", 2)):
+        write_report(tmp_path, only="cactus.pdf", labels={"plain": label})
+        pdf = (tmp_path / "cactus.pdf").read_bytes()
+        assert pdf.count(b"/CIDFontType2") == fonts
+        assert b"LastResort" not in pdf
+    assert (rcParams["font.family"], fontManager.ttflist) == before

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -177,6 +179,7 @@ def _varied(studies: list[Study], settings: sweeps.Settings) -> list[Study]:
 def _write_report(folder: Path, **choices: Any) -> pd.DataFrame:
     from lightsbench.report.writing import write_report  # it loads pandas and matplotlib
 
+    atexit.register(gc.freeze)  # or Python looks over all their objects again as it ends
     return write_report(folder, **choices)
 
 

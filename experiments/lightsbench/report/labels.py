@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -68,7 +69,7 @@ def option_text(value: object) -> str:
 
 def specs_of(runs: pd.DataFrame) -> dict[str, SpecParts]:
     specs = {}
-    for run in runs.drop_duplicates("backend").sort_values("backend").to_dict("records"):
+    for run in sorted(_one_run_each(runs), key=lambda run: run["backend"]):
         backend, solver = run["backend"], run["solver"]
         if _is_spec(backend, solver):
             keys = re.findall(r"[:,]([^:,=]+)=", backend)
@@ -82,12 +83,18 @@ def specs_of(runs: pd.DataFrame) -> dict[str, SpecParts]:
 
 def _chosen_labels(runs: pd.DataFrame) -> dict[str, str]:
     chosen = {}
-    for run in runs.drop_duplicates("backend").to_dict("records"):
+    for run in _one_run_each(runs):
         if not _is_spec(run["backend"], run["solver"]):
             chosen[run["backend"]] = run["backend"]
         elif pd.notna(run["label"]):
             chosen[run["backend"]] = run["label"]
     return chosen
+
+
+def _one_run_each(runs: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Only the columns that name a backend, since pandas spends its time by the column."""
+    naming = runs.filter(regex=f"^(backend|solver|label|{OPTION}.*)$")
+    return naming.drop_duplicates("backend").to_dict("records")
 
 
 def _is_spec(backend: str, solver: str) -> bool:

@@ -84,6 +84,8 @@ def _on_seeds(backends: dict[str, pd.DataFrame]) -> Iterator[str]:
     """Repetitions that cannot differ would pass for evidence that a solver is steady."""
     unseeded, unmoved = [], []
     for name, runs in backends.items():
+        if runs["solver_seed"].nunique() == 1:
+            continue
         seeds = runs.groupby([*SETTING, "puzzle_id"], dropna=False)["solver_seed"]
         repeated = runs[seeds.transform("nunique") > 1]
         if repeated["uses_seed"].eq(False).any():

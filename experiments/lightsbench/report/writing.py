@@ -6,7 +6,7 @@ import gc
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
@@ -26,6 +26,7 @@ from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.page import Picture, page_of
 from lightsbench.report.plots.anytime import plot_anytime
 from lightsbench.report.plots.figure_files import LAYOUTS, drawn_side_by_side, save_panels
+from lightsbench.report.plots.fonts import common_characters_apart
 from lightsbench.report.plots.sizes import plot_measure, plot_runtime, plot_solution_size
 from lightsbench.report.plots.styles import MANY_BACKENDS, with_looks
 from lightsbench.report.plots.versus import plot_cactus, plot_phases, plot_profile, plot_scatter
@@ -101,6 +102,7 @@ def write_report(
     if chosen := [named_backend(runs, spec) for spec in backends]:
         runs = runs[runs["backend"].isin(chosen)].reset_index(drop=True)
     _check_labels(runs)
+    named, runs = runs.assign(backend=_own_names(runs)), _in_few_blocks(runs)
     ranking = summaries.ranking(runs)
     if baseline is not None:
         ranking.sort(key=named_backend(runs, baseline).__ne__)
@@ -116,7 +118,8 @@ def write_report(
         for plot in plots
         if (suffixes := wanted[plot.name] | wanted["report"])
     ]
-    with drawn_side_by_side(drawings) as drawn:
+    fonts = common_characters_apart() if drawings else nullcontext()
+    with fonts, drawn_side_by_side(drawings) as drawn:
         if wanted["runs"]:
             write_csv(runs.drop(columns="trace"), out / "runs.csv")
         laid_out = [
@@ -127,7 +130,13 @@ def write_report(
         pictures = [picture for sheets in drawn for picture in sheets]
     if wanted["report"]:
         _write(out / "report.html", page_of(runs, out, laid_out, pictures))
-    return runs.assign(backend=_own_names(runs))
+    return named
+
+
+def _in_few_blocks(runs: pd.DataFrame) -> pd.DataFrame:
+    """pandas slices each column of its type for text by itself, but plain objects all at once."""
+    texts = [name for name, kind in runs.dtypes.items() if isinstance(kind, pd.StringDtype)]
+    return runs.astype(dict.fromkeys(texts, object)).copy()
 
 
 def _wanted_suffixes(
@@ -195,6 +204,7 @@ def _scatter_against_first(ranking: list[str], runs: pd.DataFrame, ax: Any, lege
 
 def terminal_text(runs: pd.DataFrame) -> str:
     """What the command prints of a report: the notes, and then the summary."""
+    runs = _in_few_blocks(runs)
     summary = _shortened(summaries.summary(runs), runs)
     table = layout.summary_table(summary, on_labels=left_unsaid(runs))
     notes = "\n".join(map(printable, alarms_of(runs) + remarks_on(runs)))

@@ -46,8 +46,13 @@ class SheetSize:
 
 
 _BOTH = ("png", "pdf")
-# The grid shows where a number belongs, and each tick mark would be drawn by itself.
-_NO_TICK_MARKS: dict[Any, Any] = {"xtick.bottom": False, "ytick.left": False}
+# The grid shows where a number belongs, and each tick mark would be drawn by itself. Hinting is
+# done anew for each letter, and only the PNG would have it.
+_QUICK_TO_DRAW: dict[Any, Any] = {
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "text.hinting": "none",
+}
 # "small" type, the least that is used, is 7 points.
 _PRINT = {"font.size": 8.4, "xtick.labelsize": "small", "ytick.labelsize": "small"}
 LAYOUTS = {
@@ -82,7 +87,7 @@ def save_panels(
     ]
     at_once = layout.most_rows * len(layout.widths)
     pngs = []
-    with rc_context(_NO_TICK_MARKS | layout.settings):
+    with rc_context(_QUICK_TO_DRAW | layout.settings):
         for sheet, start in enumerate(range(0, len(titled), at_once), 1):
             figure = _panels(titled[start : start + at_once], draw, layout)
             path = stem if sheet == 1 else stem.with_name(f"{stem.name}-{sheet}")
