@@ -52,9 +52,8 @@ def generate(
     count = whole_number(count, "the count", 1)
     random = np.random.default_rng(None if seed is None else whole_number(seed, "the seed", 0))
     seconds = seconds_or_none(time_limit)
-    task = Task(
-        time_limit=PATIENCE_SECONDS if seconds is None else seconds, threads=available_cores()
-    )
+    limit = PATIENCE_SECONDS if seconds is None else seconds
+    task = Task(time_limit=limit, threads=available_cores())
     if minimum is not None and solvable:
         starts = _with_minima(board, count, _as_range(minimum), unique, random, task)
     elif solvable:
@@ -155,9 +154,8 @@ def _solvable(board: Board, count: int, random: Random, *, sifted: bool) -> Iter
     if (count > 1 or sifted) and board.rank < 64:  # one puzzle spares a large board its algebra
         available = min(_solvable_count(analyze(board)), sys.maxsize)
         refuse_past(count, available, "solvable puzzles")
-    yield from islice(
-        _distinct(map(board.press, _draws(board.buttons, board.states, random))), available
-    )
+    starts = map(board.press, _draws(board.buttons, board.states, random))
+    yield from islice(_distinct(starts), available)
 
 
 def _unsolvable(board: Board, count: int, random: Random) -> Iterator[Pattern]:

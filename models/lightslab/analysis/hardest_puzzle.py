@@ -139,10 +139,8 @@ class _HardestSearch:
 
 def _rounds(board: Board, task: Task, report: Callable[[Pattern, int], None]) -> Iterator[bool]:
     """Work on a part, pausing now and then, until its bounds meet or nothing more can be done."""
-    bounds, random = (
-        MinimumBounds(board, first_bound(board), report),
-        np.random.default_rng(task.seed),
-    )
+    bounds = MinimumBounds(board, first_bound(board), report)
+    random = np.random.default_rng(task.seed)
     with suppress(BoundsMet):
         _read_hardest(quick_table(board), bounds)
         if board.states > 2:  # the integer programme rests on halves, so climbing is all there is

@@ -150,10 +150,9 @@ def spaced(board: Board, most: int, random: Random) -> Cells:
 def some_of(presses: Pattern, count: int, random: Random, among: Cells | None = None) -> Pattern:
     """A random `count` of the presses, which lie `among` these, or all if there are no more."""
     if isinstance(presses, Cells):
-        is_all = len(presses) <= count
-        return (
-            presses if is_all else Cells(random.choice(presses.indices() + 1, count, replace=False))
-        )
+        if len(presses) <= count:
+            return presses
+        return Cells(random.choice(presses.indices() + 1, count, replace=False))
     buttons = np.arange(presses.highest) if among is None else among.indices()
     times = presses.to_array(buttons.max(initial=0) + 1).astype(np.int64)
     times[buttons] = random.multivariate_hypergeometric(times[buttons], min(count, len(presses)))

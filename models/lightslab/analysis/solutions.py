@@ -215,10 +215,8 @@ def _deciding_buttons(reduction: Reduction) -> list[int]:
         return []
     telling = spanning_columns(algebra.generators()[0], board.states)  # these tell all apart
     buttons = telling[: -int(math.log(_MOST_SIFTED, board.states))]
-    numbers: list[int] = (
-        (reduction.buttons[buttons] if reduction.renumbers else buttons) + 1
-    ).tolist()
-    return numbers
+    originals = reduction.buttons[buttons] if reduction.renumbers else buttons
+    return [int(index) + 1 for index in originals]
 
 
 def _check_puzzle(puzzle: object) -> None:

@@ -102,13 +102,7 @@ def _edges(scene: Scene) -> int:
 def _layered(scene: Scene) -> Figure:
     """The lights and the marks side by side and, on a grid, a corner with both."""
     layers, shape = scene.layers(), scene.board.shape
-    sizes = [
-        (
-            max(_ROOM / 5, _ROOM * cols / max(rows, cols)),
-            max(_ROOM / 5, _ROOM * rows / max(rows, cols)),
-        )
-        for rows, cols in (layer.shape for layer in layers)
-    ]
+    sizes = [_panel_size(*layer.shape) for layer in layers]
     rows, cols = (min(side, _CORNER_SIDE) for side in shape or (0, 0))
     side = _ROOM / _CORNER_SIDE
     corner = [(cols * side, rows * side)] if shape else []
@@ -121,6 +115,11 @@ def _layered(scene: Scene) -> Figure:
         panels.draw_grid(all_axes[-1], scene, rows, cols, side)
         all_axes[-1].set_title("The top left corner", fontsize=10)
     return figure
+
+
+def _panel_size(rows: int, cols: int) -> tuple[float, float]:
+    longer = max(rows, cols)
+    return max(_ROOM / 5, _ROOM * cols / longer), max(_ROOM / 5, _ROOM * rows / longer)
 
 
 def _page(

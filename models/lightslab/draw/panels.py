@@ -99,9 +99,8 @@ def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
     _counted_marks(axes, scene, scene.presses, cells, points, PRESS, 0.45 * size, 1.3 * size)
     _counted_marks(axes, scene, scene.witness, cells, points, WITNESS, 0.4 * size, 1.3 * size)
     for cell, (x, y) in zip(cells, points, strict=True) if size >= 8 else ():
-        name = scene.light_name(cell)[:24] + (
-            f" ${scene.costs[cell]}" if cell in scene.costs else ""
-        )
+        cost = f" ${scene.costs[cell]}" if cell in scene.costs else ""
+        name = scene.light_name(cell)[:24] + cost
         below = y - (size / 2 + 2) * 2 * extent / room
         label = _write(axes, x, below, name, min(9, size / 1.8), INK, "center", "top")
         label.set_bbox({"color": "white", "alpha": 0.8, "pad": 0})
@@ -180,9 +179,8 @@ def _lights(
     for cell, (x, y) in zip(cells, points, strict=True):
         if scene.has_digits or cell in scene.ignored:
             text = "?" if cell in scene.ignored else str(scene.lit.count(cell))
-            _write(
-                axes, x, y, text, font, _ink(scene, cell), "center", "center_baseline"
-            ).set_zorder(1.5)
+            label = _write(axes, x, y, text, font, _ink(scene, cell), "center", "center_baseline")
+            label.set_zorder(1.5)  # below the marks
 
 
 def _ink(scene: Scene, cell: int) -> str:
