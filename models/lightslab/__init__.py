@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from lightslab.solving.formulating import Formulation, formulate
     from lightslab.solving.many.solve_many import solve_many
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 __all__ = [
     "Analysis",
