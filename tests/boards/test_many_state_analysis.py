@@ -59,3 +59,17 @@ def test_a_range_of_minima_is_spread_evenly(states):
     assert [solve(each).count for each in generate(board, 2, minimum=range(3, 8))] == [3, 7]
     with pytest.raises(InputError, match="none needs 99"):
         generate(board, 5, minimum=range(3, 100))
+
+
+def test_a_seed_reports_the_steps_that_it_did_in_the_release():
+    seen = []
+
+    def note(best):
+        if best.presses not in seen:
+            seen.append(best.presses)
+        if len(seen) == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        hardest(Board.grid(4, states=4), None, seed=2, on_progress=note)
+    assert list(map(len, seen)) == [0, 16, 16, 17]

@@ -145,7 +145,10 @@ def _rounds(board: Board, task: Task, report: Callable[[Pattern, int], None]) ->
         _read_hardest(quick_table(board), bounds)
         if board.states > 2:  # the integer programme rests on halves, so climbing is all there is
             for presses in climb(board, bounds.presses, bounds.upper, random, task):
+                is_sideways = len(presses) == len(bounds.presses) and presses != bounds.presses
                 bounds.improve(presses)
+                if is_sideways:  # which is part of what a seed means here
+                    report(presses, 0)
         bounds.improve(upper=mean_bound(board))
         signatures = button_signatures(board)
         if signatures is None or cheapest.proof_seconds(Puzzle(board)) > QUICK_PROOF_SECONDS:
