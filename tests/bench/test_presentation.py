@@ -56,6 +56,7 @@ def test_what_labels_leave_out_is_said_and_a_users_renaming_stands(loaded):
     assert legend_of(drawn("profile", runs.assign(backend=["one", "two"]))) == ["one", "two"]
 
 
+@pytest.mark.slow
 def test_labels_are_saved_with_the_folder(tmp_path, no_figures):
     write(tmp_path, race())
     write_report(tmp_path, labels={"hare": "Hase"})

@@ -118,6 +118,7 @@ def test_different_boards_of_one_size_are_not_pooled_silently(tmp_path):
     assert remarks_on(runs) == ["The size 3x3 (grid + missing cells) pools 2 different boards."]
 
 
+@pytest.mark.slow
 def test_memory_grows_no_faster_than_the_record(tmp_path):
     def peak(instances):
         write(tmp_path, field(["a", "b"], sizes=[4, 5], instances=instances))
@@ -144,6 +145,7 @@ def test_flags_describe_a_study(tmp_path, no_figures):
     assert terms.drop_duplicates().values.tolist() == [["torus", False, 7, 9, 500, 2, "Mine"]]
 
 
+@pytest.mark.slow
 def test_boards_come_from_files_and_wiring(tmp_path, no_figures):
     (tmp_path / "levels.txt").write_text("010/111/010\n110/100/000\n")
     for flags in (["--file", tmp_path / "levels.txt"], ["--wiring", "(1) (1,2)", "--instances", 1]):
