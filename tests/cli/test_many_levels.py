@@ -66,3 +66,17 @@ def test_a_generated_minimum_is_not_suggested_as_the_states(lights, caplog):
     notes = caplog.text + done.stderr
     assert "'minimum'" in notes
     assert "--key" not in notes
+
+
+def test_each_level_of_a_generated_pack_is_counted(lights):
+    pack = lights("generate 5 --count 2 --minimum 4-5 --unique --seed 1 --csv").stdout
+    done = lights("count --file - --json", pack)
+    tallies = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(t["line"], t["minimum"], t["optima"]) for t in tallies] == [(2, 4, 1), (3, 5, 1)]
+    assert done.exit_code == 0
+
+
+def test_counting_goes_on_after_an_unsolvable_level(lights):
+    done = lights("count --file -", "1000/0000/0000/0000\n1111/1111/1111/1111\n")
+    expected = "line 1: solutions 0 minimum none optima 0 line 2: solutions 16 minimum 4 optima 2"
+    assert (done.exit_code, done.stdout.split()) == (1, expected.split())
