@@ -23,7 +23,7 @@ from lightslab.wires import Wires
 _GREEDS = (1, 3)  # how many steps of distance a button may jump ahead, for each light that it saves
 _STARTS, _PASSES = 8, 5  # sweeps are tried from so many buttons, and the best gets so many passes
 _QUICK_SWEEPS = 4
-_HOPELESS_WIDTH = 128  # after a sweep with so many open lights, no other gets them into one word
+_HOPELESS_BITS = 128  # after a sweep whose open lights take so many, no other fits one word
 _MOST_BITS = 200  # wider tables all count as this wide, so that floats do not overflow
 _BETWEEN_PIECES = 100  # a distance that makes a sweep finish one piece of a board before the next
 
@@ -56,7 +56,7 @@ def quick_order(board: Board, model: CostModel) -> Indices:
     orders = [np.arange(board.button_count)]
     for order, _ in islice(Planner(wires, board.states, model).orders(), sweeps) if sweeps else ():
         orders.append(order)
-        if open_counts(wires, order).max() > _HOPELESS_WIDTH:
+        if open_counts(wires, order).max() * (board.states - 1).bit_length() > _HOPELESS_BITS:
             break
     sizes = [table_sizes(open_counts(wires, order), board.states) for order in orders]
     best = int(np.argmin([each.sum() for each in sizes]))
