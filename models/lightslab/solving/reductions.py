@@ -202,9 +202,10 @@ def check_supports(backend: Backend, reduction: Reduction) -> None:
     if lacking:  # only now is the reduction worth its time, which may be outside the limit
         kept = reduction.needs
         # With a side constraint, a backend gets the original puzzle. A rule that it overlooks fails
-        # the replay, but weights or costs that it overlooks would make its bounds false.
+        # the replay, but weights would make its bounds false, and so would a press that is free.
         if backend.has_side_constraint:
-            kept = [*kept, "weights", "costs"]
+            has_free_button = 0 in puzzle.costs.values()
+            kept = [*kept, "weights", "costs"] if has_free_button else [*kept, "weights"]
         lacking = [ability for ability in lacking if ability in kept]
     if "rules" in lacking:
         lacking = [ability for ability in lacking if ability != "weights"]
