@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from lightslab import Backend, Board, Claim, Interrupted, Puzzle, Rule, Task, solve
+from lightslab.algebra.cache import forget_boards
 from lightslab.backends.gf2_fast import Gf2Fast
 from lightslab.runtime.task import OutOfTime
 from lightslab.search import cheapest
@@ -38,6 +39,7 @@ def racing(algebra_does, *rivals_do, quick=-1.0, patience=600.0):
     class Rigged(Auto):
         algebra = backend(Gf2Fast, "algebra", algebra_does)
         quick_seconds, patience_seconds = quick, patience
+        few_solutions = 0
 
         def search_seconds(self, puzzle, task):
             return 0.0
@@ -110,6 +112,7 @@ def test_a_solution_is_offered_before_the_proof_is_planned(monkeypatch):
         raise OutOfTime
 
     monkeypatch.setattr(cheapest, "proof_seconds", run_out_of_time)
+    forget_boards()
     assert solve(EXAMPLE).status == "feasible"
     assert solve(Puzzle(WIRED, [1])).status == "unsolvable"
     assert solve(replace(EXAMPLE, rules=[Rule(at_most=15)]), minimal=False).limit is None
@@ -145,6 +148,23 @@ def test_any_valid_answer_ends_a_race_for_one():
 def test_a_rival_may_prove_that_the_rules_exclude_all():
     puzzle = replace(EXAMPLE, rules=[Rule(at_most=1)])
     assert solve(puzzle, racing(offering())).status == "infeasible"
+
+
+def test_a_board_that_is_known_to_have_few_solutions_is_not_raced():
+    class Eager(Auto):
+        quick_seconds = -1.0
+
+        def rivals(self, puzzle):
+            called.append(puzzle)
+            return super().rivals(puzzle)
+
+    called = []
+    forget_boards()
+    solve(EXAMPLE, Eager())
+    again = solve(EXAMPLE, Eager())
+    assert (again.count, again.backend, called) == (2, "gf2-fast", [EXAMPLE])
+    ignoring = replace(EXAMPLE, ignore=[1])
+    assert [solve(ignoring).backend for _ in range(2)] == ["gf2-fast"] * 2
 
 
 def test_rivals_cover_the_wait_for_a_compiler():

@@ -42,6 +42,12 @@ def per_board(function: Any = None, /, *, latest: int = MAX_BOARDS) -> Any:
     return cached
 
 
+def is_kept(function: Any, board: Board) -> bool:
+    """Whether a `per_board` function has a result for this board already."""
+    with _lock:
+        return bool(_kept.get(board, {}).get(function.__wrapped__))
+
+
 def kept_boards() -> list[Board]:
     """The boards whose results are kept, the one used last at the end."""
     with _lock:

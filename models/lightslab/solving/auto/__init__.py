@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lightslab.algebra import algebra_of
+from lightslab.algebra.cache import is_kept
 from lightslab.backends.base import Backend
 from lightslab.backends.gf2_fast import Gf2Fast
 from lightslab.backends.registry import get_backend
@@ -48,6 +50,7 @@ class Auto(Backend):
 
     algebra = Gf2Fast()
     quick_seconds = 0.3  # a proof that is expected to take no longer is left to the algebra
+    few_solutions = 256  # so many are gone through in less time than a race takes to set up
     patience_seconds = 10.0  # with no time limit, how long rivals go on once the algebra gives up
 
     def check_size(self, board: Board) -> None:
@@ -75,7 +78,8 @@ class Auto(Backend):
         return cheapest.proof_seconds(puzzle, self.algebra.cost_model)
 
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
-        if not may_race(puzzle, task):
+        if not may_race(puzzle, task) or self._is_known_to_be_instant(puzzle):
+            task.progress = replace(task.progress, backend=self.algebra.spec)
             return self.algebra.solve(puzzle, task)
 
         from lightslab.solving.auto.race import Race
@@ -86,6 +90,11 @@ class Auto(Backend):
 
         race = Race(puzzle, task, self.algebra, lambda: self.rivals(puzzle))
         return race.run(solve_by_algebra, self.patience_seconds)
+
+    def _is_known_to_be_instant(self, puzzle: Puzzle) -> bool:
+        """From an earlier puzzle on its board. Finding out may itself wait for a compiler."""
+        board = puzzle.board
+        return is_kept(algebra_of, board) and algebra_of(board).solution_count <= self.few_solutions
 
     def _call_rivals_unless_quick(self, race: Race, puzzle: Puzzle, task: Task) -> None:
         """The estimate plans the proof, which is kept, and a plan that is slow is no quick proof.
