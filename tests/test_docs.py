@@ -60,7 +60,12 @@ def page_name(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=page_name)
+def example_case(page):
+    """Each page starts dozens of processes, so only the README is among the quick tests."""
+    return pytest.param(page, marks=[] if page.parent == ROOT else pytest.mark.slow)
+
+
+@pytest.mark.parametrize("page", [example_case(p) for p in PAGES if blocks(p)], ids=page_name)
 def test_examples(page, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(

@@ -247,6 +247,7 @@ def test_lights_is_minimal_where_that_is_cheap_and_repeatable_elsewhere():
     assert Board.grid(79).press(presses) == target
 
 
+@pytest.mark.slow
 def test_first_use_on_a_generic_cpu_compiles_once_and_says_so(tmp_path):
     program = (
         "from lightslab import *\n"
