@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from export_readers import READERS, presses_by_the_comments
 from lightslab import (
     Backend,
     Board,
@@ -37,7 +38,6 @@ from lightslab.runtime.task import OutOfTime
 from lightslab.solving.attempts import attempt_here
 from lightslab.solving.reductions import Reduction
 from lightslab.solving.verify import verified
-from models.test_exports import READERS, presses_by_the_comments
 
 TORUS = Board.grid(3, wrap=True)
 ONLY_IF = Rule(weights={1: 1, 16: -1}, at_most=0)

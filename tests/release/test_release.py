@@ -8,6 +8,7 @@ import pickle
 import runpy
 import shutil
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,10 @@ def stored_values(release):
 
 def new_values(release):
     return runpy.run_path(str(release / "values.py"))["values"]()
+
+
+def is_installed(versions):
+    return all(version(package) == given for package, given in versions.items())
 
 
 def takes_every_released_call(now, released):
@@ -120,9 +125,12 @@ def test_a_record_of_format_2_opens_whole_and_its_runs_keep_their_ids():
     lines = [json.loads(line) for line in (SECOND / "runs.jsonl").read_text("utf-8").splitlines()]
     studies = runpy.run_path(str(SECOND / "studies.py"))["STUDIES"]
     runs = load(SECOND).set_index("run_id")
-    planned = {run.id: run for run in plan(studies)}
     assert {line["format"] for line in lines} == {2}
-    assert {line["run_id"] for line in lines} == set(runs.index) == set(planned)
+    assert {line["run_id"] for line in lines} == set(runs.index)
+    # An id also covers the versions of the solver's packages.
+    repeatable = {line["run_id"] for line in lines if is_installed(line["versions"])}
+    assert repeatable
+    assert repeatable <= {run.id for run in plan(studies)}
     for run_id, row in runs.iterrows():
         assert solve(puzzle_of(SECOND, run_id), "gf2-fast").cost == row["cost"]
 
