@@ -62,7 +62,7 @@ CELLS: dict[str, dict[str, Any]] = {
     "10% planted": BASE | {"targets": "planted:0.1"},
     "6 × 24": BASE | {"sizes": [(6, 24)]},
     "a torus": BASE | {"sizes": [Board.grid(12, wrap=True)]},
-    "24 × 24": BASE | {"sizes": [24]},
+    "32 × 32": BASE | {"sizes": [32]},
     "8 pieces placed on 6 × 6": {"puzzles": placed_pieces()},
     "colour code, d = 13": {
         "sizes": [Board.from_matrix(colour_code(13))],
@@ -81,7 +81,7 @@ def finish(runs: pd.DataFrame, out: Path) -> None:
     table = pd.DataFrame({"cell": name} | findings(own) for name, own in cells.items())
     table["p_adjusted"] = holm(table.pop("p_value").to_numpy())
     write_csv(table, out / "cells.csv")
-    figure_files.save(scores_figure(scores, runs), out / "cells")
+    figure_files.save(scores_figure(scores, next(iter(cells.values()))), out / "cells")
 
 
 def findings(runs: pd.DataFrame) -> dict[str, Any]:
@@ -102,10 +102,10 @@ def findings(runs: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def scores_figure(scores: pd.DataFrame, runs: pd.DataFrame) -> Figure:
-    figure = Figure((9, 5.5), layout="constrained")
+def scores_figure(scores: pd.DataFrame, first_cell: pd.DataFrame) -> Figure:
+    figure = Figure((9, 4.5), layout="constrained")
     ax = figure.add_subplot()
-    for series in all_series(runs):
+    for series in all_series(first_cell):
         own = scores[scores["backend"] == series.backend]
         look = series.look
         ax.plot(
@@ -114,5 +114,5 @@ def scores_figure(scores: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     ax.set(xscale="log", xlabel="PAR-2 (s): the mean time, with a time-out as twice the limit")
     ax.invert_yaxis()
     ax.grid(axis="y", alpha=0.4)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(loc="outside lower center", ncols=5, frameon=False)
     return figure

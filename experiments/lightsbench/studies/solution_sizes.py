@@ -40,7 +40,7 @@ def distributions(runs: pd.DataFrame, out: Path) -> Figure:
         ax.vlines(sizes.index, 0, sizes, color=GREY, label="solutions of that size")
         ax.axvline(sizes.index.min(), color="firebrick", linestyle="--", label="the minimum")
         ax.plot(own["count"], sizes[own["count"]], "o", label="a backend's first answer")
-        title = f"n = {n}: {tally.solutions:,} solutions, {tally.optima} of them minimal"
+        title = f"n = {n}: {tally.solutions:,} solutions, {tally.optima} minimal"
         ax.set(title=title, xlabel="presses", ylabel="solutions", ylim=0)
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
