@@ -22,7 +22,7 @@ from lightsbench.studies.decoding import colour_code
 from lightslab import Board, Puzzle, Rule
 
 # Each in the spec that suits these puzzles, and with no presolve: that would be algebra.
-BACKENDS = ["auto", "gf2-fast", "maxsat", "cpsat:encoding=polytope", "sat:counter=modulo"]
+BACKENDS = ["auto", "gf2-fast", "maxsat", "cpsat:encoding=polytope"]
 INSTANCES = 20
 PIECES = ["xx/x.", "xxx/.x.", "xxx", "xx/xx", ".xx/xx.", "x./x./xx", "x.x/xxx", ".x./xxx/.x."]
 PIECES_SIDE = 6
