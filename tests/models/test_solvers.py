@@ -192,3 +192,10 @@ print(*{"z3", "ortools", "pysat", "pycryptosat", "numba"} & set(sys.modules), fi
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stderr.split() == ["refused"] * 3
+
+
+def test_the_polytope_keeps_its_bound_on_two_threads():
+    puzzle = Puzzle.random(Board.grid(12), 2, ignore=range(1, 145, 2))
+    # Deterministic time, in which a search without the LP proves nothing.
+    result = solve(puzzle, "cpsat:encoding=polytope,max_deterministic_time=3", threads=2)
+    assert (result.status, result.cost) == ("optimal", solve(puzzle, "gf2-fast").cost)

@@ -161,6 +161,8 @@ class _InCpSat(Encoded):
         parameters.log_search_progress = task.verbose
         if self.backend.settings["encoding"] == "polytope":
             parameters.linearization_level = 2  # below this, its LP leaves clauses out
+            # Several workers each set their own level, and with few of them none would have this.
+            parameters.extra_subsolvers.append("max_lp")
         for key, value in self.native_settings.items():
             parameters.merge_text_format(_as_text(key, value))
         parameters.max_time_in_seconds = min(parameters.max_time_in_seconds, task.seconds_left)
