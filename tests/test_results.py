@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lightsbench import load, problems
-from lightslab import Board, Puzzle, solve
+from lightslab import Board, Puzzle, count_solutions, solve
 
 RESULTS = Path(__file__).parent.parent / "results"
 MINIMA = list(csv.DictReader((RESULTS / "all-on-minima/minima.csv").read_text().splitlines()))
@@ -32,6 +32,14 @@ def test_every_top_row_replays_to_its_minimum():
     assert b_file == [f"{row['n']} {row['minimum']}" for row in MINIMA]
 
 
+def test_the_rows_are_certified_and_counted_as_their_page_says():
+    assert [row["n"] for row in MINIMA if row["certified"] != "yes"] == ["95", "123", "131"]
+    for row in MINIMA[:40]:
+        assert count_solutions(Puzzle.all_on(Board.grid(int(row["n"])))).optima == int(
+            row["optima"]
+        )
+
+
 def test_the_unproven_answer_replays():
     [row] = csv.DictReader((RESULTS / "all-on-minima/unproven.csv").read_text().splitlines())
     assert (row["n"], row["status"]) == ("159", "unproven")
@@ -51,7 +59,7 @@ def test_the_minima_agree_with_the_published_ones(published):
 
 @pytest.mark.parametrize("study", sorted(each.parent.name for each in RESULTS.glob("*/runs.jsonl")))
 def test_a_published_record_opens_and_has_no_wrong_answer(study):
-    assert set(problems(load(RESULTS / study))["verdict"]) <= {"false trace"}
+    assert problems(load(RESULTS / study)).empty
 
 
 def test_the_results_stay_small():
