@@ -1,0 +1,22 @@
+# The public names. `__init__.py` reads this list, and so do type checkers.
+from .plan.sweeps import sweep as sweep
+from .record.frames import load as load
+from .record.merging import merge as merge
+from .record.store import puzzle_of as puzzle_of
+from .report.plots.anytime import plot_anytime as plot_anytime
+from .report.plots.sizes import plot_measure as plot_measure
+from .report.plots.sizes import plot_runtime as plot_runtime
+from .report.plots.sizes import plot_solution_size as plot_solution_size
+from .report.plots.versus import plot_cactus as plot_cactus
+from .report.plots.versus import plot_phases as plot_phases
+from .report.plots.versus import plot_profile as plot_profile
+from .report.plots.versus import plot_scatter as plot_scatter
+from .report.statistics.comparing import compare as compare
+from .report.statistics.fitting import growth as growth
+from .report.statistics.summaries import medians as medians
+from .report.statistics.summaries import problems as problems
+from .report.statistics.summaries import solution_sizes as solution_sizes
+from .report.statistics.summaries import summary as summary
+from .report.writing import write_report as write_report
+from .study import Study as Study
+from .study import run_studies as run_studies

@@ -1,0 +1,44 @@
+# The public names. `__init__.py` reads this list, and so do type checkers.
+from . import conformance as conformance
+from .analysis import Analysis as Analysis
+from .analysis import Hardest as Hardest
+from .analysis import SolutionCount as SolutionCount
+from .analysis import Unfilled as Unfilled
+from .analysis import all_solutions as all_solutions
+from .analysis import analyze as analyze
+from .analysis import count_solutions as count_solutions
+from .analysis import generate as generate
+from .analysis import hardest as hardest
+from .analysis import quiet_patterns as quiet_patterns
+from .backends.base import Backend as Backend
+from .backends.base import Option as Option
+from .board import Board as Board
+from .cells import Cells as Cells
+from .certificates.making import certify as certify
+from .counts import Counts as Counts
+from .draw import plot as plot
+from .encodings.files.exports import export as export
+from .encodings.model import Model as Model
+from .encodings.presolves import model_of as model_of
+from .errors import BackendFailed as BackendFailed
+from .errors import InputError as InputError
+from .errors import Interrupted as Interrupted
+from .errors import NoCertificate as NoCertificate
+from .errors import TooLarge as TooLarge
+from .errors import WrongAnswer as WrongAnswer
+from .formats import read as read
+from .puzzle import Puzzle as Puzzle
+from .result import Claim as Claim
+from .result import Limit as Limit
+from .result import Result as Result
+from .result import Status as Status
+from .rules import Rule as Rule
+from .runtime.task import Progress as Progress
+from .runtime.task import Task as Task
+from .solving.formulating import Formulation as Formulation
+from .solving.formulating import formulate as formulate
+from .solving.many.solve_many import solve_many as solve_many
+from .solving.solve import lights as lights
+from .solving.solve import solve as solve
+
+__version__: str
