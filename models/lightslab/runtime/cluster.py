@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import Any
 
 from lightslab.errors import InputError
+from lightslab.runtime.deadline import POLL_SECONDS
 from lightslab.runtime.isolation.packing import packed
 from lightslab.runtime.task import Task
 
 OnWaiting = Callable[[str | None], object]
 
 _CONNECT_SECONDS = 10
-_POLL_SECONDS = 0.02
 _FETCH_SECONDS = 10  # for a result that is ready, unless its worker has just died
 _COUNT_WORKERS_SECONDS = 1.0
 _MOST_IN_FLIGHT = 5000  # calls that the scheduler knows of at a time, where their order is free
@@ -87,7 +87,7 @@ class Cluster:
                 yield from map(self.result, ended)
                 awaited -= ended
                 if not ended:
-                    time.sleep(_POLL_SECONDS)
+                    time.sleep(POLL_SECONDS)
                     self._count_workers()
 
     def _start(self, call: bytes, *subject: Any) -> Any:
@@ -102,7 +102,7 @@ class Cluster:
 
     def _fetch(self, future: Any) -> None:
         """Wait a little for one result. Then fetch all that are ready, as each trip takes time."""
-        future.exception(10 * _POLL_SECONDS)
+        future.exception(10 * POLL_SECONDS)
         ready = [each for each in self._running if each is future or each.status == "finished"]
         gather = partial(self._client.gather, ready, asynchronous=True)
         answers = self._client.sync(gather, callback_timeout=_FETCH_SECONDS)

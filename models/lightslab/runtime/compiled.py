@@ -12,7 +12,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -21,11 +21,10 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 from lightslab.runtime import kernel_cache
-from lightslab.runtime.deadline import check_deadline, running_tasks
+from lightslab.runtime.deadline import awaited, running_tasks
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_POLL_SECONDS = 0.02
 # The fork makes it nobody's child, so that it outlives whatever ends the solve or the command.
 _COMPILER = (
     "import os, sys; os.fork() and os._exit(0); sys.path[:] = {path!r}; "
@@ -64,7 +63,7 @@ class Kernels:
         module = self._module
         if module not in sys.modules or module in _importing:
             fill_cache(module)
-            _result(_started(_load, module))  # if the compiler failed, this shows why
+            awaited(_started(_load, module))  # if the compiler failed, this shows why
         return sys.modules[module]
 
 
@@ -107,7 +106,7 @@ def fill_cache(module: str) -> None:
     if not _is_cached(module):
         for task in reversed(running_tasks()):
             task.publish(replace(task.progress, compiling=module))
-        _result(_started(_await_compiler, module))
+        awaited(_started(_await_compiler, module))
 
 
 def compile_ahead(after: str) -> None:
@@ -117,7 +116,7 @@ def compile_ahead(after: str) -> None:
 
 
 def _is_cached(module: str) -> bool:
-    _result(_started(kernel_cache.folder_of, module))  # which imports Numba
+    awaited(_started(kernel_cache.folder_of, module))  # which imports Numba
     return kernel_cache.is_complete(module)
 
 
@@ -165,12 +164,6 @@ def _started(step: Callable[[str], object], module: str) -> Future[object]:
     # Python must not exit while LLVM is at work. It need not wait for any other step.
     threading.Thread(target=take_step, daemon=step is not _load).start()
     return future
-
-
-def _result(future: Future[object]) -> None:
-    while not wait([future], _POLL_SECONDS).done:
-        check_deadline()
-    future.result()
 
 
 def _await_compiler(module: str) -> None:

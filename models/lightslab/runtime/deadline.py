@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from lightslab.runtime.task import Task
 
+Value = TypeVar("Value")
+
+POLL_SECONDS = 0.02  # between the checks of a thread that waits
 _running: ContextVar[tuple[Task, ...]] = ContextVar("running", default=())
 
 
@@ -32,3 +37,12 @@ def check_deadline() -> None:
     """Raise `OutOfTime` if a task is running and its limit has passed."""
     if tasks := _running.get():
         tasks[-1].check()
+
+
+def awaited(future: Future[Value], check: Callable[[], object] = check_deadline) -> Value:
+    """The result of another thread's work. `check` is called meanwhile, and may raise."""
+    from concurrent.futures import wait
+
+    while not wait([future], POLL_SECONDS).done:
+        check()
+    return future.result()

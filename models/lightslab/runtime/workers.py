@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from lightslab.runtime.deadline import running
+from lightslab.runtime.deadline import awaited, running
 from lightslab.runtime.task import Task
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ Subject = TypeVar("Subject")
 MOST_THREADS = 64  # which is also how far their pieces are drawn ahead
 MOST_AHEAD_ON_CLUSTER = 512
 REPORT_SECONDS = 0.2
-_POLL_SECONDS = 0.05
 
 
 class Workers:
@@ -59,9 +58,7 @@ class Workers:
 
     def result(self, future: Future[Value]) -> Value:
         self._task.check()
-        while not wait([future], _POLL_SECONDS).done:
-            self._task.check()
-        return future.result()
+        return awaited(future, self._task.check)
 
     def in_order(self, pieces: Iterable[Callable[[], Value]]) -> Iterator[Value]:
         """The results of short pieces of work on threads, in order.

@@ -19,12 +19,12 @@ from pathlib import Path
 from typing import Any
 
 from lightslab.errors import InputError
+from lightslab.runtime.deadline import POLL_SECONDS
 from lightslab.runtime.isolation.child import is_isolated
 from lightslab.runtime.isolation.packing import packed
 from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, Send, Usage
 
 AVAILABLE = hasattr(os, "fork")
-_POLL_SECONDS = 0.02
 _START = (
     "import sys; sys.path[:] = {path!r}; "
     "from lightslab.runtime.isolation.supervisor import serve; serve({fd})"
@@ -159,7 +159,7 @@ class _Supervisor:
 
     def _receive(self, ticket: int) -> Reply | None:
         try:
-            if not self.connection.poll(_POLL_SECONDS):
+            if not self.connection.poll(POLL_SECONDS):
                 return None
             reply: Reply = self.connection.recv()
         except (EOFError, OSError):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -24,7 +24,7 @@ from lightslab.counts import Digits
 from lightslab.errors import InputError, Interrupted, seconds_or_none, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result
-from lightslab.runtime.deadline import running
+from lightslab.runtime.deadline import awaited, running
 from lightslab.runtime.task import OutOfTime, Task, available_cores
 from lightslab.search.cost_model import COST_MODEL
 from lightslab.solving.many.findings import Finding
@@ -43,7 +43,6 @@ _AHEAD_PER_THREAD = 32  # results that may wait for a slow puzzle before them
 # Quicker puzzles spend their time in Python itself, where threads only get in each other's way.
 _SLOW_SOLVE_SECONDS, _SLOW_PRUNING_SECONDS = 0.02, 5e-4
 _PACE_MEMORY = 8  # puzzles
-_POLL_SECONDS = 0.05
 
 
 class Job(NamedTuple):
@@ -187,12 +186,10 @@ class Queue:
     def _awaited(self, future: Future[Result]) -> Result:
         """Ctrl-C reaches this thread alone, which hands it on and takes the best answer so far."""
         try:
-            while not wait([future], _POLL_SECONDS).done:
-                pass
+            return awaited(future, lambda: None)
         except KeyboardInterrupt:
             self._is_stopped = True
             raise Interrupted(future.result()) from None
-        return future.result()
 
     def _stop_if_asked(self) -> None:
         if self._is_stopped:
