@@ -31,12 +31,15 @@ class Attempt:
     claim: Claim
     build_seconds: float
     solve_seconds: float
+    trace: tuple[Improvement, ...] = ()
+    offered: Progress = field(default_factory=Progress)  # the last news before the claim
     error: str = ""
     refused: bool = False  # the error is the message of an `InputError`
     usage: Usage | None = None  # only from a process of its own
-    statistics: Mapping[str, float] = field(default_factory=dict)
-    trace: tuple[Improvement, ...] = ()
-    offered: Progress = field(default_factory=Progress)  # the last news before the claim
+
+    @property
+    def statistics(self) -> Mapping[str, float]:
+        return self.offered.statistics
 
     @property
     def cause(self) -> str:
@@ -70,7 +73,7 @@ def _reduced_claim(backend: Backend, reduction: Reduction, task: Task) -> Claim:
     if not reduction.renumbers:
         return _claim(backend, reduction.puzzle, task)
     backend.check_size(reduction.puzzle.board)
-    inner = replace(task, on_progress=lambda news: task.publish(reduction.lift_progress(news)))
+    inner = reduction.plainer_task(task)
     with running(inner):
         claim = _claim(backend, reduction.puzzle, inner)
     try:
@@ -188,14 +191,7 @@ def _timed(claim: Claim, task: Task, elapsed: float) -> Attempt:
     if build_seconds is None:  # stopped while building, or a backend that has no model
         build_seconds = elapsed if claim.limit and claim.presses is None else 0.0
     solve_seconds = max(0.0, elapsed - build_seconds)
-    return Attempt(
-        claim,
-        build_seconds,
-        solve_seconds,
-        statistics=task.progress.statistics,
-        trace=tuple(task.trace),
-        offered=task.progress,
-    )
+    return Attempt(claim, build_seconds, solve_seconds, tuple(task.trace), task.progress)
 
 
 def _as_list(cells: Given | None) -> Given | None:

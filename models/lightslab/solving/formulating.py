@@ -17,7 +17,7 @@ from lightslab.errors import InputError, TooLarge, whole_number
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
 from lightslab.runtime.deadline import running
-from lightslab.runtime.task import OutOfTime, Progress, Task
+from lightslab.runtime.task import OutOfTime, Task
 from lightslab.solving.reductions import Reduction
 from lightslab.solving.verify import witness_of
 
@@ -49,12 +49,9 @@ class Formulation:
     def __init__(self, puzzle: Puzzle, backend: LibrarySolver, task: Task) -> None:
         self._puzzle, self._task = puzzle, task
         self._reduction = Reduction(puzzle)
-        plainer = self._reduction.puzzle
-        self._inner_task = replace(
-            task, puzzle=plainer, progress=Progress(), on_progress=self._tell
-        )
+        self._inner_task = self._reduction.plainer_task(task)
         with running(self._inner_task):
-            self._encoded = backend.encode(plainer, self._inner_task)
+            self._encoded = backend.encode(self._reduction.puzzle, self._inner_task)
         self.native, self.model = self._encoded.native, self._encoded.model
         self._expressions: dict[int, Any] = {}
         may_lack_variables = self._reduction.renumbers or self.model.substitution
@@ -116,6 +113,3 @@ class Formulation:
         if claim.status is Status.OPTIMAL:
             claim = replace(claim, lower_bound=self._encoded.puzzle.cost_of(claim.presses or ()))
         return self._reduction.lift_claim(claim)
-
-    def _tell(self, news: Progress) -> None:
-        self._task.publish(self._reduction.lift_progress(news))

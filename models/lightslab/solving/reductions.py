@@ -22,7 +22,7 @@ from lightslab.result import Claim, Status
 from lightslab.rule_table import RuleTable
 from lightslab.rules import Rule
 from lightslab.runtime.deadline import check_deadline
-from lightslab.runtime.task import Progress
+from lightslab.runtime.task import Progress, Task
 from lightslab.solving.propagation import fixed_presses
 from lightslab.wires import Wires
 
@@ -56,18 +56,6 @@ class Reduction:
         return bool(self.fixed or self.original.ignore or self.original.same)
 
     @cached_property
-    def needs(self) -> list[str]:
-        """What a backend must support to take the plainer puzzle."""
-        rules = [] if self.rules_conflict else self._open_rules
-        needed = {
-            "states": "states" in self.original.needs,
-            "costs": self._has_open_costs,
-            "rules": bool(rules),
-            "weights": any(rule.is_weighted for rule in rules),
-        }
-        return [ability for ability, is_needed in needed.items() if is_needed]
-
-    @cached_property
     def puzzle(self) -> Puzzle:
         original, states = self.original, self._board.states
         if not self.renumbers:
@@ -76,7 +64,7 @@ class Reduction:
         steps = changes.to_array(self._board.light_count)[self._lights].astype(np.int64)
         if original.same:
             steps = (steps[:-1] - steps[1:]) % states
-        has_costs = self._has_open_costs and len(self.buttons)  # a broken button may have a cost
+        has_costs = original.costs and len(self.buttons)
         costs = original.cost_array()[self.buttons] if has_costs else None
         board = board_of(self._wires(), states)
         return Puzzle(board, pattern_of(steps, states), costs=costs, rules=self._open_rules)
@@ -120,9 +108,15 @@ class Reduction:
         status = Status.INFEASIBLE if by_rules else claim.status
         return replace(claim, status=status, presses=presses, lower_bound=bound, witness=None)
 
-    def lift_progress(self, progress: Progress) -> Progress:
-        if not self.renumbers:
-            return progress
+    def plainer_task(self, task: Task) -> Task:
+        """A task for the plainer puzzle, whose news reach `task` in the original's terms."""
+
+        def tell(news: Progress) -> None:
+            task.publish(self._lift_progress(news) if self.renumbers else news)
+
+        return replace(task, puzzle=self.puzzle, progress=Progress(), on_progress=tell)
+
+    def _lift_progress(self, progress: Progress) -> Progress:
         lifted = replace(progress, lower_bound=progress.lower_bound + self.fixed_cost)
         if progress.presses is None:
             return lifted
@@ -137,10 +131,6 @@ class Reduction:
     @cached_property
     def _propagated(self) -> dict[int, int] | None:
         return fixed_presses(self.original.rule_table, self._board) if self.original.rules else {}
-
-    @property
-    def _has_open_costs(self) -> bool:
-        return any(button not in self.fixed for button in self.original.costs)
 
     @cached_property
     def _open_rules(self) -> list[Rule]:
@@ -192,15 +182,16 @@ class Reduction:
 
 def check_accepts(backend: Backend, puzzle: Puzzle) -> None:
     """Refuse a puzzle that is too large for the backend, or that it would get wrong."""
-    check_supports(backend, Reduction(puzzle))
     backend.check_size(puzzle.board)
+    check_supports(backend, Reduction(puzzle))
 
 
 def check_supports(backend: Backend, reduction: Reduction) -> None:
     puzzle = reduction.original
     lacking = [ability for ability in puzzle.needs if ability not in backend.supports]
     if lacking:  # only now is the reduction worth its time, which may be outside the limit
-        kept = reduction.needs
+        # Rules that conflict leave no puzzle to hand over.
+        kept = (replace(puzzle, rules=()) if reduction.rules_conflict else reduction.puzzle).needs
         # With a side constraint, a backend gets the original puzzle. A rule that it overlooks fails
         # the replay, but weights would make its bounds false, and so would a press that is free.
         if backend.has_side_constraint:

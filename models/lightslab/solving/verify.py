@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import fields, replace
 
 import numpy as np
-from immutabledict import immutabledict
 
 from lightslab.algebra import algebra_of
 from lightslab.backends.base import Backend
@@ -134,7 +133,7 @@ def _result(puzzle: Puzzle, attempt: Attempt, spec: str) -> Result:
         backend=spec,
         build_seconds=attempt.build_seconds,
         solve_seconds=attempt.solve_seconds,
-        statistics=immutabledict(attempt.statistics),
+        statistics=attempt.statistics,
         trace=_trace(attempt, cost, claim.lower_bound),
     )
 
