@@ -67,7 +67,7 @@ def solve(
     task.log = None if log is None else Path(log)
     task.checkpoint = None if checkpoint is None else Path(checkpoint)
     task.scheduler = scheduler
-    if solver.name == DEFAULT:
+    if solver.name == DEFAULT:  # the puzzle as given tells more than its reduction, which auto sees
         from lightslab.solving.auto import may_race  # here, since it imports all the algebra
 
         solver = solver if may_race(puzzle, task) else get_backend(ALGEBRA)
