@@ -16,7 +16,6 @@ from lightslab import Backend, Board, Claim, Interrupted, Puzzle, Rule, Task, so
 from lightslab.algebra.cache import forget_boards
 from lightslab.backends.gf2_fast import Gf2Fast
 from lightslab.runtime.task import OutOfTime
-from lightslab.search import cheapest
 from lightslab.solving.attempts import attempt_isolated
 from lightslab.solving.auto import Auto
 from lightslab.solving.verify import verified
@@ -107,15 +106,19 @@ assert "lightslab.runtime.isolation" not in sys.modules
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def test_a_solution_is_offered_before_the_proof_is_planned(monkeypatch):
-    def run_out_of_time(puzzle, model):
-        raise OutOfTime
+def test_a_solution_is_offered_before_the_proof_is_planned():
+    class NoTimeToPlan(Gf2Fast):
+        @property
+        def cost_model(self):
+            raise OutOfTime
 
-    monkeypatch.setattr(cheapest, "proof_seconds", run_out_of_time)
-    forget_boards()
-    assert solve(EXAMPLE).status == "feasible"
-    assert solve(Puzzle(WIRED, [1])).status == "unsolvable"
-    assert solve(replace(EXAMPLE, rules=[Rule(at_most=15)]), minimal=False).limit is None
+    class Hurried(Auto):
+        algebra = NoTimeToPlan()
+        few_solutions = 0
+
+    assert solve(EXAMPLE, Hurried()).status == "feasible"
+    assert solve(Puzzle(WIRED, [1]), Hurried()).status == "unsolvable"
+    assert solve(replace(EXAMPLE, rules=[Rule(at_most=15)]), Hurried(), minimal=False).limit is None
 
 
 def sparse_with_row_limits(states=2):
@@ -262,6 +265,7 @@ def test_the_time_limit_holds_for_all():
     assert result.limit == "time"
 
 
+@pytest.mark.slow
 def test_in_a_study_rivals_are_forks_and_count_towards_its_memory(tmp_path):
     def prove(task):
         task.record(is_a_fork=int(hasattr(sys, "mark")))

@@ -65,6 +65,7 @@ def test_a_memory_limit_holds(in_a_program):
     assert outcome.usage.peak_mb > 150
 
 
+@pytest.mark.slow
 def test_a_run_is_not_charged_for_the_memory_of_earlier_ones():
     def idle_mb():
         return run_isolated(lambda _: None).usage.peak_mb

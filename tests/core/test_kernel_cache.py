@@ -127,6 +127,7 @@ def test_the_wait_for_numba_ends_at_the_limit(use, tmp_path):
     use(f"{BACKEND}print(solve(puzzle, Compiled(), time_limit=0.1).limit)", prints="time\n")
 
 
+@pytest.mark.slow
 def test_a_study_compiles_only_what_it_uses_and_off_the_clock(use, tmp_path):
     program = f"""{BACKEND}
 import sys

@@ -20,6 +20,7 @@ from lightslab import (
     solve,
     solve_many,
 )
+from lightslab.algebra.cache import forget_boards
 from lightslab.search.exact.trellis.pruned import Proven, PrunedTrellis
 from lightslab.solving.many import small_boards
 
@@ -125,11 +126,11 @@ def test_bad_input_names_the_puzzle():
 
 
 @pytest.mark.parametrize("table", ["solver", "quiet"])
-def test_a_fault_in_a_small_batch_is_caught(monkeypatch, table):
+def test_a_fault_in_a_small_batch_is_caught(table, request):
     board = Board.grid(5)
-    tables = small_boards._tables_of(board)
-    broken = tables._replace(**{table: np.roll(getattr(tables, table), 1, axis=1)})
-    monkeypatch.setattr(small_boards, "_tables_of", lambda _: broken)
+    request.addfinalizer(forget_boards)
+    kept = getattr(small_boards.tables_of(board), table)
+    kept[:] = np.roll(kept, 1, axis=1)
     with pytest.raises(WrongAnswer):
         solve_many(Puzzle.random(board, seed) for seed in range(12))
 
@@ -175,6 +176,7 @@ def test_a_few_small_puzzles_do_not_wait_for_numba():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+@pytest.mark.slow
 def test_pruning_leaves_time_for_an_answer():
     kinds = (Board.grid(18, 24, neighbourhood=kind).toggles() for kind in ("plus", "eight"))
     wide = Board.wired(18 * 24, [lights for toggles in kinds for lights in toggles])

@@ -153,7 +153,7 @@ def test_solve_from_several_threads():
     ("backend", "n"),
     [
         ("gf2-fast", 123),
-        ("gf2", 39),
+        pytest.param("gf2", 39, marks=pytest.mark.slow),
         *(pytest.param(name, 20, marks=pytest.mark.slow) for name in ("z3", "cpsat", "sat")),
     ],
 )

@@ -15,7 +15,6 @@ from lightslab import (
     Result,
     Status,
     TooLarge,
-    grid,
     solve,
 )
 
@@ -65,13 +64,25 @@ def test_presses_cancel(presses, toggled):
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 70), (70, 1), (3, 64), (5, 65), (2, 128), (9, 191)])
-def test_packed_replay_agrees_with_the_wires(shape, monkeypatch):
-    monkeypatch.setattr(grid, "_CHUNK_WORDS", 2)
+def test_packed_replay_agrees_with_the_wires(shape):
     board = Board.grid(*shape)
     wired = Board.wired(board.light_count, board.toggles())
     for seed in range(5):
         presses = Cells.from_flags(np.random.default_rng(seed).random(shape) < 0.5)
         assert board.press(presses) == wired.press(presses)
+
+
+def test_packed_replay_agrees_across_its_chunks():
+    pressed = np.random.default_rng(0).random((2201, 2003)) < 0.5
+    around = np.pad(pressed, 1)
+    toggled = pressed ^ around[2:, 1:-1] ^ around[:-2, 1:-1] ^ around[1:-1, 2:] ^ around[1:-1, :-2]
+    assert Board.grid(2201, 2003).press(Cells.from_flags(pressed)) == Cells.from_flags(toggled)
+
+
+def test_wires_agree_across_their_chunks():
+    board = Board.grid(131, 129)
+    presses = Cells.from_flags(np.random.default_rng(0).random(board.shape) < 0.5)
+    assert board.press(presses) == Board.wired(board.light_count, board.toggles()).press(presses)
 
 
 def test_a_repeated_light_counts_once_and_the_start_counts():

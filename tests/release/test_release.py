@@ -135,7 +135,13 @@ def test_a_record_of_format_2_opens_whole_and_its_runs_keep_their_ids():
         assert solve(puzzle_of(SECOND, run_id), "gf2-fast").cost == row["cost"]
 
 
-@pytest.mark.parametrize("method", PROOFS)
+def marked(method):
+    """These two are also proven afresh, which takes seconds."""
+    is_long = method in ("modular-transform", "rules")
+    return pytest.param(method, marks=pytest.mark.slow if is_long else [])
+
+
+@pytest.mark.parametrize("method", list(map(marked, PROOFS)))
 def test_an_unfinished_checkpoint_resumes(method, tmp_path):
     stopped = shutil.copy(SECOND / f"{method}.checkpoint", tmp_path)
     resumed = solve(PROOFS[method], checkpoint=stopped, threads=1)

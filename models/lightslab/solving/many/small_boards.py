@@ -45,7 +45,7 @@ def is_worth_a_batch(board: Board, puzzle_count: int) -> bool:
 
 def solve_batch(board: Board, changes: Digits, minimal: bool = True) -> list[Finding]:
     """For each row of `changes`, which has a 1 for each light that must be toggled."""
-    started, tables = time.monotonic(), _tables_of(board)
+    started, tables = time.monotonic(), tables_of(board)
     presses = _product(changes, tables.solver)
     if minimal:
         presses ^= tables.quiet[_best_choices(presses, tables.quiet)]
@@ -94,7 +94,7 @@ def _refuted(board: Board, changes: Digits, tables: _Tables, seconds: float) -> 
 
 
 @per_board
-def _tables_of(board: Board) -> _Tables:
+def tables_of(board: Board) -> _Tables:
     algebra, wires = algebra_of(board), wires_of(board)
     toggles = np.zeros((board.button_count, board.light_count), np.float32)
     toggles[wires.buttons, wires.lights] = 1
