@@ -26,7 +26,7 @@ from .errors import Interrupted as Interrupted
 from .errors import NoCertificate as NoCertificate
 from .errors import TooLarge as TooLarge
 from .errors import WrongAnswer as WrongAnswer
-from .formats import read as read
+from .formats.reading import read as read
 from .puzzle import Puzzle as Puzzle
 from .result import Claim as Claim
 from .result import Limit as Limit

@@ -12,7 +12,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from lightslab.formats import read, spreadsheet_safe
+from lightslab import read
+from lightslab.formats.writing import spreadsheet_safe
 
 MIXED = "# levels\n11/10\n\n12/00\n10000/00000/00000/00000/00000\n01/11\n"
 

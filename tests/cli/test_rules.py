@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lightslab import Board, InputError, Puzzle, Rule, solve
 from lightslab.cli.input.inequalities import InequalityReader
 from lightslab.cli.input.notation import Notation
-from lightslab.formats.numbering import Numbering
+from lightslab.formats.cell_lists import Numbering
 
 EXAMPLE = "4 7 10 12 14 16"  # whose shortest solution is 11 and 15
 FOUR = Board.grid(4)

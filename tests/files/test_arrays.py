@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lightslab import Board, InputError, Puzzle, TooLarge
-from lightslab.formats import arrays, read
+from lightslab import Board, InputError, Puzzle, TooLarge, read
+from lightslab.formats.binary import arrays
 
 LIT = np.array([[0, 1, 1], [1, 0, 0]], bool)
 PUZZLE = Puzzle(Board.grid(2, 3), start=[2, 3, 4])

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from files.wirings import read_graph, read_matrix, read_wiring
 from lightslab import InputError, read
-from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 
 TRIALS = 20
 # No marks, for which another puzzle would be right, and nothing that begins a comment.

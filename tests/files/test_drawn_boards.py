@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightslab import Board, InputError, Puzzle
-from lightslab.formats import read
+from lightslab import Board, InputError, Puzzle, read
 
 # No symmetry, and no edge is dark: a turned or shifted reading would show.
 ROWS = ["01101", "10010", "11100", "00101", "01011"]

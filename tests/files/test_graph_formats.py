@@ -9,9 +9,9 @@ import pytest
 from scipy.io import mmwrite
 from scipy.sparse import coo_array
 
+from files.wirings import read_graph, read_matrix, read_wiring
 from lightslab import Board, InputError, Puzzle, TooLarge, solve
-from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
-from lightslab.formats.numbering import Numbering
+from lightslab.formats.cell_lists import Numbering
 from lightslab.formats.options import ReadOptions
 
 HEADER = ReadOptions(header=True)

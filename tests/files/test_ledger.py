@@ -13,8 +13,8 @@ import openpyxl
 import pytest
 from PIL import Image
 
+from files.wirings import read_graph, read_matrix, read_wiring
 from lightslab import Board, InputError, read
-from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.reading import read_costs
 from lightslab.formats.registry import FILE_FORMATS

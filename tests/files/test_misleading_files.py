@@ -9,8 +9,8 @@ import zipfile
 import openpyxl
 import pytest
 
+from files.wirings import read_graph, read_matrix, read_wiring
 from lightslab import Board, InputError, Puzzle, TooLarge, read, solve
-from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
 from lightslab.formats.reading import read_costs
 
 PLUS, CORNER = "010/111/010", "110/100/000"

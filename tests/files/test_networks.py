@@ -1,8 +1,8 @@
 import networkx as nx
 import pytest
 
+from files.wirings import read_graph, read_wiring
 from lightslab import Board, InputError
-from lightslab.formats.graphs.boards import read_graph, read_wiring
 from lightslab.formats.options import ReadOptions
 
 EDGES = [(1, 2), (2, 3), (2, 4), (4, 5)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lightslab import InputError
-from lightslab.formats.numbering import NUMBERINGS, Numbering
+from lightslab.formats.cell_lists import NUMBERINGS, Numbering
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 
 from lightslab import Board, InputError, Puzzle, TooLarge, read, solve
+from lightslab.formats.binary import workbooks
 from lightslab.formats.options import ReadOptions
-from lightslab.formats.puzzles import plain_changes, puzzle_of
 from lightslab.formats.reading import read_pack
-from lightslab.formats.tables import workbooks
 
 GRID = Board.grid(3)
 PLUS, CORNER = Puzzle(GRID, start=[2, 4, 5, 6, 8]), Puzzle(GRID, start=[1, 2, 4])
@@ -217,9 +216,9 @@ def test_a_long_board_leaves_the_limit_of_the_csv_module_alone():
 def test_the_quick_way_agrees_with_the_puzzle_or_declines(turn):
     options = ReadOptions(turn=turn)
     levels = read_pack(b"011/100\n-x|xx|\n0 1/1 1\n0_/11\n0?/11\n02/11\n110/001", options).levels
-    found = [plain_changes(level, options) for level in levels]
+    found = [level.plain_changes() for level in levels]
     assert [each is None for each in found] == [False] * 3 + [True] * 3 + [False]
     assert found[0][0] is found[-1][0]
     for level, (board, changes) in zip(levels[:3], found, strict=False):
-        puzzle = puzzle_of(level, options)
+        puzzle = level.puzzle()
         assert (board, changes) == (puzzle.board, bytes(puzzle.changes.to_array(len(changes))))

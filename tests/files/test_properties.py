@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from lightslab import Board, Cells, InputError, Puzzle, TooLarge
-from lightslab.formats import one_line, read, source, spreadsheet_safe
-from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
+from files.wirings import read_graph, read_matrix, read_wiring
+from lightslab import Board, Cells, InputError, Puzzle, TooLarge, read
+from lightslab.formats import source
 from lightslab.formats.options import ReadOptions
+from lightslab.formats.writing import one_line, spreadsheet_safe
 
 PIECES = [
     *"01012x#O.-_ ,;|/\t\n\n\n[](){}\"':+=?\r\0é■",

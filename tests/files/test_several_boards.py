@@ -5,8 +5,7 @@ import io
 
 import pytest
 
-from lightslab import Board, InputError, Puzzle, solve
-from lightslab.formats import read
+from lightslab import Board, InputError, Puzzle, read, solve
 
 FIRST, SECOND = Puzzle(Board.grid(2, 3), start=[2, 3, 4]), Puzzle(Board.grid(2, 3), start=[1, 6])
 FLIP = "3x3:d074191345d1644c17058,f80"

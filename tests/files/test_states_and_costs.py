@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from lightslab import Board, Cells, InputError, Puzzle, read
-from lightslab.formats import one_line
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.reading import read_costs, read_pattern
+from lightslab.formats.writing import one_line
 
 THREE = Puzzle(Board.grid(2, 3, states=3), start={1: 2, 3: 1, 5: 2})
 

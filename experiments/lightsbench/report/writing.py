@@ -36,7 +36,7 @@ from lightsbench.report.tables import layout
 from lightsbench.report.tables.markup import ReportTable, markdown
 from lightsbench.report.text import printable
 from lightslab import InputError
-from lightslab.formats import spreadsheet_safe
+from lightslab.formats.writing import spreadsheet_safe
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # The files that `write_report` makes with no options, and so can always make again.

@@ -11,7 +11,6 @@ from lightslab.cli.exits import Exit
 from lightslab.cli.output.answers import Answer, Plain, print_line
 from lightslab.cli.session import Session, unsolvable_remark
 from lightslab.formats.levels import Level
-from lightslab.formats.puzzles import plain_changes
 from lightslab.runtime.progress import Meter, note
 from lightslab.solving.many.findings import Finding
 from lightslab.solving.many.queue import JOBS_AT_ONCE, Job, Queue
@@ -20,11 +19,11 @@ from lightslab.solving.many.queue import JOBS_AT_ONCE, Job, Queue
 def solve_pack(session: Session, queue: Queue, meter: Meter, lines_only: bool) -> Exit:
     """The highest status of any level. With `lines_only`, no answer needs a whole `Result`."""
     request, printer, worst = session.request, _Printer(session), Exit.DONE
-    levels, options, wired_board = request.pack.levels, request.level_options, request.wired_board
+    levels, wired_board = request.pack.levels, request.wired_board
     puzzle_of, attempt = request.puzzle_of, session.attempt
 
     def job(level: Level) -> Job:
-        board, changes = plain_changes(level, options, wired_board) or (wired_board, None)
+        board, changes = level.plain_changes(wired_board) or (wired_board, None)
         changes = changes if lines_only else None
         return Job(board, changes, partial(puzzle_of, level), partial(attempt, level))
 

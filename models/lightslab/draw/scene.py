@@ -14,7 +14,7 @@ from lightslab.board import Board, grid_of
 from lightslab.cells import Cells
 from lightslab.counts import Counts, Pattern
 from lightslab.errors import InputError
-from lightslab.formats.numbering import Numbering
+from lightslab.formats.cell_lists import Numbering
 from lightslab.puzzle import Puzzle
 from lightslab.result import Result, Status
 from lightslab.rules import Rule

@@ -17,7 +17,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from lightslab.errors import InputError, quoted
 from lightslab.formats.options import ReadOptions, flags_of
@@ -39,6 +39,11 @@ _MOST_TRIALS, _LEAST_TRIALS = 40, 2
 _TRIAL_BYTES = 4_000_000  # of all trials together, beyond the least
 
 Changes = dict[str, Any]
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
 
 
 class Suggestion:
@@ -71,13 +76,13 @@ class Ledger:
     def __init__(self, trials: Trials | None = None) -> None:
         self.trials = trials
         self._is_open = trials is not None
-        self._lines: Sequence[tuple[int, str]] = ()
+        self._lines: Sequence[Line] = ()
         self._used_lines: set[int] = set()
         self._unused: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._suggestions: defaultdict[str, list[Suggestion]] = defaultdict(list)
         self._noted: set[str] = set()
 
-    def enter_lines(self, lines: Sequence[tuple[int, str]]) -> None:
+    def enter_lines(self, lines: Sequence[Line]) -> None:
         if self._is_open:
             self._lines = lines
 
@@ -97,8 +102,8 @@ class Ledger:
 
     def close(self) -> None:
         """Name each piece that was not used."""
-        left = (line for line in self._lines if line[1] and line[0] not in self._used_lines)
-        if skipped := [line for line in left if not _BLANK_OR_COMMENT.match(line[1])]:
+        left = (line for line in self._lines if line.text and line.number not in self._used_lines)
+        if skipped := [line for line in left if not _BLANK_OR_COMMENT.match(line.text)]:
             (first, text), others = skipped[0], [str(number) for number, _ in skipped[1:]]
             also = f", like line{'s' * (len(others) > 1)} {listed(others)}" if others else ""
             self.note(first, f"{quoted(text.strip())} is skipped as a title{also}.")

@@ -1,24 +1,27 @@
-"""What every reader of boards gives: a `Pack` of `Level`s, each of which shows a `Drawing`."""
+"""What every reader of boards gives: a `Pack` of `Level`s, each of which makes its `Puzzle`."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from lightslab.bits import Flags
 from lightslab.board import Board
-from lightslab.counts import Digits
-from lightslab.formats.text.marks import Legend
+from lightslab.cells import Cells
+from lightslab.counts import Pattern, checked_states, pattern_of
+from lightslab.errors import InputError, quoted
+from lightslab.formats.ledger import Line, Suggestion, Unclear
+from lightslab.formats.options import ReadOptions, all_in_state
+from lightslab.formats.text.drawings import Drawing
+from lightslab.formats.text.marks import Legend, amended
+from lightslab.formats.text.one_liners import parse_one_liner
+from lightslab.puzzle import Puzzle
 
-
-class Drawing(NamedTuple):
-    """Lights as they were drawn, in arrays of rows."""
-
-    states: Digits
-    holes: Flags | None = None
-    ignored: Flags | None = None
-    board: Board | None = None  # if the text carries its own wiring
-    is_target: bool = False  # if the text's form says so; other drawings are the start
+WHOLE_FIELD = re.compile(r"([1-9][0-9]{0,8})(?:[.,]0*)?(?:[eE]\+?0+)?")  # spreadsheets write 3.0
+SIZE_FIELD = re.compile(rf"\[?{WHOLE_FIELD.pattern}(?: ?[x×X*,] ?([1-9][0-9]{{0,8}}))?\]?")
+# Levels on one grid share its `Board`, and so its wires and its algebra.
+_shared_grid = lru_cache(maxsize=16)(ReadOptions.grid_with)
 
 
 class Level(NamedTuple):
@@ -38,6 +41,34 @@ class Level(NamedTuple):
     def place(self) -> str:
         return f"{self.unit} {self.line}"
 
+    def puzzle(self, board: Board | None = None) -> Puzzle:
+        """The level on its own wiring, on `board`, or else on the grid that it draws."""
+        try:
+            return _puzzle(self, board)
+        except InputError as error:
+            if self.unit != "line" or not str(error).startswith("line "):
+                error.args = (f"{self.place}: {re.sub(r'^line [0-9]+: ', '', str(error))}",)
+            raise self.legend.ledger.advised(error) from None
+
+    def plain_changes(self, board: Board | None = None) -> tuple[Board, bytes] | None:
+        """A quick way for an ordinary level: its grid, and 1 for each light that must change.
+
+        None where there is more to the level, or anything wrong with it: `puzzle` takes those.
+        """
+        options = self.legend.options
+        if self.target or self.states or board or options.missing or self.legend.states > 2:
+            return None
+        try:
+            drawing = _drawing(self, self.legend)
+            has_more = drawing.holes is not None or drawing.ignored is not None or drawing.board
+            plain_turns = (None,) if drawing.is_target else (None, "off", "on")
+            if has_more or options.turn not in plain_turns:
+                return None
+            changes = drawing.states ^ 1 if options.turn == "on" else drawing.states
+            return _shared_grid(options, changes.shape, 2, None), changes.tobytes()
+        except InputError:
+            return None
+
 
 class Pack(NamedTuple):
     """A file's levels, and how to write a table of their answers for the same spreadsheet."""
@@ -47,3 +78,76 @@ class Pack(NamedTuple):
     is_table: bool = False
     delimiter: str = ","
     needs_byte_order_mark: bool = False
+
+
+def _puzzle(level: Level, board: Board | None) -> Puzzle:
+    legend, options = _legend_of(level), level.legend.options
+    start = _drawing(level, legend) if level.start or not level.target else None
+    target = _drawing(level._replace(start=level.target), legend) if level.target else None
+    if start is not None and start.is_target:
+        if target is not None:
+            raise InputError("this level has two targets: keep one")
+        start, target = None, start
+    board = _board_of(next(filter(None, (start, target))), legend.states, options, board)
+    lit, ignored = _laid_on(board, start) if start else (Cells(), Cells())
+    if target is None:
+        goal = all_in_state(board, options.turn)
+        return Puzzle(board, goal, lit, ignore=ignored or (), same=options.turn == "same")
+    if options.turn is not None:
+        raise InputError("this level has its own target: leave out --turn")
+    goal, also_ignored = _laid_on(board, target)
+    return Puzzle(board, goal, lit, ignore=ignored | also_ignored)
+
+
+def _board_of(drawing: Drawing, states: int, options: ReadOptions, given: Board | None) -> Board:
+    if drawing.board is not None:
+        has_grid_flags = options.wrap or options.missing or options.broken
+        if given or has_grid_flags or options.neighbourhood != "plus":
+            raise InputError(
+                "this puzzle has its own wiring: leave out any other, and --wrap, --missing, "
+                "--broken and --neighbourhood"
+            )
+        return drawing.board
+    if given is None:
+        holes = None if drawing.holes is None else Cells.from_flags(drawing.holes)
+        return _shared_grid(options, drawing.states.shape, states, holes)
+    if given.states != states:
+        cause = f"this level has {states} states, and its wiring {given.states}: correct the level"
+        raise Unclear(cause, Suggestion("for both", states=states))
+    return given
+
+
+def _laid_on(board: Board, drawing: Drawing) -> tuple[Pattern, Cells]:
+    """A drawing's states on a board, and its ignored lights. Its cells count row by row."""
+    rows, cols = shape = drawing.states.shape
+    if rows * cols != board.light_count or (board.shape not in (None, shape) and min(shape) > 1):
+        own = f"{board.light_count:,}" if board.shape is None else "{} × {}".format(*board.shape)
+        raise InputError(f"the drawing is {rows} × {cols}, but the board has {own} lights: fit it")
+    if drawing.holes is not None and Cells.from_flags(drawing.holes) - board.missing:
+        raise InputError("the drawing has a missing cell where the board has a light: draw it")
+    ignored = Cells() if drawing.ignored is None else Cells.from_flags(drawing.ignored)
+    return pattern_of(drawing.states, board.states), ignored
+
+
+def _legend_of(level: Level) -> Legend:
+    if not level.states:
+        return level.legend
+    if not (number := WHOLE_FIELD.fullmatch(level.states)):
+        raise InputError(f"the states must be a whole number from 2, not {quoted(level.states)}")
+    states = checked_states(int(number[1]))
+    if (told := level.legend.options.states) not in (None, states):
+        raise InputError(f"this level has {states} states: leave out --states {told}")
+    return amended(level.legend, states=states)
+
+
+def _drawing(level: Level, legend: Legend) -> Drawing:
+    if not isinstance(level.start, str):
+        return level.start()
+    size = level.size and SIZE_FIELD.fullmatch(level.size)
+    stated = (int(size[1]), int(size[2] or size[1])) if size else None
+    drawing = parse_one_liner(Line(level.line, level.start), legend, stated)
+    if level.size and stated != drawing.states.shape and level.size != str(drawing.states.size):
+        legend.ledger.note(
+            None, "A board differs from the size in its level, and is read as it is drawn."
+        )
+    return drawing

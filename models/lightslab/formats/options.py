@@ -13,7 +13,7 @@ from lightslab.board import Board
 from lightslab.cells import Cells
 from lightslab.counts import Pattern, checked_states, pattern_of
 from lightslab.errors import InputError, whole_number
-from lightslab.formats.numbering import NUMBERINGS, Numbering
+from lightslab.formats.cell_lists import NUMBERINGS, Numbering
 from lightslab.formats.registry import FILE_FORMATS
 from lightslab.grid import NEIGHBOURHOODS, Offset, offsets_of
 
@@ -146,6 +146,18 @@ class ReadOptions:
     @property
     def start_column(self) -> str | None:
         return (self.keys or {}).get("start", self.column)
+
+    def grid_with(self, shape: tuple[int, int], states: int, holes: Cells | None = None) -> Board:
+        """The board of this many rows and columns that the options describe."""
+        missing = Cells(self.numbering.cells(self.missing, shape, "missing cell"))
+        return Board.grid(
+            *shape,
+            wrap=self.wrap,
+            missing=missing if holes is None else holes | missing,
+            broken=self.numbering.cells(self.broken, shape, "broken button"),
+            neighbourhood=self.neighbourhood,
+            states=states,
+        )
 
 
 DEFAULTS = ReadOptions()

@@ -15,9 +15,7 @@ from lightslab.counts import Pattern
 from lightslab.errors import InputError, whole_number
 from lightslab.formats.ledger import SILENT
 from lightslab.formats.levels import Pack
-from lightslab.formats.numbering import Numbering
 from lightslab.formats.options import DEFAULTS, ReadOptions
-from lightslab.formats.puzzles import plain_changes, puzzle_of
 from lightslab.formats.registry import FILE_FORMATS, FOREIGN_OPENINGS, format_signed, loaded
 from lightslab.formats.source import REMARK_LINE, Content, File, Source, decoded, read_with
 from lightslab.grid import Offset
@@ -53,31 +51,17 @@ def read(
     for `lights solve --file`. The first bad board raises `InputError`. Whatever is skipped or
     assumed is a warning of the logger "lightslab".
     """
-    counting = Numbering(str(numbering))
-    options = ReadOptions(
-        turn=turn,
-        on=on,
-        hole=hole,
-        many=many,
-        column=column,
-        keys=keys,
-        size=(size, size) if isinstance(size, int) else size,
-        wrap=wrap,
-        missing=_numbers(missing, counting, "missing cell"),
-        broken=_numbers(broken, counting, "broken button"),
-        neighbourhood=neighbourhood,
-        states=board.states if board and states is None else states,
-        format=format,
-        encoding=encoding,
-        header=header,
-        lit_cells=lit_cells,
-        numbering=counting,
-    )
-    return [puzzle_of(level, options, board) for level in read_pack(source, options, board).levels]
+    # Every other keyword is the option of its name.
+    told = {name: value for name, value in locals().items() if name not in ("source", "board")}
+    told["missing"] = _numbers(missing, str(numbering), "missing cell")
+    told["broken"] = _numbers(broken, str(numbering), "broken button")
+    if board and states is None:
+        told["states"] = board.states
+    return [level.puzzle(board) for level in read_pack(source, ReadOptions(**told), board).levels]
 
 
-def _numbers(cells: Iterable[Any], numbering: Numbering, what: str) -> list[int]:
-    if numbering.name == "1":
+def _numbers(cells: Iterable[Any], numbering: str, what: str) -> list[int]:
+    if numbering == "1":
         return list(gather(cells, MAX_CELLS, what))
     return [whole_number(number, f"a {what}", 0) for number in np.ravel(list(cells)).tolist()]
 
@@ -91,8 +75,8 @@ def read_pack(
         # With other states, the command would build another board.
         fitting = board if file.options.states == options.states else None
         for level in pack.levels if file.ledger is SILENT else ():
-            if not plain_changes(level, file.options, fitting):
-                puzzle_of(level, file.options, fitting)
+            if not level.plain_changes(fitting):
+                level.puzzle(fitting)
         return pack
 
     return read_file(source, options, kind, finish)
@@ -105,7 +89,7 @@ def read_pattern(source: Source, board: Board, options: ReadOptions) -> tuple[Pa
     levels = read_pack(source, options, board, "target").levels
     if len(levels) > 1 or (levels[0].start and levels[0].target):
         raise InputError("this takes one drawing, but the file has several: keep one")
-    puzzle = puzzle_of(levels[0], options, board)
+    puzzle = levels[0].puzzle(board)
     return puzzle.target or puzzle.start, puzzle.ignore
 
 

@@ -26,7 +26,7 @@ class FileFormat(NamedTuple):
 
 _LEVELS, _JSON_LEVELS = "text.layouts:read_text", "tables.structured:read_json"
 _EDGES, _NODE_LINKS = "graphs.lists:read_edges", "graphs.documents:read_json"
-_ARRAY = "arrays:load_array"
+_ARRAY = "binary.arrays:load_array"
 _TEXT = FileFormat(
     file=_LEVELS,
     graph=_EDGES,
@@ -49,10 +49,10 @@ FILE_FORMATS = {
     **dict.fromkeys(TEXT_LAYOUTS, FileFormat(file=_LEVELS)),
     "json": FileFormat(opening=_JSON, file=_JSON_LEVELS, graph=_NODE_LINKS),
     "jsonl": FileFormat(file=_JSON_LEVELS),
-    "xlsx": _TEXT._replace(signature=b"PK\3\4", as_text="tables.workbooks:csv_of_workbook"),
+    "xlsx": _TEXT._replace(signature=b"PK\3\4", as_text="binary.workbooks:csv_of_workbook"),
     "plist": FileFormat(b"bplist0", rf"{_XML}plist\b", file="tables.structured:read_plist"),
-    "npy": FileFormat(b"\x93NUMPY", file="arrays:read_npy", matrix=_ARRAY, costs=_ARRAY),
-    "png": FileFormat(b"\x89PNG\r\n\x1a\n", file="arrays:read_png"),
+    "npy": FileFormat(b"\x93NUMPY", file="binary.arrays:read_npy", matrix=_ARRAY, costs=_ARRAY),
+    "png": FileFormat(b"\x89PNG\r\n\x1a\n", file="binary.arrays:read_png"),
     "edges": FileFormat(graph=_EDGES),
     "adjlist": FileFormat(graph=_EDGES),
     "graphml": FileFormat(opening=rf"{_XML}graphml\b", graph="graphs.documents:read_graphml"),

@@ -16,9 +16,10 @@ from typing import IO, Any, NamedTuple, TypeVar
 import numpy as np
 
 from lightslab.errors import InputError, TooLarge
-from lightslab.formats.ledger import SILENT, Ledger, Trials, Unclear, problem
+from lightslab.formats.ledger import SILENT, Ledger, Line, Trials, Unclear, problem
 from lightslab.formats.options import ReadOptions
 from lightslab.formats.registry import format_signed
+from lightslab.formats.text.marks import Legend, normalised
 
 MAX_TEXT_BYTES = 256_000_000
 MAX_NPY_BYTES = 8 * 30_000**2
@@ -36,11 +37,6 @@ _ASSIGNED = re.compile(r"(?:^|(?<=\r))[ \t]*+([^\W\d][\w.]*+) *+=", re.MULTILINE
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f]")
 
 
-class Line(NamedTuple):
-    number: int
-    text: str
-
-
 class File(NamedTuple):
     """What a reader is given. A binary format has no text."""
 
@@ -49,6 +45,12 @@ class File(NamedTuple):
     ledger: Ledger
     text: str = ""
     encoding: str = "utf-8"
+
+    def legend(self) -> Legend:
+        """What the user has said about the drawings."""
+        told = self.options
+        on, hole = told.on and normalised(told.on), normalised(told.hole)
+        return Legend(told, on, hole, told.size, told.states or 2, ledger=self.ledger)
 
     def lines(self) -> list[Line]:
         """The lines, each of which must then be used, or will be named in a note."""

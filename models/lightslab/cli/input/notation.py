@@ -12,8 +12,7 @@ from typing import Any
 from lightslab.board import Board
 from lightslab.counts import Counts, Pattern, gather_lights
 from lightslab.errors import InputError, quoted
-from lightslab.formats.cell_lists import MAX_LISTED, NUMBER, parse_numbers, parse_pairs, split_words
-from lightslab.formats.numbering import Extent, Numbering
+from lightslab.formats.cell_lists import MAX_LISTED, NUMBER, Extent, Numbering, split_words
 from lightslab.grid import Offset
 
 _CHUNK = 1 << 16
@@ -43,7 +42,7 @@ class Notation:
         """The cells in a plain list, in order and with any repeats."""
         if self.names is not None:
             return [self._node(name) for word in words for name in self._names_in(word)]
-        numbers = parse_flat(words, self._numbering, what)
+        numbers = self._numbering.parse(" ".join(words), what)
         cells = self._numbering.cells(numbers, self._extent(what), what)
         if absent := self.board.missing and [each for each in cells if each in self.board.missing]:
             name = self.name(absent[0], what)
@@ -169,13 +168,6 @@ class Notation:
             more = ", …" if len(self._cell_named) > _NAMES_SHOWN else ""
             raise InputError(f"the graph has no node {quoted(name)}: use {', '.join(known)}{more}")
         return self._cell_named[name]
-
-
-def parse_flat(words: Sequence[str], numbering: Numbering, what: str) -> list[int]:
-    """The user's numbers for some cells, as `Numbering.cells` takes them."""
-    if numbering.uses_pairs:
-        return parse_pairs(words, what)
-    return parse_numbers(words, what, ", or give --numbering pairs")
 
 
 def parse_neighbourhood(text: str) -> str | list[Offset]:

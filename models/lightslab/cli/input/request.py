@@ -9,26 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from lightslab.board import Board, grid_of
 from lightslab.cli.input.files import reading
-from lightslab.cli.input.notation import (
-    Notation,
-    parse_flat,
-    parse_keys,
-    parse_neighbourhood,
-    parse_turn,
-)
+from lightslab.cli.input.notation import Notation, parse_keys, parse_neighbourhood, parse_turn
 from lightslab.cli.input.puzzle_flags import PuzzleFlags
 from lightslab.counts import Pattern, add
 from lightslab.errors import InputError
-from lightslab.formats.cell_lists import parse_size
-from lightslab.formats.numbering import Numbering
-from lightslab.formats.options import (
-    SIZE,
-    WIRINGS,
-    ReadOptions,
-    all_in_state,
-    flag,
-    flags_of,
-)
+from lightslab.formats.cell_lists import Numbering, parse_size
+from lightslab.formats.options import SIZE, WIRINGS, ReadOptions, all_in_state, flag, flags_of
 from lightslab.formats.registry import FILE_FORMATS
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.progress import note
@@ -147,23 +133,15 @@ class Request(ReadOptions):
 
     def grid(self, shape: tuple[int, int]) -> Board:
         """The board of this many rows and columns that the flags describe."""
-        options = self.options
         Board.grid(*shape)  # so that a bad size is not blamed on a cell
-        return Board.grid(
-            *shape,
-            wrap=self.wrap,
-            missing=options.numbering.cells(options.missing, shape, "missing cell"),
-            broken=options.numbering.cells(options.broken, shape, "broken button"),
-            neighbourhood=options.neighbourhood,
-            states=options.states or 2,
-        )
+        return self.options.grid_with(shape, self.states or 2)
 
     @cached_property
     def wired_board(self) -> Board | None:
         """The board of --graph, --wiring or --matrix."""
         if self.graph is None and self.wiring is None and self.matrix is None:
             return None
-        from lightslab.formats.graphs.boards import read_graph, read_matrix, read_wiring
+        from lightslab.formats.graphs.boards import read_board
 
         options = self.options
         if self.file is not None:  # the header and the format are then shared out by kind
@@ -171,15 +149,15 @@ class Request(ReadOptions):
             options = replace(options, format=own_format, header=self.header and bool(self.graph))
         if self.graph is not None:
             with reading(self.graph) as source:
-                return read_graph(source, options)
+                return read_board("graph", source, options)
         if self.matrix is not None:
             with reading(self.matrix) as source:
-                return read_matrix(source, options)
+                return read_board("matrix", source, options)
         wiring = self.wiring or ""
         if wiring.lstrip().startswith(("(", "[", "{")):
-            return read_wiring(wiring.encode(errors="replace"), options)
+            return read_board("wiring", wiring.encode(errors="replace"), options)
         with reading(wiring) as source:
-            return read_wiring(source, options)
+            return read_board("wiring", source, options)
 
     def bare_board(self) -> Board:
         """For a command that makes its own puzzles."""
@@ -248,17 +226,13 @@ class Request(ReadOptions):
             return read_pack(source, options, board)
 
     def puzzle_of(self, level: Level) -> Puzzle:
-        from lightslab.formats.puzzles import puzzle_of
-
-        return self.puzzle_flags.added_to(puzzle_of(level, self.level_options, self.wired_board))
+        return self.puzzle_flags.added_to(level.puzzle(self.wired_board))
 
     def puzzles(self) -> list[Puzzle]:
         """All the puzzles of --file. The first bad one raises."""
-        from lightslab.formats.puzzles import puzzle_of
-
-        levels, options, board = self.pack.levels, self.level_options, self.wired_board
+        levels, board = self.pack.levels, self.wired_board
         with reading(self.file or ""):
-            drawn = [puzzle_of(level, options, board) for level in levels]
+            drawn = [level.puzzle(board) for level in levels]
         return list(map(self.puzzle_flags.added_to, drawn))
 
     def named_puzzles(self) -> list[tuple[str | None, Puzzle]]:
@@ -279,8 +253,8 @@ class Request(ReadOptions):
             "turn": parse_turn,
             "keys": parse_keys,
             "neighbourhood": parse_neighbourhood,
-            "missing": lambda words: parse_flat(words, numbering, "missing cell"),
-            "broken": lambda words: parse_flat(words, numbering, "broken button"),
+            "missing": lambda words: numbering.parse(" ".join(words), "missing cell"),
+            "broken": lambda words: numbering.parse(" ".join(words), "broken button"),
         }
         typed |= {name: parse(typed[name]) for name, parse in parsers.items() if name in typed}
         return ReadOptions(**typed, numbering=numbering)

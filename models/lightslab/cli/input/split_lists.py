@@ -68,7 +68,7 @@ def _last_flag_and_value(args: list[str]) -> tuple[str, str]:
 
 def _may_continue(flag: str, value: str, word: str) -> bool:
     """Whether a value and the next word may be one list, written with a space for its comma."""
-    if split_words([value, word]) != [value, word]:  # one of them is a list of its own
+    if split_words(f"{value} {word}") != [value, word]:  # one of them is a list of its own
         return False
     if flag == "--costs":
         return "=" in value and "=" in word

@@ -12,7 +12,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from lightslab.cli.input.notation import Notation
-from lightslab.formats import spreadsheet_safe
+from lightslab.formats.writing import spreadsheet_safe
 from lightslab.puzzle import Puzzle
 from lightslab.result import Limit, Result, Status
 from lightslab.runtime.progress import clear_screen

@@ -13,7 +13,7 @@ from lightslab.analysis import Analysis, Hardest
 from lightslab.board import Board, options_of
 from lightslab.cli.input.notation import Notation
 from lightslab.counts import Pattern
-from lightslab.formats import one_line
+from lightslab.formats.writing import one_line
 from lightslab.puzzle import Puzzle
 
 SHOWN_PUZZLE_BUTTONS = 1000 * 1000

@@ -16,8 +16,8 @@ from lightslab.cli.input.options import board_options
 from lightslab.cli.input.request import Request
 from lightslab.cli.output.answers import CsvRows, print_line
 from lightslab.errors import InputError
-from lightslab.formats import one_line
-from lightslab.formats.numbering import Numbering
+from lightslab.formats.cell_lists import Numbering
+from lightslab.formats.writing import one_line
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
 from lightslab.runtime.progress import note, showing_progress

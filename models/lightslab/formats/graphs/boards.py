@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -13,22 +13,13 @@ from lightslab.formats.graphs.lists import INTEGER
 from lightslab.formats.options import DEFAULTS, ReadOptions
 from lightslab.formats.reading import read_file
 from lightslab.formats.source import File, Source
-from lightslab.formats.text.game_ids import wired_board
+from lightslab.formats.text.one_liners import wired_board
 from lightslab.wires import check_wire_count
 
 
-def read_wiring(source: Source, options: ReadOptions = DEFAULTS) -> Board:
-    return read_file(source, options, "wiring", _wired)
-
-
-def read_matrix(source: Source, options: ReadOptions = DEFAULTS) -> Board:
-    """A matrix of lights × buttons, or with `transpose` of buttons × lights."""
-    return read_file(source, options, "matrix", _of_matrix)
-
-
-def read_graph(source: Source, options: ReadOptions = DEFAULTS) -> Board:
-    """A node with no edge stands alone on its line, or is counted in `lights`."""
-    return read_file(source, options, "graph", _of_edges)
+def read_board(kind: str, source: Source, options: ReadOptions = DEFAULTS) -> Board:
+    """`kind` is the flag that names the file: "graph", "wiring" or "matrix"."""
+    return read_file(source, options, kind, _BOARD_MAKERS[kind])
 
 
 def _wired(buttons: list[list[int]], file: File) -> Board:
@@ -43,6 +34,7 @@ def _of_matrix(matrix: Any, file: File) -> Board:
 
 
 def _of_edges(edges: Edges, file: File) -> Board:
+    """A node with no edge stands alone on its line, or is counted in `lights`."""
     (rows, is_directed), options = edges, file.options
     if not rows:
         raise InputError("the file has no edges: write one a line, such as 1 2")
@@ -83,3 +75,10 @@ def _named(rows: list[list[str]], file: File) -> _Ends:
             file.ledger.note(None, f"{name!r} and {other!r} are read as two nodes.")
             break
     return rows, names
+
+
+_BOARD_MAKERS: dict[str, Callable[[Any, File], Board]] = {
+    "graph": _of_edges,
+    "wiring": _wired,
+    "matrix": _of_matrix,
+}

@@ -8,14 +8,13 @@ from unicodedata import normalize
 
 from lightslab.errors import quoted
 from lightslab.formats.graphs.documents import Edges, read_json
-from lightslab.formats.ledger import HEADER, Ledger, Suggestion, problem
-from lightslab.formats.source import File, Line
+from lightslab.formats.ledger import HEADER, Ledger, Line, Suggestion, problem
+from lightslab.formats.source import File
 from lightslab.formats.tables.delimited import records_of
 from lightslab.formats.tables.number_grids import without_titles
 from lightslab.formats.tables.packs import Record
-from lightslab.formats.text.marks import Legend
+from lightslab.formats.text.marks import FILLER, USUAL, Legend, unquoted
 from lightslab.formats.text.nested_lists import lists_in, rows_in
-from lightslab.formats.text.splitting import FILLER, is_words, unquoted, without_remark
 
 INTEGER = re.compile(r"-?[0-9]{1,18}(\.0+)?")
 _ARROW = re.compile(r"->|→")
@@ -81,8 +80,7 @@ def _adjacent(lines: list[Line], is_marked: bool) -> list[list[str]]:
 
 
 def _page_of(file: File) -> list[Line]:
-    legend = Legend()
-    return [Line(number, without_remark(each, legend)) for number, each in file.lines()]
+    return [Line(number, USUAL.without_remark(each)) for number, each in file.lines()]
 
 
 def _content_of(page: list[Line]) -> list[Line]:
@@ -202,7 +200,7 @@ def _from_first_numbers(records: list[Record]) -> list[Record]:
     for line, fields in (each for each in records if not _are_numbers(each.fields)):
         text = " ".join(fields)
         has_number = len(fields) == 2 and any(map(INTEGER.fullmatch, fields))
-        is_title = is_words(text, Legend()) and (not has_number or fields[0].istitle())
+        is_title = USUAL.is_words(text) and (not has_number or fields[0].istitle())
         if line > first or not is_title:
             raise problem(
                 line, f"{quoted(text)} stands among numbered nodes: correct it, or put # before it"
@@ -243,7 +241,7 @@ def read_buttons(file: File) -> list[list[int]]:
         lists = lists_in(lines, Legend(ledger=file.ledger), titles=False)
         lines = []
         for each in lists:  # of buttons, or of one button's lights
-            lines += rows_in(each, Legend()) if each.lists else [Line(each.line, each.text)]
+            lines += rows_in(each, USUAL) if each.lists else [Line(each.line, each.text)]
     elif lines:
         file.ledger.use_lines(line.number for line in lines)
         for number, text in page[lines[0].number : lines[-1].number]:

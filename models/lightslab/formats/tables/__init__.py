@@ -1,1 +1,1 @@
-"""Tables of levels: delimited text, JSON and workbooks."""
+"""Tables of levels: delimited text, JSON and property lists."""

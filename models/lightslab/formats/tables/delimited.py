@@ -11,9 +11,9 @@ from itertools import pairwise
 from operator import methodcaller
 
 from lightslab.errors import quoted
-from lightslab.formats.ledger import problem
+from lightslab.formats.ledger import Line, problem
 from lightslab.formats.options import ReadOptions
-from lightslab.formats.source import MAX_TEXT_BYTES, File, Line
+from lightslab.formats.source import MAX_TEXT_BYTES, File
 from lightslab.formats.tables.packs import (
     BOARD_NAMES,
     MAX_COLUMNS,
@@ -24,9 +24,8 @@ from lightslab.formats.tables.packs import (
     name_of,
     role_of,
 )
-from lightslab.formats.text.marks import IGNORED, Legend, amended
+from lightslab.formats.text.marks import IGNORED, Legend, amended, bare
 from lightslab.formats.text.one_liners import is_one_liner, shows_board, trimmed
-from lightslab.formats.text.splitting import bare, is_comment, is_words, tidied
 
 _DELIMITERS = ",;\t|: "
 _RULE = re.compile(r"(?=.*--)[-:|+ ]+")
@@ -38,12 +37,12 @@ def find_table(file: File, sample: Sequence[Line], legend: Legend) -> LevelTable
     # Digits count as states only where nothing else is a board: they may be dates.
     for trial in [legend, amended(legend, states=10)] if legend.states < 10 else [legend]:
         whole = _whole_boards(sample, trial)
-        holds_board = cache(lambda text, trial=trial: shows_board(tidied(text, trial), trial))
+        holds_board = cache(lambda text, trial=trial: shows_board(trial.tidied(text), trial))
         for delimiter in _DELIMITERS if len(whole) < len(sample) else ():
             unsplit = {line: [text] for line, text in whole.items() if delimiter in trimmed(text)}
             split = records_of(sample, delimiter)
             records = [Record(line, unsplit.get(line) or _few(fields)) for line, fields in split]
-            if table := _table_in(records, holds_board, trial, file.options):
+            if table := _table_in(records, holds_board, trial):
                 return _completed(table._replace(delimiter=delimiter), file, trial)
     return None
 
@@ -55,11 +54,9 @@ def _few(fields: list[str]) -> list[str]:
 
 def _whole_boards(sample: Sequence[Line], legend: Legend) -> dict[int, str]:
     """The lines that are boards by themselves, and have separators of their own."""
-    if legend.lit_cells and any(re.search('[^\\W\\d]|"', line.text) for line in sample):
+    if legend.options.lit_cells and any(re.search('[^\\W\\d]|"', line.text) for line in sample):
         return {}
-    whole = {
-        number: text for number, text in sample if shows_board(tidied(text, legend), legend, 1)
-    }
+    whole = {number: text for number, text in sample if shows_board(legend.tidied(text), legend, 1)}
     for above, line in pairwise(sample):
         # Under a Markdown header, `|---|---|` is no dark board.
         has_header = above.number not in whole and above.text.count("|") == line.text.count("|") > 0
@@ -86,14 +83,14 @@ def records_of(lines: Sequence[Line], delimiter: str) -> list[Record]:
 
 
 def _table_in(
-    records: list[Record], holds_board: Callable[[str], bool], legend: Legend, options: ReadOptions
+    records: list[Record], holds_board: Callable[[str], bool], legend: Legend
 ) -> LevelTable | None:
     """A table whose records begin with its header, if it has one."""
     with_boards = (at for at, each in enumerate(records) if any(map(holds_board, each.fields)))
     first = next(with_boards, len(records))
     width = records[first].filled if first < len(records) else 2
     above = [each for each in records[:first] if not _is_remark(each, legend)]
-    header = _header(above, width, legend, options)
+    header = _header(above, width, legend)
     names = header.fields if header else []
     if header:
         body = [each for each in records if each.line > header.line]
@@ -108,9 +105,9 @@ def _table_in(
     is_lone = len(body) == 1 and len(names) != len(body[0].fields)
     has_only_marks = set(bare("".join(body[0].fields))) <= legend.known
     has_only_marks &= IGNORED not in body[0].fields  # which is more likely the user's remark
-    if is_lone and has_only_marks and not _names_boards(names, options):
+    if is_lone and has_only_marks and not _names_boards(names, legend.options):
         return None
-    columns = board_columns(names, body, options, holds_board, legend)
+    columns = board_columns(names, body, holds_board, legend)
     return LevelTable(names, [header, *body] if header else body, columns) if columns else None
 
 
@@ -120,19 +117,19 @@ def _names_boards(names: list[str], options: ReadOptions) -> bool:
     return any(name_of(name) == wanted or role_of(name, options) in roles for name in names)
 
 
-def _header(above: list[Record], width: int, legend: Legend, options: ReadOptions) -> Record | None:
+def _header(above: list[Record], width: int, legend: Legend) -> Record | None:
     """The record that names the columns. Any before it is a title."""
     for record in reversed(above):
         is_wide = record.filled >= min(2, width) and len(record.fields) >= width - 1
-        if is_wide and _names_boards(record.fields, options):
+        if is_wide and _names_boards(record.fields, legend.options):
             return record
-    if options.header:
+    if legend.options.header:
         return above[0] if above else None
     worded = [
         each
         for each in above
         if each.filled > 1
-        and is_words(" ".join(each.fields), legend)
+        and legend.is_words(" ".join(each.fields))
         and not any(text.strip().isdigit() for text in each.fields)
     ]
     fullest = min(width, max((each.filled for each in worded), default=0))
@@ -192,5 +189,5 @@ def _is_level(record: Record, header: list[str], legend: Legend) -> bool:
 
 def _is_remark(record: Record, legend: Legend) -> bool:
     """A level may be called `#12`, so a record with a board in it is no comment."""
-    is_marked = is_comment(" ".join(record.fields), legend)
+    is_marked = legend.is_comment(" ".join(record.fields))
     return is_marked and not any(is_one_liner(each, legend) for each in record.fields)

@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.errors import InputError, quoted
-from lightslab.formats.ledger import HEADER, problem
-from lightslab.formats.source import File, Line
+from lightslab.formats.ledger import HEADER, Line, problem
+from lightslab.formats.source import File
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.labels import is_counting, without_header
-from lightslab.formats.text.marks import Legend
-from lightslab.formats.text.splitting import bare, is_comment, is_words, tidied, unquoted
+from lightslab.formats.text.marks import USUAL, Legend, bare, unquoted
 
 # Not 1.000 or 1,000, which may be one or a thousand.
 _NUMBER = re.compile(
@@ -64,7 +63,7 @@ def read_cost_rows(file: File) -> NDArray[Any]:
 def _rows_in(file: File) -> list[NumberRow]:
     legend = Legend(ledger=file.ledger)
     # A large matrix repeats its rows, so each text is looked at once.
-    tidy = cache(lambda text: tidied(text, legend))
+    tidy = cache(lambda text: legend.tidied(text))
     lines = [Line(number, tidy(text)) for number, text in file.lines()]
     lines = without_header(lines, legend) if file.options.header else lines
     lines = [line for line in lines if line.text.strip(" ")]
@@ -73,7 +72,7 @@ def _rows_in(file: File) -> list[NumberRow]:
         lists = nested_lists.lists_in(lines, legend)
         lines = [row for each in lists for row in nested_lists.rows_in(each, legend)]
     else:
-        comments = {text for text in texts if is_comment(text, legend)}
+        comments = {text for text in texts if legend.is_comment(text)}
         lines = [line for line in without_titles(lines) if line.text not in comments]
         file.ledger.use_lines(line.number for line in lines)
     split = cache(lambda text: list(map(_cells, _ROW_END.split(text))))
@@ -92,7 +91,7 @@ def _is_title_or_blank(line: Line) -> bool:
     """Unlike `n/a,2,30`, which is a row with a slip."""
     cells = list(filter(None, _cells(line.text)))
     is_row = _LIKE_A_ROW.search(line.text) or 2 * sum(map(str.isdigit, cells)) > len(cells)
-    is_title = is_comment(line.text, Legend()) or (is_words(line.text, Legend()) and not is_row)
+    is_title = USUAL.is_comment(line.text) or (USUAL.is_words(line.text) and not is_row)
     return is_title or not cells
 
 

@@ -9,19 +9,16 @@ from typing import NamedTuple
 
 from lightslab.errors import InputError, TooLarge, quoted
 from lightslab.formats.ledger import Suggestion, Unclear
-from lightslab.formats.levels import Level, Pack
+from lightslab.formats.levels import SIZE_FIELD, WHOLE_FIELD, Level, Pack
 from lightslab.formats.options import ROLES, ReadOptions
 from lightslab.formats.source import File
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import shows_board
-from lightslab.formats.text.splitting import tidied
 
 MAX_COLUMNS = 1_000
 MAX_TABLE_CELLS = 32_000_000
 SAMPLE = 60  # lines or levels: enough to tell a file's layout by
 BOARD_NAMES = ("board", "boards", "puzzle", "grid")
-WHOLE_FIELD = re.compile(r"([1-9][0-9]{0,8})(?:[.,]0*)?(?:[eE]\+?0+)?")  # spreadsheets write 3.0
-SIZE_FIELD = re.compile(rf"\[?{WHOLE_FIELD.pattern}(?: ?[x×X*,] ?([1-9][0-9]{{0,8}}))?\]?")
 _TITLE_NAMES = ("name", "title", "level", "id")
 _OUR_FIGURES = ("minimum", "count", "cost")  # --csv writes these, and they have no role
 # These mean something only by --key, since `rows` may as well hold the board.
@@ -67,18 +64,15 @@ def check_table_size(width: int, height: int) -> None:
 
 def is_board(text: str, legend: Legend) -> bool:
     """Whether a field is a good board, under some number of states."""
-    text = tidied(text, legend)
+    text = legend.tidied(text)
     return shows_board(text, legend) or shows_board(text, amended(legend, states=10))
 
 
 def board_columns(
-    header: list[str],
-    sample: Sequence[Record],
-    options: ReadOptions,
-    holds_board: Callable[[str], bool],
-    legend: Legend,
+    header: list[str], sample: Sequence[Record], holds_board: Callable[[str], bool], legend: Legend
 ) -> list[int]:
     """The columns that may hold the boards: by the user's word, by name, or else by content."""
+    options = legend.options
     boards = set(filter(holds_board, {text for record in sample for text in record.fields}))
     counts = Counter(at for each in sample for at, text in enumerate(each.fields) if text in boards)
     likely = sorted(at for at, count in counts.items() if 2 * count > len(sample))
@@ -129,17 +123,17 @@ def pack_of(table: LevelTable, legend: Legend, file: File) -> Pack:
         if role in roles:
             at = roles.index(role)
             found = [fields[at] for _, fields in records]
-            found = [(text if fits is bool else tidied(text, legend)).strip() for text in found]
+            found = [(text if fits is bool else legend.tidied(text)).strip() for text in found]
             if role in keys or any(map(fits, filter(None, found))):
                 used.append(at)
                 return found
         return [""] * len(records)
 
-    starts = [tidied(fields[column], legend) for _, fields in records]
+    starts = [legend.tidied(fields[column]) for _, fields in records]
     is_flat = not any(is_board(text, legend) for text in starts[:SAMPLE])
 
     def is_target(text: str) -> bool:
-        is_like_start = is_flat and (legend.lit_cells or _is_meant(text, legend))
+        is_like_start = is_flat and (legend.options.lit_cells or _is_meant(text, legend))
         return is_like_start or text.startswith("[") or is_board(text, legend)
 
     targets = texts("target", is_target)
@@ -161,7 +155,7 @@ def pack_of(table: LevelTable, legend: Legend, file: File) -> Pack:
     values = {at: next((f[at] for _, f in records if f[at].strip()), "") for at in range(width)}
     others = {names[at]: value for at, value in values.items() if value and at not in used}
     filled = [names[at] for at, value in values.items() if value or at in used]
-    file.ledger.enter(table.kind, filled, *suggested_keys(others, legend, options))
+    file.ledger.enter(table.kind, filled, *suggested_keys(others, legend))
     file.ledger.use(table.kind, [names[at] for at in used])
     facts = zip(starts, targets, sizes, states, (title or None for title in titles), strict=True)
     levels = [
@@ -174,9 +168,7 @@ def pack_of(table: LevelTable, legend: Legend, file: File) -> Pack:
     return Pack(levels, header, True, delimiter, needs_mark)
 
 
-def suggested_keys(
-    unused: Mapping[str, str], legend: Legend, options: ReadOptions
-) -> Iterator[Suggestion]:
+def suggested_keys(unused: Mapping[str, str], legend: Legend) -> Iterator[Suggestion]:
     """The roles that some columns may have, judging by their names and a value of each."""
     known = (*ROLES[:4], *_OUR_FIGURES)
     own = {name: value for name, value in unused.items() if name_of(name) not in known}
@@ -187,7 +179,7 @@ def suggested_keys(
             likely.append({"target": name})
         elif re.fullmatch("[2-9]", value) and name not in sides.values():
             likely.append({"states": name})
-    given = dict(options.keys or {})
+    given = dict(legend.options.keys or {})
     choices = likely[:3] or [{"name": name} for name in own][:1]
     yield Suggestion("if that is what it holds", keys=[given | each for each in choices])
 

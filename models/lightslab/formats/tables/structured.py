@@ -6,7 +6,6 @@ import json
 import plistlib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
@@ -31,7 +30,6 @@ from lightslab.formats.tables.packs import (
 )
 from lightslab.formats.text.marks import Legend, amended
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
-from lightslab.formats.text.splitting import legend_of
 
 MAX_NESTING = 20
 MAX_PATH = 1_000
@@ -126,9 +124,9 @@ def _parts(value: Any) -> Any:
 
 
 def _pack(values: dict[int, Any], most_parts: int, file: File) -> Pack:
-    legend, options = legend_of(file), file.options
+    legend = file.legend()
     _check_nesting(list(values.values()), most_parts)
-    search, is_lines = _LevelFinder(legend, options), len(values) > 1
+    search, is_lines = _LevelFinder(legend), len(values) > 1
     found = [
         (line, level) for line, value in values.items() for level in search.levels(value, is_lines)
     ]
@@ -142,9 +140,7 @@ def _pack(values: dict[int, Any], most_parts: int, file: File) -> Pack:
         Record(line if is_lines else number, [_text(level.get(key)) for key in header])
         for number, (line, level) in enumerate(found, 1)
     ]
-    columns = (
-        board_columns(header, records[:SAMPLE], options, search.is_board, legend) if found else []
-    )
+    columns = board_columns(header, records[:SAMPLE], search.is_board, legend) if found else []
     if not columns:
         keys = header or list(search.unused)
         shown = listed(list(map(quoted, keys)))
@@ -154,20 +150,19 @@ def _pack(values: dict[int, Any], most_parts: int, file: File) -> Pack:
             Suggestion("if a level lists its lit cells", lit_cells=True),
         )
     beside = {path.rpartition("/")[2]: text for path, text in search.unused.items()}
-    file.ledger.enter("keys", list(search.unused), *suggested_keys(beside, legend, options))
+    file.ledger.enter("keys", list(search.unused), *suggested_keys(beside, legend))
     file.ledger.use("keys", ["group"] * search.has_groups)
     table = LevelTable(header, records, columns, unit="line" if is_lines else "level", kind="keys")
     return pack_of(table, legend, file)._replace(is_table=len(found) > 1)
 
 
-@dataclass
 class _LevelFinder:
     """Finds the levels at any depth, and keeps the keys that lead to none."""
 
-    legend: Legend
-    options: ReadOptions
-    unused: dict[str, str] = field(default_factory=dict)  # each path, and its value
-    has_groups: bool = False
+    def __init__(self, legend: Legend) -> None:
+        self.legend, self.options = legend, legend.options
+        self.unused: dict[str, str] = {}  # each path, and its value
+        self.has_groups = False
 
     def levels(self, value: Any, is_listed: bool, path: str = "") -> Iterator[dict[str, Any]]:
         """`is_listed` says that the value stands in a list of levels, so that it must be one."""
@@ -218,8 +213,8 @@ class _LevelFinder:
         if any(isinstance(each, dict) for each in value):
             return any(self._holds_board(each) for each in value[:SAMPLE])
         first, size = value[0], self.legend.size
-        if self.legend.lit_cells:
-            is_pair = self.legend.numbering.uses_pairs and str(first).count("[") == 1 and first
+        if self.options.lit_cells:
+            is_pair = self.options.numbering.uses_pairs and str(first).count("[") == 1 and first
             return isinstance(first, str | list) and not is_pair
         if isinstance(first, str | list) and size and len(first) == size[0] * size[1] > size[1]:
             return True
@@ -235,7 +230,7 @@ class _LevelFinder:
 
     def is_board(self, text: str) -> bool:
         """Unlike a line of text, a field may be a flat list, or a string of a known size."""
-        if self.legend.lit_cells or "/" in text or "|" in text:
+        if self.options.lit_cells or "/" in text or "|" in text:
             return is_board(text, self.legend)
         unsized = amended(self.legend, size=None)
         is_flat = text.startswith("[") or (len(text) > 3 and set(text) <= self.legend.known)

@@ -5,19 +5,29 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence, Set
+from typing import NamedTuple
 
 import numpy as np
 
 from lightslab.bits import Flags
+from lightslab.board import Board
 from lightslab.cells import check_cell_count
 from lightslab.counts import Digits
 from lightslab.errors import InputError
 from lightslab.formats.ledger import Suggestion, Unclear, problem
-from lightslab.formats.levels import Drawing
-from lightslab.formats.text.marks import EMPTY, IGNORED, Legend, states_of
-from lightslab.formats.text.splitting import Row, split_cells
+from lightslab.formats.text.marks import EMPTY, IGNORED, Legend, Row, states_of
 
 _PLAIN_MARKS = frozenset("-01.#*xXoO")
+
+
+class Drawing(NamedTuple):
+    """Lights as they were drawn, in arrays of rows."""
+
+    states: Digits
+    holes: Flags | None = None
+    ignored: Flags | None = None
+    board: Board | None = None  # if the text carries its own wiring
+    is_target: bool = False  # if the text's form says so; other drawings are the start
 
 
 def plain_drawing(rows: Sequence[str], legend: Legend) -> Drawing | None:
@@ -27,7 +37,7 @@ def plain_drawing(rows: Sequence[str], legend: Legend) -> Drawing | None:
     """
     cells, shape = "".join(rows), (len(rows), len(rows[0]))
     kinds = frozenset(cells)
-    is_plain = kinds <= _PLAIN_MARKS and legend.hole == "_" and not legend.lit_cells
+    is_plain = kinds <= _PLAIN_MARKS and legend.hole == "_" and not legend.options.lit_cells
     is_even = min(shape) > 1 and len(set(map(len, rows))) == 1
     if not (is_plain and is_even and legend.size in (None, shape)):
         return None
@@ -43,10 +53,8 @@ def drawing_of(rows: Sequence[Row], legend: Legend, *, titled: bool = False) -> 
     if unknown := {mark for mark in kinds - legend.known if not legend.is_mark(mark)}:
         row = next(row for row in rows if row.kinds & unknown)
         from_end = min(map(row.marks.index, row.kinds & unknown)) - len(row.marks)
-        cells = {
-            cell for text in {each.text for each in rows} for cell in split_cells(text, legend)
-        }
-        raise _in_line(row.number, legend.unknown(split_cells(row.text, legend)[from_end], cells))
+        cells = {cell for text in {each.text for each in rows} for cell in legend.split_cells(text)}
+        raise _in_line(row.number, legend.unknown(legend.split_cells(row.text)[from_end], cells))
     if kinds <= {EMPTY} or (kinds == {IGNORED} and legend.ignores(kinds)):
         raise problem(rows[0].number, "the board has no lit or dark cell: draw at least one")
     if EMPTY in kinds:

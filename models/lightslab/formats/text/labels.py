@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from itertools import count, takewhile
 from string import ascii_lowercase
 
-from lightslab.formats.source import Line
-from lightslab.formats.text.marks import EMPTY, UNREADABLE, Legend
-from lightslab.formats.text.splitting import RULE, bare, is_comment, marks_in
+from lightslab.formats.ledger import Line
+from lightslab.formats.text.marks import EMPTY, RULE, UNREADABLE, Legend, bare
 
 _LABELLED = re.compile(r'(?P<edge>[ |]*+)"?(?P<label>\w{1,6})"?(?: *+(?P<mark>[,;\t|:])| )')
 _NAME = re.compile(r"""[^\s,;:|"']++""")
@@ -58,7 +57,7 @@ def _heads(text: str, row: re.Match[str], legend: Legend) -> bool:
     names = _NAME.findall(text)
     names = list(names[0]) if len(names) == 1 else names
     rest = _rest(row.string)
-    marks = marks_in(rest, legend)
+    marks = legend.marks_in(rest)
     marks = marks[1:-1] if marks[:1] == marks[-1:] == EMPTY and rest.startswith("|") else marks
     if not (is_counting(names) and len(marks.strip()) <= len(names) <= len(marks)):
         return False
@@ -69,7 +68,7 @@ def _heads(text: str, row: re.Match[str], legend: Legend) -> bool:
 def _is_set_off(row: re.Match[str], legend: Legend) -> bool:
     """Whether a bar parts a label from the cells in a way that does not part the cells."""
     rest = row.string[row.end() :].strip()
-    marks = marks_in(_rest(row.string), legend).strip()
+    marks = legend.marks_in(_rest(row.string)).strip()
     is_apart = "|" not in rest or rest.endswith("|")
     is_barred = row["mark"] == "|" and "|" not in row["edge"]
     return is_barred and is_apart and len(marks) > 1 and UNREADABLE not in marks and "/" not in rest
@@ -77,6 +76,6 @@ def _is_set_off(row: re.Match[str], legend: Legend) -> bool:
 
 def without_header(lines: list[Line], legend: Legend) -> list[Line]:
     """Blank the first line that is no comment, as --header asks."""
-    first = next((n for n, text in lines if bare(text) and not is_comment(text, legend)), 0)
+    first = next((n for n, text in lines if bare(text) and not legend.is_comment(text)), 0)
     legend.ledger.use_lines([first])
     return [Line(first, "") if line.number == first else line for line in lines]

@@ -11,27 +11,18 @@ import numpy as np
 
 from lightslab.algebra.limits import MAX_SIDE
 from lightslab.errors import InputError, TooLarge, quoted
-from lightslab.formats.ledger import SILENT, problem
+from lightslab.formats.ledger import SILENT, Line, problem
 from lightslab.formats.levels import Level, Pack
 from lightslab.formats.registry import TEXT_LAYOUTS
-from lightslab.formats.source import File, Line, check_line_count, lines_of
+from lightslab.formats.source import File, check_line_count, lines_of
 from lightslab.formats.tables.delimited import find_table
 from lightslab.formats.tables.packs import SAMPLE, pack_of
 from lightslab.formats.tables.structured import read_json
 from lightslab.formats.text import nested_lists
 from lightslab.formats.text.labels import without_header, without_labels
-from lightslab.formats.text.marks import UNREADABLE, Legend, amended, meanings_of
+from lightslab.formats.text.marks import UNREADABLE, Legend, amended, bare, meanings_of
 from lightslab.formats.text.one_liners import is_one_liner, shows_board
 from lightslab.formats.text.pages import Block, levels_of, read_page
-from lightslab.formats.text.splitting import (
-    bare,
-    is_comment,
-    is_words,
-    legend_of,
-    rows_of,
-    split_cells,
-    tidied,
-)
 
 _SAMPLE_CHARACTERS = 200_000
 _MOST_TITLE_LINES = 10_000
@@ -41,7 +32,7 @@ _TARGET_LABEL = re.compile(r"(?im)^[#/ \t]*+(target|goal)[ \t:,;]*+(?:=|\r|$)")
 
 
 def read_text(file: File) -> Pack:
-    text, options, legend = file.text, file.options, legend_of(file)
+    text, options, legend = file.text, file.options, file.legend()
     if options.lit_cells and not options.format and re.match(r"\s*\[\s*[\[\d]", text):
         return read_json(file)
     check_line_count(text)
@@ -71,11 +62,11 @@ def read_text(file: File) -> Pack:
         pack = _read_one_liners(lines, content[0].number, legend)
     elif layout == "lists":
         boards = nested_lists.boards_in(lines, legend)
-        pack = Pack(levels_of([Block(rows_of(rows, legend)) for rows in boards], legend))
+        pack = Pack(levels_of([Block(legend.rows_of(rows)) for rows in boards], legend))
     else:
         if not (options.many or options.size):
             _check_height(lines)
-        pack = Pack(read_page(lines, legend, options.many))
+        pack = Pack(read_page(lines, legend))
     if not pack.levels:
         raise _no_board(lines, legend)
     if len(pack.levels) > 1 and (label := _TARGET_LABEL.search(text)):
@@ -90,7 +81,7 @@ def _tidied_lines(file: File, legend: Legend) -> list[Line]:
     """The lines without remarks, and without the name that a program gives a flat list."""
     lines = file.lines()
     if not file.text.isascii() or re.search(r"[^\S\n](#|//) ?[^\W\d_]", file.text):
-        lines = [Line(number, tidied(text, legend)) for number, text in lines]
+        lines = [Line(number, legend.tidied(text)) for number, text in lines]
     for at, line in enumerate(lines if "=" in file.text else ()):
         if (named := _NAMED_ROW.fullmatch(line.text)) and set(bare(named[1])) <= legend.known:
             lines[at] = Line(line.number, named[1])
@@ -130,12 +121,12 @@ def _sample(lines: Iterable[Line]) -> list[Line]:
 def _is_content(text: str, legend: Legend) -> bool:
     if nested_lists.opens_list(text, legend) or is_one_liner(text, legend):
         return True
-    return bool(bare(text)) and not is_words(text, legend)
+    return bool(bare(text)) and not legend.is_words(text)
 
 
 def _layout_of(content: list[Line], lines: list[Line], legend: Legend) -> str:
     whole = [is_one_liner(line.text, legend) for line in content]
-    if legend.lit_cells:
+    if legend.options.lit_cells:
         return "lines"
     is_list = nested_lists.opens_list(content[0].text, legend)
     is_sized_list = is_list and legend.size and len(content) == 1
@@ -151,7 +142,7 @@ def _layout_of(content: list[Line], lines: list[Line], legend: Legend) -> str:
 def _read_one_liners(lines: list[Line], first: int, legend: Legend) -> Pack:
     """From the line `first` on, whatever is no comment is a level, good or bad."""
     filled = (line for line in lines[first - 1 :] if line.text.strip(" \t,;|/\"'"))
-    boards = [line for line in filled if not is_comment(line.text, legend)]
+    boards = [line for line in filled if not legend.is_comment(line.text)]
     legend.ledger.use_lines(line.number for line in boards)
     legend = amended(legend, elsewhere=frozenset("".join(line.text for line in boards)))
     levels = [Level(number, (str(number), text.strip()), legend, text) for number, text in boards]
@@ -163,7 +154,7 @@ def _no_board(lines: list[Line], legend: Legend) -> InputError:
     if not (sample := _sample(lines)):
         return InputError(f"the file is empty: {fix}")
     found = f"found no board, only text such as {quoted(sample[0].text.strip())}"
-    cells = Counter(cell for line in sample for cell in split_cells(line.text, legend))
+    cells = Counter(cell for line in sample for cell in legend.split_cells(line.text))
     repeats = cells.total() > len(cells)  # unlike the names in a header
     commonest = [cell for cell, _ in cells.most_common(2) if len(cells) <= 3 and repeats]
     fix += ", with a space and // before any remark"

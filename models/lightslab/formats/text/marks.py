@@ -1,16 +1,17 @@
-"""`Legend`: what stands for a cell, and which state each of a board's marks means."""
+"""`Legend`: how a line is told from words and split into marks, and which state each mark means."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from lightslab.errors import InputError, quoted
-from lightslab.formats.ledger import SILENT, Ledger, Suggestion, Unclear
-from lightslab.formats.numbering import Numbering
+from lightslab.formats.ledger import COMMENT, QUOTES, SILENT, Ledger, Line, Suggestion, Unclear
+from lightslab.formats.options import DEFAULTS, ReadOptions
 
 LIT = frozenset("1#oOxX*@■●█◼✓✔☑tTyY")
 DARK = frozenset("0.-□○·◻☐fFnN")
@@ -30,17 +31,47 @@ _LEADING_NUMBER = re.compile("([0-9]{1,9})")
 _MARK_OF_STATE = "0123456789" + "".join(map(chr, range(0xE00A, 0xE100)))
 _USE_DIGITS = "write 1 for lit and 0 for dark"
 
+_SEPARATORS = "|;,:\t"
+FILLER = " \t\xa0,;\"'"  # what pads a list or an empty row
+RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]{3,}")
+
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\xad"
+_TIDIED = str.maketrans({"│": "|", "┃": "|", "║": "|", "−": "-"} | dict.fromkeys(_INVISIBLE))
+_UNQUOTED = str.maketrans("", "", QUOTES)
+_UNSEPARATED = str.maketrans("", "", f"{_SEPARATORS}{QUOTES} /[]()")
+_AFTER_HASHES = re.compile(r"\s*+#++(?!N/A|[A-Z/0]++[!?])(.*)")  # but not a spreadsheet's #REF!
+_REMARK = re.compile(r"\s(?:#|//) ?(?![xXoO]\b)(?=[^\W\d_])")
+_BRACKETED = re.compile(r"\s*[\[({](.*)[\])}][,;]?\s*")
+_BETWEEN_BRACKETS = re.compile(r"\] ?\[")
+_TAB_BETWEEN_CELLS = re.compile(r"\d,\d+\t\d")
+
+
+class Row(NamedTuple):
+    """A line as one character for each of its cells."""
+
+    number: int
+    text: str
+    marks: str
+    kinds: frozenset[str]
+
+    def with_marks(self, marks: str) -> Row:
+        return Row(self.number, self.text, marks, frozenset(marks))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.marks.strip(EMPTY)
+
 
 @dataclass(frozen=True, eq=False)
 class Legend:
     """What is known about a file's drawings, from the user and from the file itself."""
 
+    options: ReadOptions = DEFAULTS
+    # These begin as the options say, and are amended for a level or a trial.
     on: str | None = None
     hole: str = "_"
     size: tuple[int, int] | None = None
     states: int = 2
-    lit_cells: bool = False
-    numbering: Numbering = Numbering()  # noqa: RUF009 (immutable)
     off: str | None = None  # the word for dark, where `on` is a word that we don't know
     elsewhere: frozenset[str] = frozenset()  # the marks of all the file's boards
     ledger: Ledger = SILENT  # while a file's layout is sought, nothing is noted
@@ -68,6 +99,73 @@ class Legend:
         given = _either_case(self.mark(self.on)) - {UNREADABLE} if self.on else frozenset()
         usual = (LIT | DARK) - _LETTERS_OF_WORDS | {EMPTY, IGNORED}
         return usual | given | self.holes | set(_MARK_OF_STATE[: self.states])
+
+    def split_cells(self, text: str) -> str | list[str]:
+        """The text of each cell; a string if every character is one."""
+        text = unquoted(text)
+        if bracketed := _BRACKETED.fullmatch(text):
+            text = _BETWEEN_BRACKETS.sub(",", bracketed[1])
+        # With decimal commas, the tab is the separator.
+        for separator in "\t" if "\t" in text and _TAB_BETWEEN_CELLS.search(text) else _SEPARATORS:
+            if separator in text and separator not in self.known:
+                cells = list(map(str.strip, text.split(separator)))
+                if len(cells) - cells.count("") != 1 or self.mark(max(cells)) != UNREADABLE:
+                    return cells
+                text = max(cells)  # a whole row in one cell, or in a frame
+        cells = text.split()
+        if len(cells) != 1:
+            return cells
+        word = cells[0]
+        is_one_cell = self.mark(word) != UNREADABLE and not word.endswith(".")
+        is_one_cell &= not word.isdigit() or word == self.hole  # with 12 states, 10 is still two
+        return cells if is_one_cell and self.hole != "." else word
+
+    def marks_in(self, text: str) -> str:
+        cells = self.split_cells(text)
+        if isinstance(cells, str):
+            return cells
+        mark_of = {cell: self.mark(cell) for cell in set(cells)}
+        return "".join(map(mark_of.__getitem__, cells))
+
+    def rows_of(self, lines: Sequence[Line]) -> list[Row]:
+        """Each text is split once: a pack of small boards repeats the same few rows."""
+        marks = {text: self.marks_in(text) for text in {text for _, text in lines}}
+        kinds = {text: _shared(frozenset(each)) for text, each in marks.items()}
+        return [Row(number, text, marks[text], kinds[text]) for number, text in lines]
+
+    def is_comment(self, text: str) -> bool:
+        """`#` begins a comment only where it cannot be the first cell of a row."""
+        if COMMENT.match(text):
+            return True
+        after = _AFTER_HASHES.match(text)
+        words = bare(after[1][:1000]).rstrip("#") if after else ""
+        return sum(each.isalnum() and each not in self.known for each in words) * 3 > len(words)
+
+    def is_words(self, text: str) -> bool:
+        """Whether a line is a title or a comment. A row with one wrong mark is neither."""
+        if len(text) > 10_000:
+            return False
+        if self.is_comment(text):
+            return True
+        foreign = {
+            character.lower()
+            for word in set(re.findall(r"[^\W_]+(?:[.,]0+(?![^\W_eE]))?(?:[eE]?[-+]0+)?", text))
+            if len(word) == 1 or self.mark(word) == UNREADABLE
+            for character in word
+            if character.isalnum() and character not in self.known
+        }
+        is_initials = foreign in ({"t", "f"}, {"y", "n"})
+        return len(foreign) >= 2 and any(map(str.isalpha, foreign)) and not is_initials
+
+    def tidied(self, text: str) -> str:
+        return self.without_remark(normalised(text))
+
+    def without_remark(self, text: str) -> str:
+        if ("#" in text or "//" in text) and (remark := _REMARK.search(text)):
+            before, words = text[: remark.start()], text[remark.end() :]
+            if before.strip() and self.is_words(words):
+                return before
+        return text
 
     def leaves_dark_empty(self, marks: Set[str]) -> bool:
         """Whether none of these marks is for dark, so that an empty cell can mean it."""
@@ -136,6 +234,9 @@ class Legend:
         )
 
 
+USUAL = Legend()  # for files of numbers or names, which have no marks of their own
+
+
 def meanings_of(marks: Sequence[str]) -> tuple[Suggestion, Suggestion]:
     """What the first of some marks, or the second, may stand for."""
     two = [mark for mark in marks if mark.strip()][:2]
@@ -171,3 +272,29 @@ def _either_case(mark: str) -> frozenset[str]:
 
 def _listed(marks: Set[str]) -> str:
     return " and ".join("an empty cell" if each == EMPTY else repr(each) for each in sorted(marks))
+
+
+@lru_cache(maxsize=64)
+def _shared(kinds: frozenset[str]) -> frozenset[str]:
+    """One set for all the rows that have these marks: a file may have millions."""
+    return kinds
+
+
+def normalised(text: str) -> str:
+    """Text without what word processors and emoji keyboards add to it."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TIDIED)
+
+
+def unquoted(text: str) -> str:
+    return text.replace('="', "").translate(_UNQUOTED)
+
+
+def bare(text: str) -> str:
+    """A line without its separators, quotes and brackets."""
+    return text.translate(_UNSEPARATED)
+
+
+def is_mostly(text: str, marks: frozenset[str]) -> bool:
+    """Whether at least half of a line's characters are among `marks`."""
+    characters = bare(text)
+    return 2 * sum(map(characters.count, marks)) >= len(characters) > 0

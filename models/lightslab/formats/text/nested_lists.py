@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lightslab.errors import TooLarge, quoted
-from lightslab.formats.ledger import problem
-from lightslab.formats.source import Line
-from lightslab.formats.text.marks import UNREADABLE, Legend
-from lightslab.formats.text.splitting import FILLER, is_comment, is_words
+from lightslab.formats.ledger import Line, problem
+from lightslab.formats.text.marks import FILLER, UNREADABLE, Legend
 
 MAX_DEPTH = 3  # boards, rows, cells
 
@@ -39,7 +37,7 @@ def opens_list(text: str, legend: Legend) -> bool:
     if not (opening := _OPENING.match(text)):
         return False
     _, _, first, *rest = _BRACKET.split(text[opening.end() :], maxsplit=2)
-    if is_words(first, legend):
+    if legend.is_words(first):
         return False
     return not rest or rest[0] in _CLOSER or len(_rows_within(first, legend)) > 1
 
@@ -74,7 +72,7 @@ def lists_in(lines: Sequence[Line], legend: Legend, titles: bool = True) -> list
         is_outside = len(stack) == 1
         if is_outside and opens_list(text, legend) and (opening := _OPENING.match(text)):
             text = text[opening.end() :]
-        elif is_comment(text, legend) or (titles and is_outside and is_words(text, legend)):
+        elif legend.is_comment(text) or (titles and is_outside and legend.is_words(text)):
             continue
         used.append(number)
         for piece in _BRACKET.split(text):

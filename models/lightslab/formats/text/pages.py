@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from lightslab.errors import quoted
-from lightslab.formats.ledger import Suggestion, problem
-from lightslab.formats.levels import Drawing, Level
-from lightslab.formats.source import Line
+from lightslab.formats.ledger import Line, Suggestion, problem
+from lightslab.formats.levels import Level
 from lightslab.formats.text.drawings import (
+    Drawing,
     drawing_of,
     kinds_of,
     note_if_flat,
@@ -22,21 +22,15 @@ from lightslab.formats.text.labels import is_counting
 from lightslab.formats.text.marks import (
     DARK,
     EMPTY,
+    RULE,
     UNREADABLE,
     Legend,
+    Row,
     amended,
+    bare,
+    is_mostly,
     meanings_of,
     more_states,
-)
-from lightslab.formats.text.splitting import (
-    RULE,
-    Row,
-    bare,
-    is_comment,
-    is_mostly,
-    is_words,
-    rows_of,
-    split_cells,
     unquoted,
 )
 
@@ -55,13 +49,13 @@ class Block:
     below: list[Row] = field(default_factory=list)
 
 
-def read_page(lines: Sequence[Line], legend: Legend, many: bool) -> list[Level]:
-    """Without `many`, a gap between boards is refused: it may as well lie within one."""
-    blocks = list(_blocks(_unframed(rows_of(lines, legend), legend), legend, many))
+def read_page(lines: Sequence[Line], legend: Legend) -> list[Level]:
+    """Without --many, a gap between boards is refused: it may as well lie within one."""
+    blocks = list(_blocks(_unframed(legend.rows_of(lines), legend), legend))
     legend.ledger.use_lines(row.number for block in blocks for row in block.rows)
-    if len(blocks) > 1 and not many:
+    if len(blocks) > 1 and not legend.options.many:
         blocks = [_joined(blocks, legend)]
-    blocks = _separated(blocks, legend, many) if blocks else []
+    blocks = _separated(blocks, legend) if blocks else []
     legend = amended(legend, elsewhere=kinds_of([row for each in blocks for row in each.rows]))
     skipped = [row for block in blocks for row in block.above + block.below]
     if len(blocks) == 1 and skipped:  # so that no line gets both a note and an error
@@ -114,7 +108,7 @@ def _frame_of(distinct: Collection[Row], legend: Legend) -> tuple[set[str], set[
     """The texts that are no rows but a frame, and those among them that could be nothing else."""
     rules = {row.text: row for row in distinct if _is_rule(row, legend)}
     drawn = [row for row in distinct if rules and row.text not in rules and not row.is_empty]
-    drawn = [row for row in drawn if not is_words(row.text, legend)]
+    drawn = [row for row in drawn if not legend.is_words(row.text)]
     drawn = [row for row in drawn if row.kinds <= legend.known or not _size_in(row)]
     widths, own = {len(row.marks.strip()) for row in drawn}, kinds_of(drawn) - {EMPTY}
     has_bars = any("|" in row.text for row in drawn)
@@ -141,11 +135,11 @@ def _has_bars(row: Row) -> bool:
     return "|" in row.text and row.marks[:1] == row.marks[-1:] == EMPTY
 
 
-def _blocks(rows: list[Row], legend: Legend, many: bool) -> Iterator[Block]:
+def _blocks(rows: list[Row], legend: Legend) -> Iterator[Block]:
     distinct = _distinct(rows)
     odd = [row for row in distinct if not row.kinds <= legend.known]
     sizes = {row.text for row in odd if _size_in(row)}
-    titles = {row.text for row in odd if is_words(row.text, legend)} - sizes
+    titles = {row.text for row in odd if legend.is_words(row.text)} - sizes
     blanks = {row.text for row in distinct if row.is_empty}
     unlit = (row.text for row in distinct if row.kinds.isdisjoint(("+", legend.on)))
     rules = set(filter(RULE.fullmatch, unlit)) - blanks
@@ -165,7 +159,7 @@ def _blocks(rows: list[Row], legend: Legend, many: bool) -> Iterator[Block]:
     block, last, has_cells = Block(), None, False
     for row in rows:
         is_gap, is_title = row.text in gaps, row.number in words
-        if has_cells and (is_gap or is_title or (many and row.text in sizes)):
+        if has_cells and (is_gap or is_title or (legend.options.many and row.text in sizes)):
             yield (last := block)
             block, has_cells = Block(), False
         if is_title:
@@ -197,11 +191,11 @@ def _joined(blocks: list[Block], legend: Legend) -> Block:
     )
 
 
-def _separated(blocks: list[Block], legend: Legend, many: bool) -> list[Block]:
+def _separated(blocks: list[Block], legend: Legend) -> list[Block]:
     """Contest files begin with the number of boards, and may leave no gap between them."""
     first, *others = blocks
     top, *body = first.rows
-    count = bare(top.text)
+    count, many = bare(top.text), legend.options.many
     height = legend.size[0] if legend.size else 0
     if not body and count == str(len(others)) and others:
         return others
@@ -241,7 +235,7 @@ def _has_title(block: Block) -> bool:
 
 def _cells_of(block: Block, legend: Legend) -> Sequence[Row]:
     rows = _without_size_line(block.rows, legend)
-    top, cells = rows[0], split_cells(rows[0].text, legend)
+    top, cells = rows[0], legend.split_cells(rows[0].text)
     if len(rows) > 1 and is_counting(cells) and cells[0].isdigit():
         heading = Suggestion("if it numbers the columns", header=True)
         if not top.kinds <= legend.known:
@@ -257,9 +251,9 @@ def _refuse_damaged_rows(skipped: Sequence[Row], rows: Sequence[Row], legend: Le
     own, (_, width) = kinds_of(rows) - {EMPTY, UNREADABLE}, shape_of(rows, legend)
     for words in skipped:
         text, start = words.text.strip(), bare(words.text)[:width]
-        if (text == "#" and width > 1) or (is_comment(text, legend) and text[0] not in own):
+        if (text == "#" and width > 1) or (legend.is_comment(text) and text[0] not in own):
             continue
-        cells = split_cells(text, legend)
+        cells = legend.split_cells(text)
         is_below = words.number == rows[-1].number + 1
         is_above = words.number == rows[0].number - 1
         # The names in a header differ from each other, unlike marks.

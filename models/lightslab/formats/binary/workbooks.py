@@ -16,7 +16,6 @@ from lightslab.formats.ledger import SILENT, Ledger, listed
 from lightslab.formats.source import MAX_LINES, File, refusing_damage
 from lightslab.formats.tables.delimited import find_table
 from lightslab.formats.tables.packs import MAX_COLUMNS
-from lightslab.formats.text.splitting import legend_of
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_SHEET_CELLS = 32_000_000
@@ -76,7 +75,7 @@ def _refuse_if_table(sheet: Any, width: int, file: File) -> None:
     rows = [["" if value is None else str(value) for value in row] for row in head]
     _check_size(sum(len(cell) for row in rows for cell in row))
     file = file._replace(text=_csv_of(rows, width), ledger=SILENT)
-    find_table(file, file.lines(), legend_of(file))  # which checks the size of any that it finds
+    find_table(file, file.lines(), file.legend())  # which checks the size of any that it finds
 
 
 def _csv_of_sheet(sheet: Any, formulas: Any, is_stale: bool, ledger: Ledger) -> str:

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from lightslab.bits import Flags
 from lightslab.errors import InputError, TooLarge
 from lightslab.formats.ledger import Suggestion, Unclear
-from lightslab.formats.levels import Drawing, Level, Pack
+from lightslab.formats.levels import Level, Pack
 from lightslab.formats.source import MAX_LINES, File, all_bytes, refusing_damage
+from lightslab.formats.text.drawings import Drawing
 from lightslab.formats.text.marks import Legend, more_states
-from lightslab.formats.text.splitting import legend_of
 
 MAX_SIDE = 30_000  # of a square; a rectangle may have as many cells
 _CHUNK_CELLS = 1 << 22
@@ -43,7 +43,7 @@ def load_array(file: File) -> NDArray[Any]:
 
 
 def read_npy(file: File) -> Pack:
-    array, legend = load_array(file), legend_of(file)
+    array, legend = load_array(file), file.legend()
     if array.ndim not in (2, 3) or not array.size or math.prod(array.shape[:-2]) > MAX_LINES:
         raise InputError(
             f"the array's shape is {array.shape}: save (rows, cols), or (boards, rows, cols) for "
@@ -85,7 +85,7 @@ def read_png(file: File) -> Pack:
     # Directly, because `Image.open` takes 10,000 × 10,000 for an attack.
     from PIL.PngImagePlugin import PngImageFile
 
-    legend = legend_of(file)
+    legend = file.legend()
     if legend.on not in (None, "white", "black"):
         raise InputError(f"for a picture, --on takes white or black, not {legend.on!r}")
     data = all_bytes(file.stream)

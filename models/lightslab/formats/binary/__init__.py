@@ -1,0 +1,1 @@
+"""Files that are no text: arrays, pictures and workbooks."""
