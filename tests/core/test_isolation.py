@@ -92,6 +92,23 @@ def test_cancelled_work_does_not_answer_the_next_call():
     assert messages == []
 
 
+def test_work_that_is_cancelled_during_the_imports_does_not_answer_the_next_call(
+    tmp_path, monkeypatch
+):
+    go = tmp_path / "go"
+    held = f"import os, time\nwhile not os.path.exists({str(go)!r}): time.sleep(0.01)\n"
+    (tmp_path / "held.py").write_text(held)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def give_up():
+        raise LookupError
+
+    for _ in range(2):
+        with pytest.raises(LookupError):
+            run_isolated(lambda _: "stale", preload=["held"], poll=give_up)
+    assert run_isolated(lambda _: 7, preload=["held"], poll=go.touch).value == 7
+
+
 def test_a_killed_supervisor_is_replaced():
     outcome = run_isolated(lambda _: (os.kill(os.getppid(), 9), time.sleep(5)))
     assert outcome.ending == Ending.DIED

@@ -13,7 +13,7 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, Usage
+from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Usage
 
 if TYPE_CHECKING:
     from resource import struct_rusage
@@ -30,24 +30,23 @@ def run_child(order: Order, supervisor: Connection, started: float) -> NoReturn:
 
     def send(message: Any) -> None:
         with sending:
-            supervisor.send(Reply(order.ticket, cloudpickle.dumps(message)))
+            supervisor.send(cloudpickle.dumps(message))
 
     try:
-        payload, error = None, ""
         try:
             _settle(order)
             value = pickle.loads(order.work)(send)
             usage = _own_usage(started)
             sending.acquire()
             supervisor.send(None)
-            ending, payload = Ending.RETURNED, cloudpickle.dumps(value)
+            outcome = Outcome(Ending.RETURNED, usage, cloudpickle.dumps(value))
         except MemoryError:
-            ending, usage = Ending.MEMORY, _own_usage(started)
+            outcome = Outcome(Ending.MEMORY, _own_usage(started))
         except BaseException:
-            ending, usage, error = Ending.RAISED, _own_usage(started), traceback.format_exc()
+            outcome = Outcome(Ending.RAISED, _own_usage(started), error=traceback.format_exc())
         sys.stdout.flush()
         sys.stderr.flush()
-        supervisor.send(Reply(order.ticket, payload, Outcome(ending, usage, error=error)))
+        supervisor.send(outcome)
     finally:
         os._exit(0)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import itertools
 import math
 import os
 import pickle
@@ -22,7 +21,7 @@ from lightslab.errors import InputError
 from lightslab.runtime.deadline import POLL_SECONDS
 from lightslab.runtime.isolation.child import is_isolated
 from lightslab.runtime.isolation.packing import packed
-from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, Send, Usage
+from lightslab.runtime.isolation.protocol import Ending, Order, Outcome, Reply, Send
 
 AVAILABLE = hasattr(os, "fork")
 _START = (
@@ -51,7 +50,7 @@ def run_isolated(
     if not AVAILABLE:
         raise InputError("this system cannot fork a process: use Linux, macOS or WSL")
     surroundings = list(sys.path), str(Path.cwd()), dict(os.environ)
-    order = Order(next(_tickets), packed(work), tuple(preload), seconds, memory_mb, *surroundings)
+    order = Order(packed(work), tuple(preload), seconds, memory_mb, *surroundings)
     with _borrow(frozenset(preload)) as supervisor:
         return supervisor.carry_out(order, on_start, on_message, poll)
 
@@ -114,6 +113,7 @@ class _Supervisor:
     def __init__(self, by_fork: bool = False) -> None:
         self.imported: frozenset[str] = frozenset()
         self.busy = True
+        self._unanswered = 0  # orders; all but the latest were cancelled
         self.connection, far_end = Pipe()
         with far_end:
             descriptor = far_end.fileno()
@@ -128,28 +128,26 @@ class _Supervisor:
         poll: Callable[[], object],
     ) -> Outcome:
         self.busy = True
+        self._unanswered += 1
         self._send(order)
-        reply, has_started = None, False
+        has_started = False
         try:
             while True:
                 poll()
-                reply = self._receive(order.ticket)
-                if reply is None:
-                    continue
-                if reply.child is not None:
-                    has_started = True
-                    on_start(reply.child)
-                    continue
-                value = None if reply.payload is None else pickle.loads(reply.payload)
-                if reply.outcome is not None:
-                    self.busy = False
-                    return replace(reply.outcome, value=value)
-                on_message(value)
+                match self._receive():
+                    case int(child):
+                        has_started = True
+                        on_start(child)
+                    case bytes(message):
+                        on_message(pickle.loads(message))
+                    case Outcome(value=value) as outcome:
+                        self.busy = False
+                        return replace(outcome, value=value and pickle.loads(value))
         except Exception:
             # Not Ctrl-C, so no message was cut short: the imports are worth keeping.
             self._send(None)
-            while has_started and not (reply and reply.outcome):  # so that none is left running
-                reply = self._receive(order.ticket)
+            while has_started and self._unanswered:  # so that none is left running
+                self._receive()
             self.busy = False
             raise
 
@@ -157,15 +155,18 @@ class _Supervisor:
         with suppress(OSError):  # a dead supervisor is noticed on receiving
             self.connection.send(order)
 
-    def _receive(self, ticket: int) -> Reply | None:
+    def _receive(self) -> Reply | None:
+        """The next reply to the latest order, if one comes soon."""
         try:
-            if not self.connection.poll(POLL_SECONDS):
-                return None
-            reply: Reply = self.connection.recv()
+            reply = self.connection.recv() if self.connection.poll(POLL_SECONDS) else None
         except (EOFError, OSError):
+            self._unanswered = 0
             error = f"the supervising process ended with status {self.process.wait()}"
-            return Reply(ticket, None, Outcome(Ending.DIED, Usage(), error=error))
-        return reply if reply.ticket == ticket else None
+            return Outcome(Ending.DIED, error=error)
+        is_stale = self._unanswered > 1
+        if isinstance(reply, Outcome):
+            self._unanswered -= 1
+        return None if is_stale else reply
 
     def close(self) -> None:
         self.connection.close()
@@ -173,7 +174,6 @@ class _Supervisor:
         self.process.wait()
 
 
-_tickets = itertools.count()
 _lock = threading.Lock()
 _idle: list[_Supervisor] = []
 _open: set[_Supervisor] = set()

@@ -30,7 +30,7 @@ class Usage:
 @dataclass(frozen=True)
 class Outcome:
     ending: Ending
-    usage: Usage
+    usage: Usage = Usage()
     value: Any = None  # what the work returned
     error: str = ""  # the traceback, or how the process died
 
@@ -39,7 +39,6 @@ class Outcome:
 class Order:
     """Work for a supervisor. Sending anything while one is running cancels that one."""
 
-    ticket: int  # replies carry it, so that those to a cancelled order can be told apart
     work: bytes
     preload: tuple[str, ...]  # modules to import before the fork, and so once for many orders
     seconds: float
@@ -50,11 +49,6 @@ class Order:
     environment: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Reply:
-    """A message from the work, or with `outcome` its end. The supervisor never opens `payload`."""
-
-    ticket: int
-    payload: bytes | None
-    outcome: Outcome | None = None
-    child: int | None = None  # in the first reply alone: the process, which leads a group
+# An order is answered by the child's process id, which is also its group's; by each message of the
+# work; and always by one outcome. Messages and the value are pickled: the supervisor opens neither.
+Reply = int | bytes | Outcome

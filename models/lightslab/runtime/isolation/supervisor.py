@@ -41,7 +41,7 @@ def serve(descriptor: int) -> NoReturn:
 
 
 def _answer_order(caller: Connection, imported: set[str]) -> None:
-    """The order and its reply end with this call: what stayed would count as the next child's."""
+    """The order and its outcome end with this call: what stayed would count as the next child's."""
     if (order := caller.recv()) is not None:
         if new := [each for each in ("cloudpickle", *order.preload) if each not in imported]:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)  # there is no child to kill first
@@ -51,12 +51,13 @@ def _answer_order(caller: Connection, imported: set[str]) -> None:
             gc.freeze()  # or each child's collector would touch, and so copy, every imported object
             signal.signal(signal.SIGTERM, lambda *_: _hang_up(caller))
         if caller.poll():  # it was cancelled during the imports
+            caller.send(Outcome(Ending.TIME))
             return
         _release_freed_memory()
         # A killed child cannot remove its temporary files, so they go in here.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            reply = _supervise(order, scratch, caller)
-        caller.send(reply)
+            outcome = _supervise(order, scratch, caller)
+        caller.send(outcome)
 
 
 def _release_freed_memory() -> None:
@@ -89,7 +90,7 @@ def _import_unless_orphaned(modules: Sequence[str]) -> None:
     watcher.join()
 
 
-def _supervise(order: Order, scratch: str, caller: Connection) -> Reply:
+def _supervise(order: Order, scratch: str, caller: Connection) -> Outcome:
     from_child, to_supervisor = Pipe(duplex=False)
     started = time.monotonic()
     child = os.fork()
@@ -103,19 +104,18 @@ def _supervise(order: Order, scratch: str, caller: Connection) -> Reply:
         with suppress(OSError):  # both sides do this, since either may run first
             os.setpgid(child, child)
         to_supervisor.close()
-        caller.send(Reply(order.ticket, None, child=child))
-        reply = watch.relay(from_child, caller)
+        caller.send(child)
+        outcome = watch.relay(from_child, caller)
     finally:
         status, usage = watch.kill()
         from_child.close()
-    outcome = reply.outcome or Outcome(Ending.DIED, usage, error=_describe(status))
-    if outcome.ending not in (Ending.RETURNED, Ending.RAISED):
-        outcome = replace(outcome, usage=usage)
-    peak_mb = max(outcome.usage.peak_mb, watch.peak_mb)
-    outcome = replace(outcome, usage=replace(outcome.usage, peak_mb=peak_mb))
-    if peak_mb > order.memory_mb:  # also a peak that fell between two looks
-        return Reply(order.ticket, None, Outcome(Ending.MEMORY, outcome.usage))
-    return replace(reply, outcome=outcome)
+    if outcome.ending in (Ending.RETURNED, Ending.RAISED):
+        usage = outcome.usage  # the child's own measure, which stops before its value is packed
+    usage = replace(usage, peak_mb=max(usage.peak_mb, watch.peak_mb))
+    if usage.peak_mb > order.memory_mb:  # also a peak that fell between two looks
+        return Outcome(Ending.MEMORY, usage)
+    error = _describe(status) if outcome.ending is Ending.DIED else outcome.error
+    return replace(outcome, usage=usage, error=error)
 
 
 class _Watch:
@@ -131,8 +131,8 @@ class _Watch:
         self.descendants: dict[psutil.Process, int] = {}  # the bytes that each began by sharing
         self.descendants_cpu_seconds = 0.0
 
-    def relay(self, from_child: Connection, caller: Connection) -> Reply:
-        """Pass messages on until the work ends. A reply with no outcome means that it died."""
+    def relay(self, from_child: Connection, caller: Connection) -> Outcome:
+        """Pass messages on until the work ends, or must be ended."""
         looked = self.started
         while True:
             ready = wait([from_child, caller], _WATCH_SECONDS)
@@ -143,23 +143,23 @@ class _Watch:
                     if reply is None and caller not in wait([from_child, caller]):
                         reply = self._receive(from_child)
                 except (EOFError, OSError):
-                    return Reply(self.order.ticket, None)
+                    return Outcome(Ending.DIED)
                 if reply is None:
-                    return self._ended(Ending.TIME)
-                if reply.outcome is not None:
+                    return Outcome(Ending.TIME)
+                if isinstance(reply, Outcome):
                     return reply
                 caller.send(reply)
             elif self.child.status() == psutil.STATUS_ZOMBIE and not from_child.poll():
-                return Reply(self.order.ticket, None)  # its own child keeps the pipe open
+                return Outcome(Ending.DIED)  # its own child keeps the pipe open
             now = time.monotonic()
             if now - looked >= _WATCH_SECONDS and self.order.memory_mb < math.inf:
                 looked = now
                 self._look()
             if self.peak_mb > self.order.memory_mb:
-                return self._ended(Ending.MEMORY)
+                return Outcome(Ending.MEMORY)
             if caller in ready or now - self.started > self.order.seconds:
                 self._look()
-                return self._ended(Ending.TIME)
+                return Outcome(Ending.TIME)
             if not ready and self.order.seconds == math.inf:
                 self._follow_suspension()
 
@@ -185,9 +185,6 @@ class _Watch:
     def _signal(self, number: int) -> None:
         with suppress(OSError):
             os.killpg(self.child.pid, number)
-
-    def _ended(self, ending: Ending) -> Reply:
-        return Reply(self.order.ticket, None, Outcome(ending, Usage()))
 
     def _look(self) -> None:
         """Measure resident memory: limits on address space make some solvers abort."""
