@@ -12,7 +12,6 @@ from urllib.parse import unquote
 import pytest
 from matplotlib import rc_context, rcParams
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from PIL import Image
 
 import lightsbench
@@ -181,12 +180,10 @@ def test_a_bad_option_is_refused_before_anything_is_written(tmp_path, options, m
     assert [path.name for path in tmp_path.iterdir()] == ["runs.jsonl"]
 
 
-def test_a_rare_character_comes_from_the_whole_font_and_settings_are_left_as_they_were(tmp_path):
-    before = list(rcParams["font.family"]), list(fontManager.ttflist)
+def test_a_rare_character_is_embedded_and_settings_are_left_as_they_were(tmp_path):
+    before = rcParams.copy()
     write(tmp_path, [line("plain", 4, 0, 1.0)])
-    for label, fonts in (("plain", 1), ("λ-plain", 2)):
-        write_report(tmp_path, only="cactus.pdf", labels={"plain": label})
-        pdf = (tmp_path / "cactus.pdf").read_bytes()
-        assert pdf.count(b"/CIDFontType2") == fonts
-        assert b"LastResort" not in pdf
-    assert (rcParams["font.family"], fontManager.ttflist) == before
+    write_report(tmp_path, only="cactus.pdf", labels={"plain": "λ-plain"})
+    pdf = (tmp_path / "cactus.pdf").read_bytes()
+    assert (pdf.count(b"/CIDFontType2"), b"LastResort" in pdf) == (1, False)
+    assert rcParams.copy() == before

@@ -6,7 +6,7 @@ import gc
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
@@ -26,7 +26,6 @@ from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.page import Picture, page_of
 from lightsbench.report.plots.anytime import plot_anytime
 from lightsbench.report.plots.figure_files import LAYOUTS, drawn_side_by_side, save_panels
-from lightsbench.report.plots.fonts import common_characters_apart
 from lightsbench.report.plots.sizes import plot_measure, plot_runtime, plot_solution_size
 from lightsbench.report.plots.styles import MANY_BACKENDS, with_looks
 from lightsbench.report.plots.versus import plot_cactus, plot_phases, plot_profile, plot_scatter
@@ -118,8 +117,7 @@ def write_report(
         for plot in plots
         if (suffixes := wanted[plot.name] | wanted["report"])
     ]
-    fonts = common_characters_apart() if drawings else nullcontext()
-    with fonts, drawn_side_by_side(drawings) as drawn:
+    with drawn_side_by_side(drawings) as drawn:
         if wanted["runs"]:
             write_csv(runs.drop(columns="trace"), out / "runs.csv")
         laid_out = [
