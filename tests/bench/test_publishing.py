@@ -185,5 +185,6 @@ def test_a_rare_character_is_embedded_and_settings_are_left_as_they_were(tmp_pat
     write(tmp_path, [line("plain", 4, 0, 1.0)])
     write_report(tmp_path, only="cactus.pdf", labels={"plain": "λ-plain"})
     pdf = (tmp_path / "cactus.pdf").read_bytes()
-    assert (pdf.count(b"/CIDFontType2"), b"LastResort" in pdf) == (1, False)
+    assert set(re.findall(rb"/BaseFont /(?:\w+\+)?(\w+)", pdf)) == {b"DejaVuSans"}
+    assert b"/CIDFontType2" in pdf
     assert rcParams.copy() == before
