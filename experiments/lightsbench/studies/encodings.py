@@ -12,8 +12,7 @@ from matplotlib.figure import Figure
 
 from lightsbench import Study, medians, plot_anytime, plot_runtime
 from lightsbench.report.plots import figure_files
-from lightsbench.report.plots.axes import finish_axes, grey_marker
-from lightsbench.report.plots.styles import all_series
+from lightsbench.report.plots.panel import Panel, grey_marker
 from lightsbench.report.writing import write_csv
 
 BITVECTOR, BOOLEAN = "z3:encoding=bitvector", "z3:encoding=xor"
@@ -94,13 +93,13 @@ def correlations(runs: pd.DataFrame) -> pd.DataFrame:
 
 def difficulty(runs: pd.DataFrame) -> Figure:
     figure = Figure((11, 4.5), layout="constrained")
-    series = all_series(runs)
     for ax, cause in zip(figure.subplots(1, 2, sharey=True), ("n", "nullity"), strict=True):
-        for each in series:
+        panel = Panel(runs, ax)
+        for each in panel.series:
             for solved, part in each.runs.groupby(each.runs["verdict"] == "correct"):
-                ax.semilogy(
-                    part[cause], capped_seconds(part), **each.look.points(filled=bool(solved))
-                )
-        finish_axes(ax, series, cause, "seconds", legend=False, keys={"unsolved": grey_marker("o")})
+                style = each.look.points(filled=bool(solved))
+                ax.semilogy(part[cause], capped_seconds(part), **style)
+        panel.keys["unsolved"] = grey_marker("o")
+        panel.finish(cause, "seconds", legend=False)
     figure_files.add_legend_below(figure)
     return figure

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from lightsbench import Study
 from lightsbench.plan.significance import holm
 from lightsbench.report.plots import figure_files
-from lightsbench.report.plots.styles import all_series
+from lightsbench.report.plots.panel import Panel
 from lightsbench.report.statistics.comparing import leads
 from lightsbench.report.statistics.summaries import VIRTUAL_BEST, summary
 from lightsbench.report.writing import write_csv
@@ -105,7 +105,7 @@ def findings(runs: pd.DataFrame) -> dict[str, Any]:
 def scores_figure(scores: pd.DataFrame, first_cell: pd.DataFrame) -> Figure:
     figure = Figure((9, 4.5), layout="constrained")
     ax = figure.add_subplot()
-    for series in all_series(first_cell):
+    for series in Panel(first_cell, ax).series:
         own = scores[scores["backend"] == series.backend]
         look = series.look
         ax.plot(

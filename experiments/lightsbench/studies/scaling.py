@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 
 from lightsbench import Study
 from lightsbench.report.plots import figure_files
-from lightsbench.report.plots.axes import finish_axes
-from lightsbench.report.plots.styles import all_series
+from lightsbench.report.plots.panel import Panel
 from lightsbench.report.writing import write_csv
 
 any_solution = partial(Study, minimal=False, instances=5, time_limit=60)
@@ -46,10 +45,10 @@ def exponents(runs: pd.DataFrame) -> pd.DataFrame:
 
 def curves(runs: pd.DataFrame) -> Figure:
     figure = Figure((11, 4.2), layout="constrained")
-    series = all_series(runs)
     for ax, (column, label) in zip(figure.subplots(1, 2), MEASURES.items(), strict=True):
-        for each in series:
+        panel = Panel(runs, ax)
+        for each in panel.series:
             medians = each.runs.groupby("n")[column].median()
             ax.loglog(medians[medians > 0], **each.look.line)
-        finish_axes(ax, series, "n", label, legend=True)
+        panel.finish("n", label, legend=True)
     return figure

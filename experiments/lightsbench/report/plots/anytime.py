@@ -10,17 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lightsbench.record.anytime import Trace, best_costs, has_no_answer
-from lightsbench.report.plots.axes import (
+from lightsbench.report.plots.panel import (
     DOTTED,
     NO_PUZZLE_HAS_AN_ANSWER,
     THIN,
+    Panel,
     Style,
-    axes_or_new,
-    finish_axes,
     grey_marker,
-    remark,
 )
-from lightsbench.report.plots.styles import GREY, all_series, with_looks
+from lightsbench.report.plots.styles import GREY, with_looks
 from lightsbench.report.statistics.summaries import SHORTEST
 from lightsbench.run.verdicts import Verdict
 
@@ -45,7 +43,6 @@ def plot_anytime(
     several puzzles, costs are divided by each one's minimum, or by the best that any run found.
     A backend with a false trace gets no line of bounds, since its other traces may only seem true.
     """
-    ax = axes_or_new(ax)
     runs = with_looks(runs, colour, marker).assign(_best=best_costs(runs))
     distrusted = set(runs["backend"][runs["trace_error"].notna()])
     traced = runs[runs["trace"].notna() & (runs["verdict"] != Verdict.WRONG)]
@@ -53,11 +50,14 @@ def plot_anytime(
     if not one_puzzle:
         traced = traced[traced["_best"] > 0]
     if not any(map(len, traced["trace"])):
-        no_trace = "no run recorded an answer or a bound"
-        remark(ax, NO_PUZZLE_HAS_AN_ANSWER if has_no_answer(runs).all() else no_trace)
-        return finish_axes(ax, all_series(runs), "seconds", "cost", legend)
-    series, moments = all_series(traced), _moments(traced)
-    for each in series:
+        panel, no_trace = Panel(runs, ax), "no run recorded an answer or a bound"
+        panel.remark(NO_PUZZLE_HAS_AN_ANSWER if has_no_answer(runs).all() else no_trace)
+        return panel.finish("seconds", "cost", legend)
+    panel, moments = Panel(traced, ax), _moments(traced)
+    ax = panel.ax
+    panel.keys["best answer"] = grey_marker("o") | {"markerfacecolor": GREY}
+    panel.keys["lower bound"] = grey_marker("o")
+    for each in panel.series:
         pairs = zip(each.runs["trace"], each.runs["_best"], strict=True)
         states = np.array([_state_at(moments, trace, best) for trace, best in pairs])
         if not one_puzzle:
@@ -68,26 +68,17 @@ def plot_anytime(
         style: Style = {**each.look.line, "where": "post", "markevery": _MARKERS_APART}
         if not np.isnan(answers).all():  # Matplotlib cannot space markers along no line
             ax.step(moments, answers, **style)
-        if each.backend not in distrusted:
+        if each.backend in distrusted:
+            panel.keys[f"no bound for {each.look.label}: false traces"] = grey_marker("none")
+        else:
             ax.step(moments, bounds, **style, markerfacecolor="white", alpha=0.6, linewidth=0.9)
     best = "minimum" if traced["minimum"].notna().all() else "best known"
-    keys: dict[str, Style] = {
-        "best answer": grey_marker("o") | {"markerfacecolor": GREY},
-        "lower bound": grey_marker("o"),
-    }
-    for each in series:
-        if each.backend in distrusted:
-            keys[f"no bound for {each.look.label}: false traces"] = grey_marker("none")
     if traced["_best"].notna().any():
         ax.axhline(traced["_best"].min() if one_puzzle else 1, zorder=1, **THIN)
-        keys[best] = THIN
-    for limit in traced["time_limit"].dropna().unique():
-        ax.axvline(limit, **DOTTED)
-        keys["time limit"] = DOTTED
+        panel.keys[best] = THIN
+    panel.reference("time limit", ax.axvline, traced["time_limit"].dropna().unique(), DOTTED)
     ax.set_xscale("log")
-    return finish_axes(
-        ax, series, "seconds", "cost" if one_puzzle else f"cost / {best}", legend, keys
-    )
+    return panel.finish("seconds", "cost" if one_puzzle else f"cost / {best}", legend)
 
 
 def _moments(runs: pd.DataFrame) -> NDArray[np.float64]:

@@ -22,7 +22,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lightsbench.record.frames import by_setting, describe
-from lightsbench.report.plots.axes import as_label, has_top_scale
+from lightsbench.report.plots.panel import as_label
 from lightsbench.report.plots.styles import GREY, with_looks
 from lightslab.runtime.task import available_cores
 
@@ -202,7 +202,8 @@ def _arrange(figure: Figure, across: int, down: int, legend_inches: float) -> No
 
     y_ticks = (text for ax in panels for text in _shown_ticks(ax.yaxis))
     beside = (1.1 + 0.64 * max(map(len, y_ticks), default=0)) * em
-    below, above = 1.9 * em, (3.2 if any(map(has_top_scale, panels)) else 0.6) * em
+    has_top_scale = any(ax.child_axes for ax in panels)
+    below, above = 1.9 * em, (3.2 if has_top_scale else 0.6) * em
     left = beside + height_of(ax.get_ylabel() for ax in panels) + 0.3 * em
     bottom = below + height_of(ax.get_xlabel() for ax in panels) + 0.5 * em
     top, right = above + height_of(ax.get_title() for ax in panels) + 0.2 * em, 1.4 * em

@@ -6,7 +6,6 @@ In all plots, `colour` and `marker` name the columns that these follow, such as 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,17 +15,14 @@ import pandas as pd
 from lightsbench.record.anytime import has_no_answer
 from lightsbench.record.frames import setting_columns
 from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
-from lightsbench.report.plots.axes import (
-    BAND,
+from lightsbench.report.plots.panel import (
     DOTTED,
     NO_PUZZLE_HAS_AN_ANSWER,
+    Panel,
     Style,
-    axes_or_new,
-    finish_axes,
     grey_marker,
-    remark,
 )
-from lightsbench.report.plots.styles import GREY, MANY_BACKENDS, Series, all_series, with_looks
+from lightsbench.report.plots.styles import GREY, MANY_BACKENDS, Series
 from lightsbench.report.statistics.intervals import FEWEST_INSTANCES, median_interval
 from lightsbench.report.statistics.summaries import is_solved, solved_seconds
 from lightsbench.report.text import span
@@ -38,7 +34,7 @@ if TYPE_CHECKING:
 _LOG_SPAN = 12  # values that differ by more than this factor go on a log axis
 _INTERVAL = "95% interval"
 _BRIDGE: Style = {"linestyle": "-", "linewidth": 1, "alpha": 0.3, "marker": "o", "markersize": 9}
-_GAP = grey_marker("x")
+_BAND: Style = {"color": GREY, "linewidth": 6, "alpha": 0.25, "solid_capstyle": "butt"}
 _NO_ANSWER: Style = {"color": GREY, "linestyle": "-.", "linewidth": 0.8}
 _FAILURE_MARKERS = {"other failure": "x", "skipped": "_"}
 
@@ -60,38 +56,32 @@ def plot_runtime(
     """
     if is_measured(x):
         return plot_measure(runs, ax, y="seconds", legend=legend, x=x, colour=colour, marker=marker)
-    runs = with_looks(along(runs, x), colour, marker)
-    ax, series, keys = axes_or_new(ax), all_series(runs, across=x), {}
+    panel = Panel(along(runs, x), ax, colour, marker, across=x)
+    runs, ax = panel.runs, panel.ax
     ax.set_yscale("log")
-    ceiling, medians = _ceiling(runs), {}
-    for each in series:
-        own = each.runs
-        times = solved_seconds(own).groupby([own[x], own["puzzle_id"]]).median().groupby(level=0)
-        medians[id(each)] = median = times.median().replace(math.inf, math.nan)
+    ceiling, failing = _ceiling(runs), []
+    for each in panel.series:
+        median, low, high = _medians(each, solved_seconds(each.runs), x)
+        median = median.replace(math.inf, math.nan)
         ax.plot(median.index, median, **each.look.line)
-        limits = own["time_limit"].fillna(ceiling).groupby(own[x]).max()
-        low, high = _median_intervals(times)
-        if _band(ax, each, len(series), median, low, high.clip(upper=limits)):
-            keys[_INTERVAL] = BAND
+        limits = each.runs["time_limit"].fillna(ceiling).groupby(each.runs[x]).max()
+        _band(panel, _INTERVAL, each, median, low, high.clip(upper=limits))
+        if not is_solved(each.runs).all():
+            failing.append((each, median))
     floor = runs["seconds"][is_solved(runs) & (runs["seconds"] > 0)].min()
     floor = (ceiling / 100 if math.isnan(floor) else floor) / 1.6
-    if failing := [each for each in series if not is_solved(each.runs).all()]:
+    if failing:
         # Each backend gets a lane of its own above the limit, so that no marker hides another.
         lane = (ceiling / floor) ** min(0.05, 0.45 / len(failing))
-        for place, each in enumerate(failing, 1):
-            _mark_failures(ax, each, x, ceiling * lane**place)
-            if (median := medians[id(each)]).isna().any():
-                _bridge_gaps(ax, each, median, ceiling * lane**place)
-                keys["median unsolved"] = _BRIDGE | {"color": GREY}
-        for limit in runs["time_limit"].dropna().unique():
-            ax.axhline(limit, **DOTTED)
-            keys["time limit"] = DOTTED
+        for place, (each, median) in enumerate(failing, 1):
+            _mark_failures(panel, each, x, median, ceiling * lane**place)
+        panel.reference("time limit", ax.axhline, runs["time_limit"].dropna().unique(), DOTTED)
         ax.set_ylim(floor, ceiling * lane ** (len(failing) + 1))
     _x_axis(ax, runs, x)
     for name, failed in _failures(runs).items():
         if failed.any():
-            keys[name] = grey_marker(_FAILURE_MARKERS.get(name, "o"))
-    finish_axes(ax, series, axis_title(x), axis_title("seconds"), legend, keys)
+            panel.keys[name] = grey_marker(_FAILURE_MARKERS.get(name, "o"))
+    panel.finish(axis_title(x), axis_title("seconds"), legend)
     if failing:  # height above the limit is not a time
         ax.set_yticks([tick for tick in ax.get_yticks() if floor <= tick <= ceiling])
     return ax
@@ -112,32 +102,28 @@ def plot_measure(
     An unsolved run counts with what it had reached when it stopped, and makes its marker hollow.
     """
     check_numeric(runs, y)
-    runs = with_looks(along(runs, x), colour, marker)
-    ax, keys = axes_or_new(ax), {}
-    everyone = all_series(runs, across=x)
-    series = [each for each in everyone if each.runs[y].notna().any()]
-    for each in series:
-        own = each.runs
-        values, complete = own[y].set_axis(own[x]), (is_solved(own) & own[y].notna()).to_numpy()
-        if not is_measured(x):
-            instances = own[y].groupby([own[x], own["puzzle_id"]]).median().groupby(level=0)
-            values = instances.median()
-            complete = pd.Series(complete, own[x]).groupby(level=0).all().to_numpy()
-            ax.plot(values.index, values, color=each.look.colour, linestyle=each.look.dashes)
-            if _band(ax, each, len(series), values, *_median_intervals(instances)):
-                keys[_INTERVAL] = BAND
-        ax.plot(values.index[complete], values[complete], **each.look.points())
-        if len(stopped := values[~complete].dropna()):
-            ax.plot(stopped.index, stopped, **each.look.points(filled=False))
-            keys["stopped unsolved"] = grey_marker("o")
+    panel = Panel(along(runs, x), ax, colour, marker, across=x)
+    runs, ax = panel.runs, panel.ax
     _x_axis(ax, runs, x)
-    if not series:
-        remark(ax, f"no run gives its {axis_title(y)}")
-    elif not is_measured(x) and _mark_gaps(ax, series, x, y):
-        keys["not reported"] = _GAP
+    if runs[y].isna().all():
+        panel.remark(f"no run gives its {axis_title(y)}")
+        return panel.finish(axis_title(x), axis_title(y), legend)
+    panel.series = [each for each in panel.series if each.runs[y].notna().any()]
+    for each in panel.series:
+        own = each.runs.set_index(x, drop=False)
+        values, complete = own[y], is_solved(own) & own[y].notna()
+        if not is_measured(x):
+            values, low, high = _medians(each, each.runs[y], x)
+            complete = complete.groupby(level=0).all()
+            ax.plot(values.index, values, color=each.look.colour, linestyle=each.look.dashes)
+            _band(panel, _INTERVAL, each, values, low, high)
+        ax.plot(values.index[complete], values[complete], **each.look.points())
+        panel.hollow("stopped unsolved", each, values[~complete])
+    if not is_measured(x):
+        _mark_gaps(panel, "not reported", x, y)
     if _spans_decades(runs[y]):
         _log_y(ax, runs[y])
-    return finish_axes(ax, series or everyone, axis_title(x), axis_title(y), legend, keys)
+    return panel.finish(axis_title(x), axis_title(y), legend)
 
 
 def plot_solution_size(
@@ -154,65 +140,59 @@ def plot_solution_size(
 
     Where buttons have costs, it shows the cost of the presses.
     """
-    runs = with_looks(along(runs, x), colour, marker)
-    column = "excess" if excess else "cost"
+    runs, column = along(runs, x), "excess" if excess else "cost"
     runs = runs.assign(
         _answerable=~has_no_answer(runs), _size=runs[column].where(runs["verdict"] != Verdict.WRONG)
     )
-    ax, keys = axes_or_new(ax), {}
-    series = [
-        replace(each, runs=each.runs[each.runs["_answerable"]]) for each in all_series(runs, x)
+    panel = Panel(runs, ax, colour, marker, across=x)
+    ax, answerable = panel.ax, runs["_answerable"].groupby(runs[x]).any()
+    panel.series = [
+        replace(each, runs=each.runs[each.runs["_answerable"]]) for each in panel.series
     ]
-    answerable = runs["_answerable"].groupby(runs[x]).any()
-    for each in series:
-        own = each.runs
-        costs = own["_size"].groupby(own[x])
+    for each in panel.series:
+        by_place = each.runs.groupby(x)
+        costs = by_place["_size"]
         mean, complete = costs.mean(), costs.count() == costs.size()
         ax.plot(mean.index, mean.where(complete), **each.look.line)
-        if len(partial := mean[~complete].dropna()):  # of other puzzles than the other means
-            ax.plot(partial.index, partial, **each.look.points(filled=False))
-            keys["some instances only"] = grey_marker("o")
-        enough = own["puzzle_id"].groupby(own[x]).nunique() >= FEWEST_INSTANCES
-        if _band(ax, each, len(series), mean.where(complete & enough), costs.min(), costs.max()):
-            keys["range of the answers"] = BAND
+        panel.hollow("some instances only", each, mean[~complete])
+        shown = mean.where(complete & (by_place["puzzle_id"].nunique() >= FEWEST_INSTANCES))
+        _band(panel, "range of the answers", each, shown, costs.min(), costs.max())
     setting = setting_columns(across=x)
     puzzles = runs[runs["_answerable"]].drop_duplicates([*setting, x, "puzzle_id"])
     if not excess and puzzles["minimum"].notna().any():
-        keys["mean minimum"] = grey_marker("_") | {"markersize": 10}
+        panel.keys["mean minimum"] = grey_marker("_") | {"markersize": 10}
         for _, alike in puzzles.groupby(setting, dropna=False):
             minima = alike.groupby(x)["minimum"].agg(lambda each: each.mean(skipna=False))
-            ax.plot(minima.index, minima, zorder=3, **keys["mean minimum"])
+            ax.plot(minima.index, minima, zorder=3, **panel.keys["mean minimum"])
     _x_axis(ax, runs, x)
     if runs[column].isna().all():
-        remark(ax, "no solution to show" if answerable.any() else NO_PUZZLE_HAS_AN_ANSWER)
+        panel.remark("no solution to show" if answerable.any() else NO_PUZZLE_HAS_AN_ANSWER)
     else:
-        if _mark_gaps(ax, series, x, "_size"):
-            keys["no answer, or no known minimum" if excess else "no answer found"] = _GAP
-        for place in answerable.index[~answerable]:
-            ax.axvline(place, **_NO_ANSWER)
-            keys["every puzzle infeasible"] = _NO_ANSWER
+        gap = "no answer, or no known minimum" if excess else "no answer found"
+        _mark_gaps(panel, gap, x, "_size")
+        infeasible = answerable.index[~answerable]
+        panel.reference("every puzzle infeasible", ax.axvline, infeasible, _NO_ANSWER)
     if ax.get_xscale() == "log" and runs[column].max() > 0:
         _log_y(ax, runs[column])
     unit = "presses" if runs["cost"].equals(runs["count"]) else "cost"
-    ylabel = f"{unit} above the minimum" if excess else unit
-    return finish_axes(ax, series, axis_title(x), ylabel, legend, keys)
+    return panel.finish(axis_title(x), f"{unit} above the minimum" if excess else unit, legend)
 
 
-def _median_intervals(instances: Any) -> tuple[pd.Series[float], pd.Series[float]]:
-    """The two edges of a band, from the instances grouped by their place on the x axis."""
-    intervals = {place: median_interval(values.dropna()) for place, values in instances}
-    edges = pd.DataFrame(intervals, ["low", "high"]).T
-    return edges["low"], edges["high"]
+def _medians(series: Series, values: pd.Series[float], x: str) -> list[pd.Series[float]]:
+    """Along `x`: the median over instances of these values of its runs, and its interval's ends."""
+    own = series.runs
+    instances = values.groupby([own[x], own["puzzle_id"]]).median().groupby(level=0)
+    ends = pd.DataFrame({place: median_interval(each.dropna()) for place, each in instances})
+    return [instances.median(), ends.iloc[0], ends.iloc[1]]
 
 
-def _band(ax: Axes, series: Series, among: int, line: pd.Series[float], *edges: Any) -> bool:
-    """Shade between the edges wherever the line is drawn, and say whether any shade shows."""
+def _band(panel: Panel, meaning: str, series: Series, line: pd.Series[float], *edges: Any) -> None:
+    """Shade between the edges wherever the line is drawn."""
     low, high = (edge.where(line.notna()) for edge in edges)
     joined = low.notna() & (low.shift().notna() | low.shift(-1).notna())
-    if among >= MANY_BACKENDS or not (joined & (low < high)).any():
-        return False
-    ax.fill_between(line.index, low, high, color=series.look.colour, alpha=0.15, linewidth=0)
-    return True
+    if len(panel.series) < MANY_BACKENDS and (joined & (low < high)).any():
+        panel.ax.fill_between(line.index, low, high, color=series.look.colour, alpha=0.15, lw=0)
+        panel.keys[meaning] = _BAND
 
 
 def _spans_decades(values: pd.Series[float]) -> bool:
@@ -241,29 +221,29 @@ def _failures(runs: pd.DataFrame) -> dict[str, pd.Series[bool]]:
     return {"time-out": timed_out, "other failure": other, "skipped": skipped}
 
 
-def _mark_failures(ax: Axes, series: Series, x: str, height: float) -> None:
+def _mark_failures(
+    panel: Panel, series: Series, x: str, median: pd.Series[float], height: float
+) -> None:
     for name, failed in _failures(series.runs).items():
         places = series.runs[x][failed].unique()
         style = series.look.points(filled=False)
         style["marker"] = _FAILURE_MARKERS.get(name, series.look.marker)
-        ax.plot(places, np.full(len(places), height), **style)
+        panel.ax.plot(places, np.full(len(places), height), **style)
+    if median.isna().any():  # carry the line on through this lane, so that it does not break off
+        style = _BRIDGE | {"color": series.look.colour, "markevery": list(median.isna())}
+        panel.ax.plot(median.index, median.fillna(height), zorder=1, **style)
+        panel.keys["median unsolved"] = _BRIDGE | {"color": GREY}
 
 
-def _bridge_gaps(ax: Axes, series: Series, median: pd.Series[float], height: float) -> None:
-    """Carry the line on through the lane of failures, so that it does not merely break off."""
-    style: Style = _BRIDGE | {"color": series.look.colour, "markevery": list(median.isna())}
-    ax.plot(median.index, median.fillna(height), zorder=1, **style)
-
-
-def _mark_gaps(ax: Axes, series: Sequence[Series], x: str, y: str) -> bool:
-    """Mark along the top, in a lane for each line, where it has no value; and say if any lacks."""
-    counts = ((each, each.runs[y].groupby(each.runs[x]).count()) for each in series)
+def _mark_gaps(panel: Panel, meaning: str, x: str, y: str) -> None:
+    """Mark along the top, in a lane for each line, where it has no value."""
+    counts = ((each, each.runs[y].groupby(each.runs[x]).count()) for each in panel.series)
     gaps = [(each, count.index[count == 0]) for each, count in counts if (count == 0).any()]
     for lane, (each, places) in enumerate(gaps):
         heights = np.full(len(places), 0.97 - lane * min(0.045, 0.2 / len(gaps)))
-        style: Style = _GAP | {"color": each.look.colour}
-        ax.plot(places, heights, transform=ax.get_xaxis_transform(), **style)
-    return bool(gaps)
+        panel.keys[meaning] = grey_marker("x")
+        style: Style = grey_marker("x") | {"color": each.look.colour}
+        panel.ax.plot(places, heights, transform=panel.ax.get_xaxis_transform(), **style)
 
 
 def _x_axis(ax: Axes, runs: pd.DataFrame, x: str) -> None:

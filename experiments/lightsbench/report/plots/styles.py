@@ -25,7 +25,7 @@ MARKERS = "os^DvPX*<>phd"
 GREY = "#666666"
 MANY_BACKENDS = 7  # from here on, bands and means hide each other
 _DASHES = ("-", "--", ":", "-.")
-_LOOK = "_look"  # the column in which a run's `Look` travels from a figure to its panels
+LOOK = "_look"  # the column in which a run's `Look` travels from a figure to its panels
 
 
 @dataclass(frozen=True)
@@ -64,47 +64,35 @@ def with_looks(
     `colour` and `marker` name the columns that they follow. With neither, the backends of a sweep
     are coloured by one factor and marked by another, and other backends each have their own look.
     """
-    if runs.empty or (_LOOK in runs and colour is None and marker is None):
+    if runs.empty or (LOOK in runs and colour is None and marker is None):
         return runs
     labels = labels_of(runs)
     if colour is None and marker is None:
         marker = _swept_option(runs)
     if colour is None and marker is None:
-        numbers = _style_numbers(runs)
-        own = {name: _own_look(label, numbers[name]) for name, label in labels.items()}
+        own = {
+            name: Look(labels[name], COLOURS[style % len(COLOURS)], MARKERS[style % len(MARKERS)])
+            for name, style in _style_numbers(runs).items()
+        }
         looks = [own[name] for name in runs["backend"]]
     else:
         factors = _factor(runs, colour, besides=marker), _factor(runs, marker, besides=colour)
         looks = _factor_looks(list(zip(runs["backend"].map(labels), *factors, strict=True)))
-    return runs.assign(**{_LOOK: pd.Series(looks, runs.index, dtype=object)})
+    return runs.assign(**{LOOK: pd.Series(looks, runs.index, dtype=object)})
 
 
 def series_by_setting(runs: pd.DataFrame, across: str | None = None) -> Iterator[list[Series]]:
     """Settings share no line: each gets its own dashes, and its name in the labels."""
-    settings = list(by_setting(with_looks(runs), across=across))
+    settings = list(by_setting(runs, across))
     for (setting, group), dashes in zip(settings, itertools.cycle(_DASHES)):
         series = []
         for name, own in group.groupby("backend"):
-            look = own[_LOOK].iloc[0]
+            look = own[LOOK].iloc[0]
             if len(settings) > 1:
                 label = f"{look.label} ({describe(setting, runs)})"
                 look = replace(look, label=label, dashes=dashes, factors=None)
             series.append(Series(str(name), own, look))
         yield series
-
-
-def all_series(runs: pd.DataFrame, across: str | None = None) -> list[Series]:
-    return [series for setting in series_by_setting(runs, across) for series in setting]
-
-
-def shown_labels(runs: pd.DataFrame) -> dict[str, str]:
-    """Each backend's label, as the legend has it."""
-    firsts = with_looks(runs).drop_duplicates("backend")
-    return {name: look.label for name, look in zip(firsts["backend"], firsts[_LOOK], strict=True)}
-
-
-def _own_look(label: str, number: int) -> Look:
-    return Look(label, COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)])
 
 
 def _style_numbers(runs: pd.DataFrame) -> dict[str, int]:

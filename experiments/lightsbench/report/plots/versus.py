@@ -3,27 +3,15 @@
 from __future__ import annotations
 
 import math
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from lightsbench.record.frames import TRIAL, named_backend
-from lightsbench.report.plots.axes import (
-    DOTTED,
-    THIN,
-    axes_or_new,
-    finish_axes,
-    grey_marker,
-    remark,
-)
-from lightsbench.report.plots.styles import (
-    Series,
-    all_series,
-    series_by_setting,
-    shown_labels,
-    with_looks,
-)
+from lightsbench.report.plots.panel import DOTTED, THIN, Panel, grey_marker
+from lightsbench.report.plots.styles import LOOK, Series
 from lightsbench.report.statistics.summaries import (
     SHORTEST,
     VIRTUAL_BEST,
@@ -50,22 +38,23 @@ def plot_cactus(
     marker: str | None = None,
 ) -> Axes:
     """Each backend's solved instances in order of time, and the virtual best."""
-    ax, drawn, totals, keys = axes_or_new(ax), [], [], {}
+    panel, totals = Panel(runs, ax, colour, marker), []
+    ax = panel.ax
     ax.set_yscale("log")
-    for setting in series_by_setting(with_looks(runs, colour, marker)):
+    for setting in panel.settings:
         times = _shared_times(setting)
         totals.append(len(times))
         if len(setting) > 1:
-            keys[VIRTUAL_BEST] = _VIRTUAL_BEST_LINE
+            panel.keys[VIRTUAL_BEST] = _VIRTUAL_BEST_LINE
             _ascend(ax, times.min(axis=1), _VIRTUAL_BEST_LINE)
         for each in setting:
             _ascend(ax, times[each.backend], each.look.line)
-        drawn += setting
-    _fill_if_empty(ax)
+    if not any(np.size(line.get_ydata()) for line in ax.lines):
+        ax.set_ylim(0.1, 10)
+        panel.remark("no shared instance was solved")
     ax.set_xlim(0, max(totals) * 1.02 + 0.5)
-    ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    xlabel = f"solved, of {_shared_words(totals)}"
-    return finish_axes(ax, drawn, xlabel, "seconds for each", legend, keys)
+    ax.locator_params("x", integer=True)
+    return panel.finish(f"solved, of {_shared_words(totals)}", "seconds for each", legend)
 
 
 def plot_profile(
@@ -77,8 +66,8 @@ def plot_profile(
     marker: str | None = None,
 ) -> Axes:
     """Dolan and Moré's performance profile: the share solved within a factor of the fastest."""
-    ax, curves, totals = axes_or_new(ax), [], []
-    for setting in series_by_setting(with_looks(runs, colour, marker)):
+    panel, curves, totals = Panel(runs, ax, colour, marker), [], []
+    for setting in panel.settings:
         times = _shared_times(setting)
         totals.append(len(times))
         slowdowns = times.div(times.min(axis=1), axis=0)
@@ -88,10 +77,10 @@ def plot_profile(
         if total:
             factors = np.unique([1, *ratios, end])
             share = np.searchsorted(ratios, factors, side="right") / total
-            ax.step(factors, share, where="post", markevery=_every(factors), **each.look.line)
-    ax.set(xscale="log", xlim=(1 / end**0.03, end**1.03), ylim=(-0.03, 1.03))
+            panel.ax.step(factors, share, where="post", markevery=_every(factors), **each.look.line)
+    panel.ax.set(xscale="log", xlim=(1 / end**0.03, end**1.03), ylim=(-0.03, 1.03))
     xlabel, ylabel = "within this factor of the fastest", f"share of {_shared_words(totals)}"
-    return finish_axes(ax, [each for each, _, _ in curves], xlabel, ylabel, legend)
+    return panel.finish(xlabel, ylabel, legend)
 
 
 def plot_scatter(
@@ -109,29 +98,30 @@ def plot_scatter(
     By default `x` is the backend that solved most, and `y` is each of the others. Hollow markers
     on a dotted line are instances that one of the two, or both, did not solve.
     """
-    ax = axes_or_new(ax)
+    panel = Panel(runs, ax, colour, marker)
     x = ranking(runs)[0] if x is None else named_backend(runs, x)
     y = None if y is None else named_backend(runs, y)
     longest = runs["time_limit"].fillna(runs["seconds"]).max()
     unsolved = 2 * longest if longest > 0 else 1.0
-    drawn, labels = [], shown_labels(runs)
-    for setting in series_by_setting(with_looks(runs, colour, marker)):
-        others = [each for each in setting if each.backend != x and y in (None, each.backend)]
-        for base in (each for each in setting if each.backend == x):
-            for each in others:
-                times = _shared_times([base, each])
-                both = times.lt(math.inf).all(axis=1)
-                for filled, part in ((True, times[both]), (False, times[~both])):
-                    _dots(ax, part.replace(math.inf, unsolved), each.look.points(filled=filled))
-                drawn.append(each)
-    if not drawn:
-        remark(ax, "no second backend to compare")
-    for line in (ax.axhline, ax.axvline):
+    pairs = [
+        (base, other)
+        for setting in panel.settings
+        for base, other in permutations(setting, 2)
+        if base.backend == x and y in (None, other.backend)
+    ]
+    for base, other in pairs:
+        times = _shared_times([base, other])
+        _dots(panel.ax, other, times.replace(math.inf, unsolved), times.lt(math.inf).all(axis=1))
+    panel.series = [other for _, other in pairs]
+    if not pairs:
+        panel.remark("no second backend to compare")
+    for line in (panel.ax.axhline, panel.ax.axvline):
         line(unsolved, **DOTTED)
-    _square(ax, runs["seconds"][is_solved(runs)], unsolved)
-    xlabel, ylabel = f"seconds, {labels[x]}", f"seconds, {labels[y] if y else 'each other backend'}"
-    keys = {"equal times": THIN, "unsolved": grey_marker("o") | DOTTED}
-    return finish_axes(ax, drawn, xlabel, ylabel, legend, keys)
+    _square(panel, runs["seconds"][is_solved(runs)], unsolved)
+    panel.keys["unsolved"] = grey_marker("o") | DOTTED
+    looks = dict(zip(runs["backend"], panel.runs[LOOK], strict=True))
+    above = looks[y].label if y else "each other backend"
+    return panel.finish(f"seconds, {looks[x].label}", f"seconds, {above}", legend)
 
 
 def plot_phases(
@@ -143,15 +133,13 @@ def plot_phases(
     marker: str | None = None,
 ) -> Axes:
     """A point for each run: the time to solve against the time to build the model."""
-    ax, series = axes_or_new(ax), all_series(with_looks(runs, colour, marker))
-    phases = ["build_seconds", "solve_seconds"]
-    for each in series:
-        solved, times = is_solved(each.runs), each.runs[phases].clip(lower=SHORTEST)
-        _dots(ax, times[solved], each.look.points())
-        _dots(ax, times[~solved], each.look.points(filled=False))
-    _square(ax, runs[phases].min(axis=1), runs[phases].max(axis=1).max())
-    keys = {"equal times": THIN} | ({} if is_solved(runs).all() else {"unsolved": grey_marker("o")})
-    return finish_axes(ax, series, "seconds to build", "seconds to solve", legend, keys)
+    panel, phases = Panel(runs, ax, colour, marker), ["build_seconds", "solve_seconds"]
+    for each in panel.series:
+        _dots(panel.ax, each, each.runs[phases].clip(lower=SHORTEST), is_solved(each.runs))
+    _square(panel, runs[phases].min(axis=1), runs[phases].max(axis=1).max())
+    if not is_solved(runs).all():
+        panel.keys["unsolved"] = grey_marker("o")
+    return panel.finish("seconds to build", "seconds to solve", legend)
 
 
 def _shared_times(series: list[Series]) -> pd.DataFrame:
@@ -181,19 +169,16 @@ def _ascend(ax: Axes, times: pd.Series[float], look: dict[str, Any]) -> None:
     ax.plot(np.arange(1, len(solved) + 1), solved, markevery=_every(solved), **look)
 
 
-def _fill_if_empty(ax: Axes) -> None:
-    if not any(np.size(line.get_ydata()) for line in ax.lines):
-        ax.set_ylim(0.1, 10)
-        remark(ax, "no shared instance was solved")
+def _dots(ax: Axes, series: Series, points: pd.DataFrame, solved: pd.Series[bool]) -> None:
+    for filled, part in ((True, points[solved]), (False, points[~solved])):
+        style = series.look.points(filled=filled)
+        ax.plot(*part.to_numpy().T, alpha=0.7, rasterized=len(part) > _MANY_POINTS, **style)
 
 
-def _dots(ax: Axes, points: pd.DataFrame, look: dict[str, Any]) -> None:
-    ax.plot(*points.to_numpy().T, alpha=0.7, rasterized=len(points) > _MANY_POINTS, **look)
-
-
-def _square(ax: Axes, times: pd.Series[float], longest: float) -> None:
+def _square(panel: Panel, times: pd.Series[float], longest: float) -> None:
     """The same log scale on both axes, and the diagonal where they are equal."""
     high = 2 * longest if longest > SHORTEST else 1.0
     low = min(high / 20, max(SHORTEST, times.min() if times.notna().any() else high) / 2)
-    ax.set(xlim=(low, high), ylim=(low, high), xscale="log", yscale="log")
-    ax.plot([low, high], [low, high], zorder=1, **THIN)
+    panel.ax.set(xlim=(low, high), ylim=(low, high), xscale="log", yscale="log")
+    panel.ax.plot([low, high], [low, high], zorder=1, **THIN)
+    panel.keys["equal times"] = THIN

@@ -1,0 +1,137 @@
+"""`Panel`: what every plot needs around its data, with a legend that explains each mark."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from lightsbench.report.plots.styles import GREY, Series, series_by_setting, with_looks
+from lightsbench.report.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Style = dict[str, Any]  # keywords of `Axes.plot`
+
+DOTTED: Style = {"color": GREY, "linestyle": ":", "linewidth": 1}
+THIN: Style = {"color": GREY, "linestyle": "-", "linewidth": 0.7}
+NO_PUZZLE_HAS_AN_ANSWER = "every puzzle is infeasible or unsolvable"
+_NARROW_INCHES = 4.5  # a legend would hide the data of a narrower figure
+_ENTRIES_INSIDE = 5
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+def grey_marker(marker: str) -> Style:
+    return {"color": GREY, "marker": marker, "markerfacecolor": "none", "linestyle": "none"}
+
+
+class Panel:
+    """One plot while it is drawn. Its x axis may run `across` a part of the setting."""
+
+    def __init__(
+        self,
+        runs: pd.DataFrame,
+        ax: Axes | None,
+        colour: str | None = None,
+        marker: str | None = None,
+        across: str | None = None,
+    ) -> None:
+        if ax is None:
+            from matplotlib import pyplot
+
+            _, ax = pyplot.subplots(layout="constrained")
+        self.ax, self.runs = ax, with_looks(runs, colour, marker)
+        self.settings = list(series_by_setting(self.runs, across))
+        self.series = [series for setting in self.settings for series in setting]
+        self.keys: dict[str, Style] = {}  # what each mark means, and how it is drawn
+
+    def reference(
+        self, meaning: str, line: Callable[..., object], places: Iterable[Any], style: Style
+    ) -> None:
+        """A `line`, such as `ax.axhline`, at each of these places."""
+        for place in places:
+            line(place, **style)
+            self.keys[meaning] = style
+
+    def hollow(self, meaning: str, series: Series, values: pd.Series[float]) -> None:
+        """Markers for those values, against their index, that tell less than the others."""
+        if len(values := values.dropna()):
+            self.ax.plot(values.index, values, **series.look.points(filled=False))
+            self.keys[meaning] = grey_marker("o")
+
+    def remark(self, text: str) -> None:
+        """Say why the plot is empty."""
+        self.ax.text(0.5, 0.5, text, transform=self.ax.transAxes, ha="center", color=GREY)
+        self.ax.tick_params(labelleft=False, labelbottom=False)  # they would mean nothing
+
+    def finish(self, xlabel: str, ylabel: str, legend: bool) -> Axes:
+        """Label the axes. The legend lists each series, even with nothing drawn, and the keys."""
+        ax = self.ax
+        for meaning, style in (_backend_keys(self.series) | self.keys).items():
+            ax.plot([], [], label=as_label(meaning), **style)
+        _fit_marks_to_type(ax)
+        ax.set(xlabel=as_label(xlabel), ylabel=as_label(ylabel), axisbelow=True)
+        _plain_log_ticks(ax)
+        ax.grid(color="#e8e8e8", linewidth=0.6)
+        if legend and ax.get_legend_handles_labels()[1]:
+            ax.legend(fontsize="small", **_legend_place(ax, len(self.series)))
+        return ax
+
+
+def as_label(text: str, width: int = 48) -> str:
+    """Matplotlib takes `$` for mathematics, and leaves a label with `_` first out of a legend."""
+    units_attached = re.sub(r"(?<=\d) ", _NO_BREAK, printable(text))
+    wrapped = textwrap.fill(units_attached, width, break_on_hyphens=False).replace(_NO_BREAK, " ")
+    escaped = wrapped.replace("$", r"\$")
+    return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def _backend_keys(series: list[Series]) -> dict[str, Style]:
+    """An entry for each backend or, in a sweep, for each colour and then for each marker."""
+    colours, markers = {}, {}
+    for look in (each.look for each in series):
+        if look.factors is None:
+            colours[look.label] = look.line
+        else:
+            colours[look.factors[0]] = {"color": look.colour, "linewidth": 3}
+            markers[look.factors[1]] = look.line | {"color": GREY}
+    return colours | markers
+
+
+def _fit_marks_to_type(ax: Axes) -> None:
+    """Marks of the default size shrink with the type, so that a small figure is not all marks."""
+    from matplotlib import rcParams
+
+    for line in ax.lines:
+        if line.get_markersize() == rcParams["lines.markersize"]:
+            line.set_markersize(0.45 * rcParams["font.size"])
+        if line.get_linewidth() == rcParams["lines.linewidth"]:
+            line.set_linewidth(0.13 * rcParams["font.size"])
+
+
+def _legend_place(ax: Axes, backends: int) -> dict[str, Any]:
+    from matplotlib.transforms import ScaledTranslation
+
+    figure = ax.figure
+    if figure.bbox.width / figure.dpi < _NARROW_INCHES:
+        under_the_axis = ax.transAxes + ScaledTranslation(0, -0.4, figure.dpi_scale_trans)
+        anchor = {"bbox_to_anchor": (0.5, 0), "bbox_transform": under_the_axis}
+        return {"loc": "upper center", "frameon": False} | anchor
+    return {"loc": "upper left", "bbox_to_anchor": (1.01, 1)} if backends > _ENTRIES_INSIDE else {}
+
+
+def _plain_log_ticks(ax: Axes) -> None:
+    from matplotlib import ticker
+
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":
+            low, high = axis.get_view_interval()
+            steps = range(1, 10) if high < 3 * low else (1, 2, 5) if high < 60 * low else (1,)
+            axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=8))
+            axis.set_minor_locator(ticker.NullLocator())
+        if axis.get_scale() in ("log", "symlog"):  # 0.01 reads better than a power of ten
+            axis.set_major_formatter(lambda at, _: f"{at:,.0f}" if at >= 10 else f"{at:g}")
