@@ -103,6 +103,11 @@ def test_rules_come_from_flags_and_files_together(lights):
         assert answer["cost"] == solve(puzzle, "gfm").cost > 2
 
 
+def test_rules_are_not_lost_to_another_flag_that_reads_standard_input(lights):
+    refusal = lights("--file - --rules -", "11/10")
+    assert (refusal.exit_code, "only once" in refusal.stderr) == (2, True)
+
+
 def test_a_fault_in_a_file_names_its_line(lights):
     Path("rules.txt").write_text("x1 <= 1\n\n  x2 + <= 1\n")
     assert "rules.txt: line 3: column 8, at '<= 1'" in lights("4 --rules rules.txt").stderr

@@ -21,7 +21,7 @@ _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EAG
 
 
 class Exit(IntEnum):
-    """With several puzzles, the highest counts. A command ends with `sys.exit(Exit.LIMIT)`."""
+    """With several puzzles, the highest counts."""
 
     DONE = 0
     NO = 1  # unsolvable, infeasible, or a wrong answer
@@ -44,10 +44,13 @@ class Program(click.Group):
             return super().make_context(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _reporting_errors(), _logging_to_notes():
+        logger, notes = logging.getLogger("lightslab"), _Notes()
+        with _reporting_errors():
             try:
+                logger.addHandler(notes)
                 return super().invoke(ctx)
             finally:
+                logger.removeHandler(notes)
                 sys.stdout.flush()  # so that a full disk or a closed pipe is noticed here
 
 
@@ -114,13 +117,3 @@ def _reporting_errors() -> Iterator[None]:
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
-
-
-@contextmanager
-def _logging_to_notes() -> Iterator[None]:
-    logger, handler = logging.getLogger("lightslab"), _Notes()
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)

@@ -2,81 +2,112 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from lightslab.backends.registry import ALGEBRA
 from lightslab.board import Board
 from lightslab.cells import Cells
-from lightslab.cli.exits import Exit
-from lightslab.cli.output.answers import Answer, Plain, print_line
-from lightslab.cli.session import Session, unsolvable_remark
+from lightslab.cli.exits import Exit, explain
+from lightslab.cli.output.answers import AnswerLines, print_line, print_lines
+from lightslab.errors import BackendFailed, InputError, WrongAnswer
 from lightslab.formats.levels import Level
+from lightslab.puzzle import Puzzle
+from lightslab.result import Result
 from lightslab.runtime.progress import Meter, note
 from lightslab.solving.many.findings import Finding
 from lightslab.solving.many.queue import JOBS_AT_ONCE, Job, Queue
 
+if TYPE_CHECKING:
+    from lightslab.cli.verbs.solve import SolveCommand
 
-def solve_pack(session: Session, queue: Queue, meter: Meter, lines_only: bool) -> Exit:
-    """The highest status of any level. With `lines_only`, no answer needs a whole `Result`."""
-    request, printer, worst = session.request, _Printer(session), Exit.DONE
-    levels, wired_board = request.pack.levels, request.wired_board
-    puzzle_of, attempt = request.puzzle_of, session.attempt
+
+def solve_pack(command: SolveCommand, lines: AnswerLines, meter: Meter) -> Exit:
+    """The highest status of any level."""
+    levels, wired_board = command.pack.levels, command.wired_board
+    printer, worst = _Printer(command, lines), Exit.DONE
+    alone = any((command.scheduler, command.log, command.checkpoint))
+    needs_results = any((command.show, command.plot, command.certificate, command.has_extras))
+    # A backend that is named gives its own choice among equal answers, and its own trace.
+    shared = command.backend is None
+    terms = command.solver, not command.any_solution, command.time_limit, command.threads
 
     def job(level: Level) -> Job:
         board, changes = level.plain_changes(wired_board) or (wired_board, None)
-        changes = changes if lines_only else None
-        return Job(board, changes, partial(puzzle_of, level), partial(attempt, level))
+        puzzle, attempt = partial(printer.puzzle_of, level), partial(command.attempt, meter, level)
+        return Job(board, None if needs_results else changes, puzzle, attempt)
 
-    for first in range(0, len(levels), JOBS_AT_ONCE):
-        some = levels[first : first + JOBS_AT_ONCE]
-        meter.title = f"Solving {first + 1:,} of {len(levels):,}"
-        jobs = list(map(job, some))
-        for index, outcome in enumerate(queue.outcomes(jobs)):
-            if isinstance(outcome, Finding):
-                worst = max(worst, printer.add(some[index], jobs[index].board, outcome))
-                continue
+    with Queue(*terms, shares_work=shared, alone=alone) as queue:
+        for first in range(0, len(levels), JOBS_AT_ONCE):
+            some = levels[first : first + JOBS_AT_ONCE]
+            meter.title = f"Solving {first + 1:,} of {len(levels):,}"
+            jobs = list(map(job, some))
+            for index, outcome in enumerate(queue.outcomes(jobs)):
+                if isinstance(outcome, Finding):
+                    worst = max(worst, printer.add(some[index], jobs[index].board, outcome))
+                    continue
+                printer.flush()
+                meter.title = f"Solving {first + index + 1:,} of {len(levels):,}"
+                meter.update()
+                worst = max(worst, printer.report(some[index], outcome))
             printer.flush()
-            meter.title = f"Solving {first + index + 1:,} of {len(levels):,}"
-            meter.update()
-            worst = max(worst, session.report_among_many(outcome, some[index]))
-        printer.flush()
     return worst
 
 
 class _Printer:
     """Gathers the lines of a batch, because writing each alone takes longer than solving it."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._notation = cache(session.request.notation)
-        self._prints_lists = cache(self._is_like_a_list)
-        self._lines: list[str] = []
-        self._remarks: dict[tuple[Board, tuple[int, ...], int], str] = {}
+    def __init__(self, command: SolveCommand, lines: AnswerLines) -> None:
+        self._command, self._lines = command, lines
+        self._notation = cache(command.notation)
+        self._gathered: list[str] = []
+        self._remarks: dict[tuple[Board | None, tuple[int, ...], int], str] = {}
+
+    def puzzle_of(self, level: Level) -> Puzzle:
+        return self._command.with_extras(level.puzzle(self._command.wired_board))
+
+    def report(self, level: Level, outcome: Callable[[], Result]) -> Exit:
+        """A failure is reported in the level's place."""
+        try:
+            return self._command.report(outcome, self._lines, level)
+        except (InputError, BackendFailed, WrongAnswer) as error:
+            status, cause = explain(error)
+            if not cause.startswith(("line ", level.place)):
+                cause = f"{level.place}: {cause}"
+            note(f"error: {cause}")
+            print_line(self._lines.failure(level, cause))
+            return status
 
     def add(self, level: Level, board: Board | None, finding: Finding) -> Exit:
-        status, presses, lower_bound, seconds, witness, changing, _ = finding
-        if presses is not None and self._prints_lists(board):
-            self._lines.append(str(presses))  # the usual case, and far quicker
+        notation, is_text = self._notation(board), self._lines.form == "text"
+        if is_text and notation.is_plain:
+            self._gathered.append(str(finding.presses or []))  # the usual case, and far quicker
+        else:
+            line = self._lines.answer(
+                level,
+                notation,
+                status=finding.status,
+                presses=finding.presses,
+                lower_bound=finding.lower_bound,
+                witness=finding.witness,
+                limit=None,
+                backend=ALGEBRA,
+                build_seconds=0.0,
+                solve_seconds=finding.seconds,
+            )
+            self._gathered.append("".join(line))
+        if finding.witness is None:
             return Exit.DONE
-        cost, notation = None if presses is None else len(presses), self._notation(board)
-        answer = Answer(status, presses, cost, lower_bound, witness, None, ALGEBRA, 0.0, seconds)
-        self._lines.append("".join(self._session.layout.answer(answer, notation, level) or ()))
-        if witness is None:
-            return Exit.DONE
-        if isinstance(self._session.layout, Plain):
+        if is_text:
             self.flush()
-            if (key := (notation.board, witness, changing)) not in self._remarks:
-                puzzle = self._session.request.puzzle_of(level)
-                self._remarks[key] = unsolvable_remark(puzzle, Cells(witness), notation)
+            if (key := (board, finding.witness, finding.changing)) not in self._remarks:
+                puzzle, witness = self.puzzle_of(level), Cells(finding.witness)
+                self._remarks[key] = self._command.unsolvable_remark(puzzle, witness)
             note(f"{level.place}: {self._remarks[key]}")
         return Exit.NO
 
-    def _is_like_a_list(self, board: Board) -> bool:
-        """Whether an answer is printed just as Python writes the list of its buttons."""
-        text, is_plain = self._notation(board).text, isinstance(self._session.layout, Plain)
-        return is_plain and all(text([each], "button") == f"[{each}]" for each in board.buttons)
-
     def flush(self) -> None:
-        if self._lines:
-            print_line(["\n".join(self._lines)])
-            self._lines.clear()
+        if self._gathered:
+            print_lines(self._gathered)
+            self._gathered.clear()

@@ -60,9 +60,9 @@ def _spaced(number_of: Callable[[int], int]) -> Callable[[int], str]:
 def _rows(scene: Scene, rows: int, cols: int, text_of: Callable[[int], str]) -> list[str]:
     """Each row begins with the name of its first cell."""
     numbers, missing = _numbers(scene, rows, cols), scene.board.missing
-    margin, width = len(scene.light_name(numbers[-1][0])), _cell_width(scene)
+    margin, width = len(scene.name_of(numbers[-1][0])), _cell_width(scene)
     return [
-        f"{scene.light_name(row[0]):>{margin}} "
+        f"{scene.name_of(row[0]):>{margin}} "
         + "".join(("" if cell in missing else text_of(cell)).rjust(width) for cell in row)
         for row in numbers
     ]
@@ -73,7 +73,7 @@ def _cell_width(scene: Scene) -> int:
 
 
 def _grid_width(scene: Scene, cols: int) -> int:
-    return len(scene.light_name(scene.board.light_count)) + 1 + _cell_width(scene) * cols
+    return len(scene.name_of(scene.board.light_count)) + 1 + _cell_width(scene) * cols
 
 
 def _dense_grid(scene: Scene, rows: int, cols: int) -> list[str]:
@@ -130,7 +130,7 @@ def _key(scene: Scene, press: str, witness: str) -> str:
 def _listing(scene: Scene) -> list[str]:
     """A line for each button, with the lights that it toggles."""
     board = scene.board
-    names = [scene.light_name(light) for light in board.lights]
+    names = [scene.name_of(light) for light in board.lights]
     effects = [_effect(scene, button, steps) for button, steps in enumerate(board.steps(), 1)]
     if board.labels is not None:
         margin = max(map(len, names))
@@ -144,7 +144,7 @@ def _listing(scene: Scene) -> list[str]:
         heading = "".join(f"{name} ".rjust(width) for name in names)
         lines = [f"lights {heading}", " " * 7 + "".join(lights)]
         for button, effect in enumerate(effects, 1):
-            name = scene.button_name(button)
+            name = scene.name_of(button)
             lines.append(f"{f'[{name}]' if button in scene.presses else f'{name} ':>6} {effect}")
     if scene.has_digits and scene.witness:
         weights = (str(scene.witness.count(light)) for light in scene.witness.cells)
@@ -154,8 +154,7 @@ def _listing(scene: Scene) -> list[str]:
 
 def _effect(scene: Scene, button: int, steps: dict[int, int]) -> str:
     lights = [
-        scene.light_name(light) + (f"(+{step})" if step > 1 else "")
-        for light, step in steps.items()
+        scene.name_of(light) + (f"(+{step})" if step > 1 else "") for light, step in steps.items()
     ]
     parts = [f"{'steps' if scene.has_digits else 'toggles'} {' '.join(lights) or 'nothing'}"]
     if scene.costs:

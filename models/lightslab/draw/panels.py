@@ -55,7 +55,7 @@ def draw_grid(axes: Axes, scene: Scene, rows: int, cols: int, side: float) -> No
         return
     axes.set_axis_off()
     for cell, (x, y) in zip(cells, points, strict=True):
-        name, ink = scene.light_name(cell), _ink(scene, cell)
+        name, ink = scene.name_of(cell), _ink(scene, cell)
         _write(axes, x - 0.41, y - 0.41, name, min(8, side / 5), ink, "left", "top")
 
 
@@ -100,7 +100,7 @@ def draw_graph(axes: Axes, scene: Scene, room: float) -> None:
     _counted_marks(axes, scene, scene.witness, cells, points, WITNESS, 0.4 * size, 1.3 * size)
     for cell, (x, y) in zip(cells, points, strict=True) if size >= 8 else ():
         cost = f" ${scene.costs[cell]}" if cell in scene.costs else ""
-        name = scene.light_name(cell)[:24] + cost
+        name = scene.name_of(cell)[:24] + cost
         below = y - (size / 2 + 2) * 2 * extent / room
         label = _write(axes, x, below, name, min(9, size / 1.8), INK, "center", "top")
         label.set_bbox({"color": "white", "alpha": 0.8, "pad": 0})
@@ -151,9 +151,9 @@ def draw_wiring(axes: Axes, scene: Scene, side: float) -> None:
         if step > 1:
             _write(axes, light + 1.1, button + 0.95, f"+{step}", 0.8 * font, INK, "left", "bottom")
     for light in lights:
-        _write(axes, light, -0.6, scene.light_name(light), font, INK, "center", "bottom")
+        _write(axes, light, -0.6, scene.name_of(light), font, INK, "center", "bottom")
     for button in buttons:
-        _write(axes, -0.5, button, scene.button_name(button), font, INK, "right", "center")
+        _write(axes, -0.5, button, scene.name_of(button), font, INK, "right", "center")
     axes.set(xlim=(-1.5, len(lights) + 0.5), ylim=(len(buttons) + 0.5, -1.5), xticks=[], yticks=[])
     axes.set(xlabel="lights", ylabel="buttons", frame_on=False)
     axes.xaxis.set_label_position("top")

@@ -51,7 +51,7 @@ class Scene:
         if self.proof or len(self.rules) > _MOST_RULES:
             return self.proof or f"{len(self.rules):,} rules bound the presses."
         return " ".join(
-            f"{'Rule: ' if rule.is_weighted else ''}{rule.words(self.button_name, _MOST_TERMS)}."
+            f"{'Rule: ' if rule.is_weighted else ''}{rule.words(self.name_of, _MOST_TERMS)}."
             for rule in self.rules
         )
 
@@ -64,17 +64,11 @@ class Scene:
     def lit_means(self) -> str:
         return self.meanings[self.has_digits]
 
-    def light_name(self, light: int) -> str:
-        return self._name(light, self.board.light_count)
-
-    def button_name(self, button: int) -> str:
-        return self._name(button, self.board.button_count)
-
-    def _name(self, cell: int, count: int) -> str:
+    def name_of(self, cell: int) -> str:
         """A graph's node, or else the cell in the user's numbering."""
         if self.board.labels:
             return _printable(str(self.board.labels[cell - 1]))
-        [written] = self.numbering.written([cell], self.board.shape or count)
+        [written] = self.numbering.written([cell], self.board.shape)
         return str(written).replace(" ", "")
 
     def layers(self) -> list[Layer]:

@@ -139,9 +139,9 @@ class Numbering:
         rights = self._indices(numbers[1::2], cols, "column")
         return [down * cols + right + 1 for down, right in zip(downs, rights, strict=True)]
 
-    def written(self, cells: Iterable[int], extent: Extent) -> list[Written]:
+    def written(self, cells: Iterable[int], shape: tuple[int, int] | None) -> list[Written]:
         """The user's numbers or pairs for our cells, ascending. Repeats are kept."""
-        rows, cols = self._shape(extent)
+        rows, cols = self._shape(shape or 1)  # with no shape, any width gives the same numbers
         first = self.first
         places = (divmod(cell - 1, cols) for cell in sorted(cells))
         if self.uses_pairs:

@@ -25,12 +25,12 @@ SIZE, FILE, WIRINGS = ("a size",), ("--file",), ("--graph", "--wiring", "--matri
 class Flag(NamedTuple):
     """How an option appears on the command line."""
 
-    metavar: str  # empty for a switch
+    metavar: str  # empty for a switch, or to leave it to click
     help: str
     needs: Sequence[str] = ()  # it has no effect without one of these
     choices: Iterable[str] = ()  # for the shell to complete
     names: Sequence[str] = ()  # if not that of its field
-    of_puzzle: bool = False  # or else commands that take only a board have it too
+    for_click: Mapping[str, Any] = {}  # further keywords of its option
 
 
 def flag(default: Any, *details: Any, **more: Any) -> Any:
@@ -53,7 +53,7 @@ class ReadOptions:
 
     # None leaves the states to the file, and else means two.
     states: int | None = flag(None, "M", "How many a light has.  [default: 2]")
-    numbering: Numbering = flag(  # noqa: RUF009 (a field)
+    numbering: Numbering = flag(
         "1",
         "|".join(NUMBERINGS),
         "How cells are written, in and out: by rows from 1 or 0, by columns, or as (row,column) "
@@ -98,13 +98,12 @@ class ReadOptions:
         FILE + WIRINGS,
         FILE_FORMATS,
     )
-    many: bool = flag(False, "", "Empty lines separate a file's boards.", FILE, of_puzzle=True)
+    many: bool = flag(False, "", "Empty lines separate a file's boards.", FILE)
     turn: str | int | None = flag(
         None,
         "off|on|same|STATE",
         "The target is every light off, on, in any one state, or in this one.  [default: off]",
         choices=("off", "on", "same"),
-        of_puzzle=True,
     )
     # For wiring that is no grid.
     directed: bool = flag(False, "", "A graph's edge A B lets only A toggle B.", ["--graph"])
@@ -120,7 +119,7 @@ class ReadOptions:
         if self.format not in (None, *FILE_FORMATS):
             raise InputError(f"unknown format {self.format!r}: use {', '.join(FILE_FORMATS)}")
         if self.turn not in (None, "off", "on", "same") and type(self.turn) is not int:
-            raise InputError(f"a board is turned 'off', 'on', 'same' or a state, not {self.turn!r}")
+            raise InputError(f"--turn takes off, on, same or a state's number, not {self.turn!r}")
         if self.states is not None:
             checked_states(self.states)
         for name, mark in (("--on", self.on), ("--hole", self.hole)):

@@ -27,9 +27,9 @@ def reading(path: str) -> Iterator[Source]:
         raise type(error)(f"{name_of(path)}: {error}") from None
 
 
-@contextmanager
-def naming_in_notes(path: str) -> Iterator[None]:
-    """Among many files, a reader's note must say which one it is about."""
+def lines_in(path: str, encoding: str | None) -> list[str]:
+    """The lines of a plain text. Among many files, a note must say which one it is about."""
+    from lightslab.formats.source import read_lines
 
     def add_name(record: logging.LogRecord) -> bool:
         record.msg, record.args = f"{name_of(path)}: {record.getMessage()}", ()
@@ -38,7 +38,8 @@ def naming_in_notes(path: str) -> Iterator[None]:
     logger = logging.getLogger("lightslab")
     logger.addFilter(add_name)
     try:
-        yield
+        with reading(path) as source:
+            return [line.text for line in read_lines(source, encoding)]
     finally:
         logger.removeFilter(add_name)
 
@@ -52,10 +53,8 @@ def names_a_file(text: str) -> bool:
     return text == "-" or os.path.exists(text)  # noqa: PTH110 (`Path` raises on a long name)
 
 
-def check_output(path: Path | None, flag: str, inputs: Iterable[str]) -> None:
+def check_output(path: Path, flag: str, inputs: Iterable[str]) -> None:
     """Refuse a file to write that has no folder, or that the command also reads."""
-    if path is None:
-        return
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent} for {flag}: create it first")
     for source in inputs if path.is_file() else ():

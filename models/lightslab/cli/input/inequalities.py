@@ -1,15 +1,23 @@
-"""A rule as it is typed: `x1 + x2 - 2 x16 <= 0`, `x1 = x5` or `1 <= x1 + x2 <= 2`."""
+"""Rules as they are typed: `x1 - 2 x16 <= 0` or `1 <= x1 + x2 <= 2`, and `--at-most 3:1,2,5`."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from lightslab.cells import Cells
 from lightslab.cli.input.notation import Notation
-from lightslab.errors import InputError, quoted
+from lightslab.errors import InputError, TooLarge, quoted
+from lightslab.formats.cell_lists import NUMBER
 from lightslab.rules import MAX_SUM, Rule
 
+Group = Cells | None  # the buttons of a rule; None is all of them
+
+MAX_RULED_BUTTONS = 1500 * 1500  # stored, the rule of a row or column takes a bit for every button
 _TERM = re.compile(
     r"""\s*+(?P<sign>[-−+])?\s*+
         (?P<number>[0-9]++(?![.,][0-9]))?\s*+
@@ -129,3 +137,48 @@ def _rule(weights: Counter[int], at_least: int | None, at_most: int | None) -> R
     if at_least is not None and at_most is not None and at_least > at_most:
         raise InputError(f"no sum is at least {at_least} and at most {at_most}: change one side")
     return Rule(None, at_least, at_most, weights=weights)
+
+
+def parse_bounds(notation: Notation, at_least: Sequence[str], at_most: Sequence[str]) -> list[Rule]:
+    """From words such as `3:1,2,5` or `1:rows`. The bounds on the same buttons make one rule."""
+    least: dict[Group, int] = {}
+    most: dict[Group, int] = {}
+    for flag, texts, bounds, tighter in (
+        ("--at-least", at_least, least, max),
+        ("--at-most", at_most, most, min),
+    ):
+        for text in texts:
+            bound, groups = _bound_and_groups(notation, flag, text)
+            for group in groups:
+                bounds[group] = tighter(bound, bounds.get(group, bound))
+    for group in least.keys() & most.keys():
+        if least[group] > most[group]:
+            raise InputError(
+                f"--at-least {least[group]} is above --at-most {most[group]} for the same "
+                "buttons: change one of them"
+            )
+    return [Rule(group, least.get(group, 0), most.get(group)) for group in least | most]
+
+
+def _bound_and_groups(notation: Notation, flag: str, text: str) -> tuple[int, list[Group]]:
+    bound, colon, cells = (part.strip() for part in text.partition(":"))
+    if not NUMBER.fullmatch(bound) or int(bound) < 0:
+        raise InputError(
+            f"{flag} takes K:CELLS, such as 2:1,2,5 or 1:rows, where K is a whole number from 0, "
+            f"not {text.strip()!r}"
+        )
+    if not colon or cells == "all":
+        return int(bound), [None]
+    if cells in ("rows", "columns"):
+        if (shape := notation.board.shape) is None:
+            raise InputError(f"this board has no {cells}: list the buttons, as in {flag} 1:2,3")
+        if notation.board.button_count > MAX_RULED_BUTTONS:
+            raise TooLarge(
+                f"rules on {cells} take a board of at most {MAX_RULED_BUTTONS:,} buttons: "
+                "use a smaller one"
+            )
+        rows = np.arange(1, notation.board.button_count + 1).reshape(shape)
+        return int(bound), [Cells(line) for line in (rows if cells == "rows" else rows.T)]
+    if not (buttons := notation.cells([cells], "button")):
+        raise InputError(f"{flag} {text.strip()} names no button: add some, or all")
+    return int(bound), [Cells(buttons)]

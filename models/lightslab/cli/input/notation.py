@@ -12,8 +12,7 @@ from typing import Any
 from lightslab.board import Board
 from lightslab.counts import Counts, Pattern, gather_lights
 from lightslab.errors import InputError, quoted
-from lightslab.formats.cell_lists import MAX_LISTED, NUMBER, Extent, Numbering, split_words
-from lightslab.grid import Offset
+from lightslab.formats.cell_lists import MAX_LISTED, NUMBER, Numbering, Written, split_words
 
 _CHUNK = 1 << 16
 _NAMES_SHOWN = 8
@@ -26,16 +25,18 @@ _ASSIGNMENT = re.compile(
 class Notation:
     """Cells go by their numbering or, on a graph whose nodes are not 1..n, by name.
 
-    `what` is "light" or "button" throughout: a board may have more of one than of the other.
+    `what` is "light" or "button": a board may have more of one than of the other.
     """
 
     def __init__(self, board: Board, numbering: Numbering) -> None:
         self.board, self._numbering = board, numbering
-        self._is_own_numbering = numbering == Numbering()
+        self._is_own = numbering == Numbering()
         self.uses_pairs = numbering.uses_pairs
-        numbering.written((), self._extent("light"))  # refuses rows and columns that don't exist
+        self._as_json: Callable[[Any], str] = json.dumps if self.uses_pairs else str
+        numbering.written((), board.shape)  # refuses rows and columns that don't exist
         numbered = board.labels is None or board.labels == tuple(range(1, board.light_count + 1))
         self.names = None if numbered else [str(label) for label in board.labels or ()]
+        self.is_plain = self._is_own and numbered  # a list is written just as Python writes it
         self._cell_named = {name: cell for cell, name in enumerate(self.names or (), 1)}
 
     def cells(self, words: Sequence[str], what: str) -> list[int]:
@@ -43,9 +44,10 @@ class Notation:
         if self.names is not None:
             return [self._node(name) for word in words for name in self._names_in(word)]
         numbers = self._numbering.parse(" ".join(words), what)
-        cells = self._numbering.cells(numbers, self._extent(what), what)
+        count = self.board.light_count if what == "light" else self.board.button_count
+        cells = self._numbering.cells(numbers, self.board.shape or count, what)
         if absent := self.board.missing and [each for each in cells if each in self.board.missing]:
-            name = self.name(absent[0], what)
+            name = self.name(absent[0])
             raise InputError(f"there is no {what} {name}, a missing cell: leave it out")
         return cells
 
@@ -82,14 +84,14 @@ class Notation:
         state_of: dict[int, int] = {}
         for light, state in [*assigned, *((light, 1) for light in plain)]:
             if light in state_of:
-                name = self.name(light, "light")
+                name = self.name(light)
                 raise InputError(
                     f"light {name} is given more than once: give its state, as in "
                     f"{name}={board.states - 1}"
                 )
             if state >= board.states:
                 raise InputError(
-                    f"light {self.name(light, 'light')} cannot be in state {state}: "
+                    f"light {self.name(light)} cannot be in state {state}: "
                     f"use 0 to {board.states - 1}, or give the number of states with --states"
                 )
             state_of[light] = state
@@ -99,7 +101,7 @@ class Notation:
         """A light that a list names more than once, if there is one."""
         _, plain = self.assignments(words, "light", "state")
         repeated = (light for light, times in Counter(plain).items() if times > 1)
-        return next((self.name(light, "light") for light in repeated), None)
+        return next((self.name(light) for light in repeated), None)
 
     def presses(self, words: Sequence[str]) -> list[int]:
         """Each press, where `BUTTON=TIMES` stands for a button's repeats."""
@@ -108,50 +110,43 @@ class Notation:
             raise InputError(f"a list may hold {MAX_LISTED:,} presses: give fewer")
         return presses + [button for button, times in assigned for _ in range(times)]
 
-    def name(self, cell: int, what: str) -> str:
-        return self.text([cell], what)[1:-1]
+    def name(self, cell: int) -> str:
+        return self.text([cell])[1:-1]
 
-    def text(self, cells: Iterable[int], what: str) -> str:
+    def text(self, cells: Iterable[int]) -> str:
         """`[11, 15]`, `[(3, 3), (4, 3)]` or `[ann, bob]`."""
-        return "".join(self.pieces(cells, what))
+        return "".join(self.pieces(cells))
 
-    def pieces(self, cells: Iterable[int], what: str) -> Iterator[str]:
+    def pieces(self, cells: Iterable[int]) -> Iterator[str]:
         """The text in pieces, because that of 5·10⁷ presses is forty times their bits."""
         if self.names is not None:
             return iter([f"[{', '.join(self.names[cell - 1] for cell in cells)}]"])
-        return self._numbers(cells, what, str)
+        return self._numbers(cells, str)
 
-    def json_pieces(self, cells: Iterable[int] | None, what: str) -> Iterator[str]:
+    def json_pieces(self, cells: Iterable[int] | None) -> Iterator[str] | None:
         """A graph's nodes go by position here, and a pair is a list."""
-        if cells is None:
-            return iter(["null"])
-        return self._numbers(cells, what, json.dumps if self.uses_pairs else str)
+        return None if cells is None else self._numbers(cells, self._as_json)
 
     def state_pieces(self, lights: Pattern) -> Iterator[str]:
         """Lights as `lights` takes them back: `[1=2, 5=1]` with more than two states."""
         if not isinstance(lights, Counts):
-            return self.pieces(lights, "light")
-        entries = (f"{self.name(light, 'light')}={state}" for light, state in lights.items())
+            return self.pieces(lights)
+        entries = (f"{self.name(light)}={state}" for light, state in lights.items())
         return iter([f"[{', '.join(entries)}]"])
 
-    def _numbers(
-        self, cells: Iterable[int], what: str, write: Callable[[Any], str]
-    ) -> Iterator[str]:
+    def written(self, cells: Iterable[int]) -> Sequence[Written]:
+        """The user's numbers or pairs for some ascending cells."""
+        return list(cells) if self._is_own else self._numbering.written(cells, self.board.shape)
+
+    def _numbers(self, cells: Iterable[int], write: Callable[[Any], str]) -> Iterator[str]:
         # Only the order by columns differs from ours, and so cannot be written a part at a time.
         size = None if self._numbering.name == "columns" else _CHUNK
         remaining, separator = iter(cells), ""
         yield "["
         while chunk := list(islice(remaining, size)):
-            if self._is_own_numbering:
-                yield separator + write(chunk)[1:-1]
-            else:
-                yield separator + write(self._numbering.written(chunk, self._extent(what)))[1:-1]
+            yield separator + write(self.written(chunk))[1:-1]
             separator = ", "
         yield "]"
-
-    def _extent(self, what: str) -> Extent:
-        board = self.board
-        return board.shape or (board.light_count if what == "light" else board.button_count)
 
     def _names_in(self, word: str) -> list[str]:
         """A name may hold spaces if it is a word of its own, or stands between commas."""
@@ -168,34 +163,3 @@ class Notation:
             more = ", …" if len(self._cell_named) > _NAMES_SHOWN else ""
             raise InputError(f"the graph has no node {quoted(name)}: use {', '.join(known)}{more}")
         return self._cell_named[name]
-
-
-def parse_neighbourhood(text: str) -> str | list[Offset]:
-    """A name, or offsets such as `(0,0) (1,2) (-1,2)`."""
-    if not re.search(r"\d", text):
-        return text.strip().lower().replace("neighbors", "neighbours")
-    words = split_words(text)
-    if len(words) % 2 or not all(map(NUMBER.fullmatch, words)):
-        raise InputError(
-            f"offsets are (down,right) pairs such as '(0,0) (-1,2)', not {text.strip()!r}"
-        )
-    return [(int(down), int(right)) for down, right in zip(words[::2], words[1::2], strict=True)]
-
-
-def parse_turn(text: str) -> str | int:
-    """The goal that `--turn` names: "off", "on", "same", or the number of a state."""
-    goal = text.strip().lower()
-    if goal in ("off", "on", "same"):
-        return goal
-    if not NUMBER.fullmatch(goal):
-        raise InputError(f"--turn takes off, on, same or the number of a state, not {goal!r}")
-    return int(goal)
-
-
-def parse_keys(words: Iterable[str]) -> dict[str, str]:
-    """The name for each role, from words such as `target=wanted`."""
-    keys: dict[str, str] = {}
-    for role, _, name in (word.partition("=") for word in words):
-        if keys.setdefault(role.strip().lower(), name) != name:
-            raise InputError(f"--key gives the role {role} two names: keep one")
-    return keys

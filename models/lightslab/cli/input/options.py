@@ -1,22 +1,43 @@
-"""Give a command the flags that name a board or a puzzle. Each is a field of `Request`."""
+"""A command is a dataclass, whose fields are its flags and whose `run` gives its exit status."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterable
-from dataclasses import fields
+import sys
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import Field, fields
+from pathlib import Path
 from typing import Any
 
 import click
 
-from lightslab.cli.input.request import FLAGS, Request
+from lightslab.cli.input.board_request import BOARD_FILES, BoardRequest
+from lightslab.formats.options import Flag, flags_of
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
 # Only for completion: the readers say what is wrong with a path.
-_PATH = click.Path(readable=False, allow_dash=True)
-_FIELDS = {each.name: each for each in fields(Request)}
+_FILE_TO_READ = click.Path(readable=False, allow_dash=True)
+_FILE_TO_WRITE = click.Path(dir_okay=False, readable=False, path_type=Path)
+_TYPES = {"int": int, "float": float, "Path": _FILE_TO_WRITE}  # by a field's annotation
+
+
+def command_of(
+    name: str,
+    verb: type[Any],
+    words: str = "SIZE [LIGHTS]...",
+    without: Collection[str] = (),
+    **settings: Any,
+) -> click.Command:
+    """`words` shows the arguments, and `without` names inherited fields that get no flag."""
+
+    @click.argument("words", nargs=-1, metavar=words)
+    @_with_flags(verb, without)
+    def run(**given: Any) -> None:
+        sys.exit(verb(**{key: value for key, value in given.items() if value is not None}).run())
+
+    command: click.Command = click.command(name, help=verb.__doc__, **settings)(run)
+    return command
 
 
 def completing(choices: Callable[[], Iterable[str]]) -> Callable[[Any, Any, str], list[str]]:
@@ -24,58 +45,31 @@ def completing(choices: Callable[[], Iterable[str]]) -> Callable[[Any, Any, str]
     return lambda _ctx, _param, typed: [each for each in choices() if each.startswith(typed)]
 
 
-def _option(name: str, *names: str) -> Decorator:
-    """The option for a field, by its usual names or by these."""
-    flag, field = FLAGS[name], _FIELDS[name]
-    names = names or (*flag.names, name)
-    if not flag.metavar:
-        return click.option(*names, is_flag=True, help=flag.help)
-    return click.option(
-        *names,
-        type=_PATH if "FILE" in flag.metavar else int if field.type == "int | None" else str,
-        multiple=field.default == () or "Mapping" in str(field.type),
-        metavar=flag.metavar,
-        shell_complete=completing(lambda: flag.choices) if flag.choices else None,
-        help=flag.help,
-    )
-
-
-def _flags(puzzle_flags: Iterable[str], **renamed: str) -> Decorator:
-    """A decorator that adds the flags of a board, and these of a puzzle."""
-    # The files come first, since they are what most other flags speak of.
-    names = sorted(
-        (name for name, flag in FLAGS.items() if not flag.of_puzzle or name in puzzle_flags),
-        key=lambda name: (FLAGS[name].of_puzzle, "FILE" not in FLAGS[name].metavar),
-    )
-
+def _with_flags(request: type[BoardRequest], without: Collection[str]) -> Decorator:
     def decorate(callback: Callback) -> Callback:
-        for name in reversed(names):
-            own_names = [renamed[name], f"shared_{name}"] if name in renamed else []
-            callback = _option(name, *own_names)(callback)
+        flags = flags_of(request)
+        # The files come first, since they are what most other flags speak of.
+        in_order = sorted(fields(request), key=lambda field: field.name not in BOARD_FILES)
+        for field in reversed(in_order):
+            if field.name in flags and field.name not in without:
+                callback = _option(field, flags[field.name])(callback)
         return callback
 
     return decorate
 
 
-def _as_request(words: str, puzzle_flags: Iterable[str], **renamed: str) -> Decorator:
-    """A decorator that adds the words and those flags, and passes them on as one `request`."""
-    keys = {name: f"shared_{name}" if name in renamed else name for name in _FIELDS}
-
-    def decorate(callback: Callback) -> Callback:
-        @functools.wraps(callback)
-        def with_request(**given: Any) -> Any:
-            shared = {name: given.pop(key) for name, key in keys.items() if key in given}
-            return callback(request=Request(**shared), **given)
-
-        with_flags = _flags(puzzle_flags, **renamed)(with_request)
-        return click.argument("words", nargs=-1, metavar=words)(with_flags)
-
-    return decorate
+def _option(field: Field[Any], flag: Flag) -> Decorator:
+    if field.default is False:
+        return click.option(*flag.names, field.name, is_flag=True, help=flag.help)
+    annotation = str(field.type).removesuffix(" | None")
+    settings: dict[str, Any] = {
+        "type": _TYPES.get(annotation, _FILE_TO_READ if "FILE" in flag.metavar else str),
+        "multiple": field.default == () or annotation.startswith("Mapping"),
+        "metavar": flag.metavar or None,
+        "shell_complete": completing(lambda: flag.choices) if flag.choices else None,
+        **flag.for_click,
+    }
+    return click.option(*flag.names, field.name, help=flag.help, **settings)
 
 
-board_flags = _flags(["turn", "many"])  # passed on as they are
-board_options = _as_request("SIZE", ["turn"])
-press_options = _as_request("SIZE [BUTTONS]...", ["start"])
-puzzle_options = _as_request("SIZE [LIGHTS]...", FLAGS)
-# In `export`, --format names what is written.
-export_options = _as_request("SIZE [LIGHTS]...", FLAGS, format="--file-format")
+board_flags = _with_flags(BoardRequest, without=["start"])  # for a command that is a function

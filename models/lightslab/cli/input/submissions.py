@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from lightslab.board import Board
-from lightslab.cli.input.files import naming_in_notes, reading
+from lightslab.cli.input.files import lines_in
 from lightslab.cli.input.notation import Notation
 from lightslab.encodings.files import dimacs
 from lightslab.errors import InputError
@@ -47,10 +47,7 @@ def parse_answer(notation: Notation, words: Sequence[str]) -> tuple[list[int], b
 
 def read_lines_of(path: str, encoding: str | None) -> list[str]:
     """The lines of a file of answers, without the empty ones at its end."""
-    from lightslab.formats.source import read_lines
-
-    with reading(path) as source, naming_in_notes(path):
-        lines = [line.text.strip() for line in read_lines(source, encoding)]
+    lines = [line.strip() for line in lines_in(path, encoding)]
     while lines and not lines[-1]:
         lines.pop()
     return lines

@@ -6,15 +6,15 @@ import csv
 import io
 import json
 import sys
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from lightslab.cli.input.notation import Notation
+from lightslab.errors import InputError
 from lightslab.formats.writing import spreadsheet_safe
 from lightslab.puzzle import Puzzle
-from lightslab.result import Limit, Result, Status
+from lightslab.result import Status
 from lightslab.runtime.progress import clear_screen
 
 if TYPE_CHECKING:
@@ -23,100 +23,48 @@ if TYPE_CHECKING:
 LinePieces = Iterable[str]  # of one line, without its ending
 
 
-class Answer(NamedTuple):
-    """What is printed of a result. A batch of small levels makes these without a `Result`."""
-
-    status: Status
-    presses: Collection[int] | None
-    cost: int | None
-    lower_bound: int
-    witness: Collection[int] | None
-    limit: Limit | None
-    backend: str
-    build_seconds: float
-    solve_seconds: float
-    details: Mapping[str, object] = {}  # further fields for JSON
-
-    @classmethod
-    def of(cls, result: Result, detailed: bool) -> Answer:
-        details = {
-            "cost": result.cost,
-            "statistics": dict(result.statistics),
-            "trace": result.trace,
-            "method": result.method,
-        }
-        shared = (getattr(result, name) for name in cls._fields if name != "details")
-        return cls._make([*shared, details if detailed else {}])
+def output_form(as_json: bool, as_csv: bool) -> str:
+    if as_json and as_csv:
+        raise InputError("--json and --csv each choose the output: give one")
+    return "json" if as_json else "csv" if as_csv else "text"
 
 
-class OutputForm(ABC):
-    """One form of output. `level` is the puzzle's place in a file, if it has one."""
+class AnswerLines:
+    """The line for each answer of `lights solve`. `level` is its place in a file, if it has one.
 
-    @abstractmethod
-    def answer(
-        self, answer: Answer, notation: Notation, level: Level | None
-    ) -> LinePieces | None: ...
+    A table has the user's own columns, then ours. Making one prints its header.
+    """
 
-    @abstractmethod
-    def failure(self, cause: str, level: Level) -> LinePieces:
-        """What keeps the place of one bad board among many."""
-
-
-class Plain(OutputForm):
-    def __init__(self, several: bool) -> None:
-        self._several = several
-
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> LinePieces | None:
-        if answer.status is Status.UNKNOWN:
-            return ["unknown"] if self._several else None
-        return notation.pieces(answer.presses or (), "button")
-
-    def failure(self, cause: str, level: Level) -> LinePieces:
-        return ["error"]
-
-
-class Json(OutputForm):
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> LinePieces:
-        fields = {
-            "status": answer.status,
-            "count": None if answer.presses is None else len(answer.presses),
-            "presses": notation.json_pieces(answer.presses, "button"),
-            "lower_bound": answer.lower_bound,
-            "witness": notation.json_pieces(answer.witness, "light"),
-            "limit": answer.limit,
-            "backend": answer.backend,
-            "build_seconds": answer.build_seconds,
-            "solve_seconds": answer.solve_seconds,
-            **answer.details,
-        }
-        return json_line(fields | ({"line": level.line} if level else {}), notation)
-
-    def failure(self, cause: str, level: Level) -> LinePieces:
-        fields = {"status": "error", "count": None, "presses": None, "error": cause}
-        return [json.dumps(fields | {"line": level.line})]
-
-
-class Csv(OutputForm):
-    """The user's own columns, then ours. Making one prints the header."""
-
-    def __init__(self, pack: Pack | None, with_cost: bool) -> None:
+    def __init__(self, form: str, pack: Pack | None, with_cost: bool) -> None:
+        self.form = form
         self._ours = ["status", "count", "presses", *(["cost"] if with_cost else [])]
-        header = list(pack.header) if pack else []
-        self._table = CsvRows(pack.delimiter, pack.needs_byte_order_mark) if pack else CsvRows()
-        print_line(self._table.row(header + [_unused(name, header) for name in self._ours]))
+        if form == "csv":
+            header = list(pack.header) if pack else []
+            self._table = CsvRows(pack.delimiter, pack.needs_byte_order_mark) if pack else CsvRows()
+            print_line(self._table.row(header + [_unused(name, header) for name in self._ours]))
 
-    def answer(self, answer: Answer, notation: Notation, level: Level | None) -> LinePieces:
-        values = [answer.status.value]
-        if (presses := answer.presses) is not None:
-            values += str(len(presses)), notation.text(presses, "button"), str(answer.cost)
-        return self._row(level, values)
+    def answer(self, level: Level | None, notation: Notation, **fields: Any) -> LinePieces:
+        """The fields are those of a `Result`, which a batch of small levels does without."""
+        status, presses = fields["status"], fields["presses"]
+        count = None if presses is None else len(presses)
+        if self.form == "json":
+            cells = {name: notation.json_pieces(fields[name]) for name in ("presses", "witness")}
+            place = {"line": level.line} if level else {}
+            return json_line({"status": status, "count": count} | fields | cells | place, notation)
+        if self.form == "csv":
+            listed = None if presses is None else notation.text(presses)
+            return self._row(level, status, count, listed, fields.get("cost", count))
+        return ["unknown"] if status is Status.UNKNOWN else notation.pieces(presses or ())
 
-    def failure(self, cause: str, level: Level) -> LinePieces:
-        return self._row(level, ["error"])
+    def failure(self, level: Level, cause: str) -> LinePieces:
+        """What keeps the place of one bad board among many."""
+        if self.form == "json":
+            fields = {"status": "error", "count": None, "presses": None, "error": cause}
+            return [json.dumps(fields | {"line": level.line})]
+        return self._row(level, "error", None, None, None) if self.form == "csv" else ["error"]
 
-    def _row(self, level: Level | None, values: list[str]) -> LinePieces:
-        ours = [*values, "", "", ""][: len(self._ours)]
-        return self._table.row([*(level.fields if level else ()), *ours])
+    def _row(self, level: Level | None, *ours: object) -> LinePieces:
+        return self._table.row([*(level.fields if level else ()), *ours[: len(self._ours)]])
 
 
 class CsvRows:
@@ -162,6 +110,14 @@ def print_line(line: LinePieces) -> None:
     with clear_screen():
         sys.stdout.writelines(line)
         print(flush=True)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    print_line(["\n".join(lines)])
+
+
+def table_lines(rows: dict[str, str]) -> list[str]:
+    return [f"{name:<22}{value}" for name, value in rows.items()]
 
 
 def _unused(name: str, header: list[str]) -> str:

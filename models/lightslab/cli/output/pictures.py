@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from lightslab import draw
-from lightslab.cli.input.files import check_output
-from lightslab.cli.input.options import Callback
-from lightslab.cli.input.request import Request
+from lightslab.cli.input.board_request import BoardRequest
+from lightslab.formats.options import flag
 from lightslab.runtime.progress import clear_screen
 
 if TYPE_CHECKING:
@@ -21,25 +20,6 @@ if TYPE_CHECKING:
     from lightslab.formats.levels import Level
 
 _NAME_LENGTH = 40  # characters of a level's name in that of a file
-
-
-plot_option = click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Draw it into a .png, .svg or .pdf file.",
-)
-
-
-def picture_options(callback: Callback) -> Callback:
-    show = click.option("--show", is_flag=True, help="Draw the board as text.")
-    return show(plot_option(callback))
-
-
-def check_plot(path: Path | None, request: Request) -> None:
-    """Refuse a bad name for the file before any long work."""
-    if path is not None:
-        draw.picture_format(path)
-        check_output(path, "--plot", request.inputs)
 
 
 def path_for(path: Path, level: Level | None) -> Path:
@@ -50,28 +30,31 @@ def path_for(path: Path, level: Level | None) -> Path:
     return path.with_stem("-".join([path.stem, str(level.line), *words]))
 
 
-@dataclass(frozen=True)
-class Pictures:
-    request: Request
-    show: bool
-    path: Path | None
-    aside: bool  # standard output is for a program, so text goes to standard error
+@dataclass(frozen=True, eq=False)
+class Pictures(BoardRequest):
+    """For a command that draws."""
+
+    show: bool = flag(False, "", "Draw the board as text.")
+    plot: Path | None = flag(None, "FILE", "Draw it into a .png, .svg or .pdf file.")
 
     def __post_init__(self) -> None:
-        check_plot(self.path, self.request)
+        super().__post_init__()
+        if self.plot is not None:
+            draw.picture_format(self.plot)  # a bad name is refused before any long work
 
-    def draw(self, subject: Subject, level: Level | None = None, several: bool = False) -> None:
-        if not self.show and self.path is None:
+    def illustrate(
+        self, subject: Subject, aside: bool, level: Level | None = None, several: bool = False
+    ) -> None:
+        """`aside` sends text to standard error, as standard output is for a program."""
+        if not self.show and self.plot is None:
             return
         from lightslab.draw.scene import scene_of
 
-        scene = replace(scene_of(subject), numbering=self.request.options.numbering)
+        scene = replace(scene_of(subject), numbering=self.options.numbering)
         if self.show:
             text = draw.text(scene, shutil.get_terminal_size().columns)
             with clear_screen():
-                click.echo(text, err=self.aside)
-        if self.path is not None:
-            name = level.name if level else None
-            draw.plot(
-                replace(scene, name=name or ""), path_for(self.path, level if several else None)
-            )
+                click.echo(text, err=aside)
+        if self.plot is not None:
+            named = replace(scene, name=(level and level.name) or "")
+            draw.plot(named, path_for(self.plot, level if several else None))

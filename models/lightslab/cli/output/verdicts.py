@@ -27,7 +27,7 @@ def verdict_fields(judgement: Judgement, notation: Notation) -> dict[str, object
         "valid": judgement.valid,
         "count": judgement.count,
         "cancelled": judgement.cancelled,
-        "wrong_lights": notation.json_pieces(judgement.wrong_lights, "light"),
+        "wrong_lights": notation.json_pieces(judgement.wrong_lights),
         "status": best.status,
         "minimum": judgement.minimum,
         "excess": judgement.excess,
@@ -97,7 +97,7 @@ def comparison_lines(
         yield f"wrong: these presses satisfy your formula, but {faults}"
     else:
         yield "wrong: this solution is excluded by your formula"
-    yield notation.text(presses, "button")
+    yield notation.text(presses)
     for line, clause in formula:
         on_buttons = all(abs(literal) <= puzzle.board.button_count for literal in clause)
         if on_buttons and all((abs(literal) in presses) != (literal > 0) for literal in clause):
@@ -132,7 +132,7 @@ def _broken_rules(judgement: Judgement, notation: Notation) -> Iterator[str]:
     for rule in judgement.broken_rules:
         count, side = rule.breach(judgement.presses, notation.board)
         if rule.is_weighted:
-            total = rule.sum_text(lambda button: notation.name(button, "button"), _SHOWN)
+            total = rule.sum_text(notation.name, _SHOWN)
             yield f"{total} is {count:,}, where the rule is {side}"
         else:
             buttons = _listed(notation, [button for button, _ in rule.terms()], "button")
@@ -155,4 +155,4 @@ def _presses(count: int) -> str:
 
 def _listed(notation: Notation, cells: Collection[int], what: str) -> str:
     more = ", … (--json lists all)" if what == "light" else ", …"
-    return notation.text(islice(cells, _SHOWN), what)[1:-1] + (more if len(cells) > _SHOWN else "")
+    return notation.text(islice(cells, _SHOWN))[1:-1] + (more if len(cells) > _SHOWN else "")

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import sys
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
-import click
+import numpy as np
 
 from lightslab.analysis import Analysis, Hardest, all_solutions, analyze, hardest, quiet_patterns
 from lightslab.analysis.hardest_puzzle import DEFAULT_SECONDS
-from lightslab.board import Board
+from lightslab.board import Board, options_of
 from lightslab.cells import check_cell_count
 from lightslab.cli.exits import Exit
+from lightslab.cli.input.board_request import BoardRequest
 from lightslab.cli.input.notation import Notation
-from lightslab.cli.input.options import board_options
-from lightslab.cli.input.request import Request
-from lightslab.cli.output.answers import json_line, print_line
-from lightslab.cli.output.facts import fact_fields, fact_lines, hardest_fields, hardest_lines
+from lightslab.cli.input.options import command_of
+from lightslab.cli.output.answers import json_line, print_line, print_lines, table_lines
 from lightslab.counts import Pattern
 from lightslab.errors import InputError, seconds_or_none, whole_number
+from lightslab.formats.options import flag
+from lightslab.formats.writing import one_line
 from lightslab.puzzle import Puzzle
 from lightslab.result import Limit
 from lightslab.runtime.deadline import running
@@ -27,38 +31,15 @@ from lightslab.runtime.task import OutOfTime, Task
 
 SHOWN_PATTERNS = 8
 SHOWN_BUTTONS = 50 * 50  # a larger board shows patterns only on request
+SHOWN_PUZZLE_BUTTONS = 1000 * 1000
+_WRITTEN_OUT_BITS = 40  # a larger number is left as powers
+_LINE_WIDTH = 100
+
+Powers = Counter[int]  # a number too large to write out, as the exponent of each of its primes
 
 
-@click.command("analyze")
-@board_options
-@click.option(
-    "--patterns",
-    type=int,
-    metavar="N",
-    help=f"Show N quiet patterns.  [default: {SHOWN_PATTERNS}, or none past "
-    f"{SHOWN_BUTTONS:,} buttons]",
-)
-@click.option("--hardest", "wants_hardest", is_flag=True, help="Find the largest minimum.")
-@click.option(
-    "--time-limit",
-    type=float,
-    metavar="S",
-    help=f"With --hardest: settle for bounds after S seconds.  [default: {DEFAULT_SECONDS:g}]",
-)
-@click.option(
-    "--solutions-of",
-    metavar="LIGHTS",
-    help="In place of the rest: every solution for this target, or for 'all', one a line.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(
-    request: Request,
-    patterns: int | None,
-    wants_hardest: bool,
-    time_limit: float | None,
-    solutions_of: str | None,
-    as_json: bool,
-) -> None:
+@dataclass(frozen=True, eq=False)
+class AnalyzeCommand(BoardRequest):
     """Show a board's rank, nullity and quiet patterns.
 
     \b
@@ -66,37 +47,67 @@ def command(
       lights analyze 5 --hardest       the puzzle that needs the most presses
       lights analyze 4 --solutions-of all
     """
-    board, seconds = request.bare_board(), seconds_or_none(time_limit)
-    notation, redrawn = request.notation(board), request.toward_goal()
-    for flag, value in (("--time-limit", seconds), ("--turn", request.turn)):
-        if value is not None and not wants_hardest:
-            raise InputError(f"{flag} goes with --hardest: add that, or leave {flag} out")
-    if solutions_of is not None:
-        if wants_hardest or patterns is not None:
-            raise InputError("--solutions-of prints only solutions: leave out the other requests")
-        sys.exit(_print_solutions(notation, solutions_of))
-    if patterns is None:
-        patterns = SHOWN_PATTERNS if board.button_count <= SHOWN_BUTTONS else 0
-    if whole_number(patterns, "the number of patterns", 0) or wants_hardest:
-        check_cell_count(board.button_count, board.states)
 
-    clock = Task(time_limit=seconds)
-    try:
-        facts, shown = _analysed(board, patterns, clock)
-    except OutOfTime:
-        note(f"stopped: not even the rank was found in {seconds:g} s; --time-limit allows more")
-        sys.exit(Exit.LIMIT)
-    if not as_json:
-        print_line(["\n".join(fact_lines(facts, shown, notation))])
-    best, status = _find_hardest(board, clock) if wants_hardest else (None, Exit.DONE)
-    if as_json:
-        fields = fact_fields(facts, shown, notation)
-        if best is not None:
-            fields["hardest"] = hardest_fields(best, redrawn(best.puzzle), notation)
-        print_line(json_line(fields, notation))
-    elif best is not None:
-        print_line(["\n".join(["", *hardest_lines(best, redrawn(best.puzzle), notation)])])
-    sys.exit(status)
+    patterns: int | None = flag(
+        None,
+        "N",
+        f"Show N quiet patterns.  [default: {SHOWN_PATTERNS}, or none past "
+        f"{SHOWN_BUTTONS:,} buttons]",
+    )
+    hardest: bool = flag(False, "", "Find the largest minimum.")
+    time_limit: float | None = flag(
+        None,
+        "S",
+        f"With --hardest: settle for bounds after S seconds.  [default: {DEFAULT_SECONDS:g}]",
+    )
+    solutions_of: str | None = flag(
+        None,
+        "LIGHTS",
+        "In place of the rest: every solution for this target, or for 'all', one a line.",
+    )
+    as_json: bool = flag(False, "", "Print one JSON object.", names=["--json"])
+
+    def run(self) -> Exit:
+        board, seconds, patterns = (
+            self.bare_board(),
+            seconds_or_none(self.time_limit),
+            self.patterns,
+        )
+        notation, redrawn = self.notation(board), self.toward_goal()
+        for name, value in (("--time-limit", seconds), ("--turn", self.turn)):
+            if value is not None and not self.hardest:
+                raise InputError(f"{name} goes with --hardest: add that, or leave {name} out")
+        if self.solutions_of is not None:
+            if self.hardest or patterns is not None:
+                raise InputError(
+                    "--solutions-of prints only solutions: leave out the other requests"
+                )
+            return _print_solutions(notation, self.solutions_of)
+        if patterns is None:
+            patterns = SHOWN_PATTERNS if board.button_count <= SHOWN_BUTTONS else 0
+        if whole_number(patterns, "the number of patterns", 0) or self.hardest:
+            check_cell_count(board.button_count, board.states)
+
+        clock = Task(time_limit=seconds)
+        try:
+            facts, shown = _analysed(board, patterns, clock)
+        except OutOfTime:
+            note(f"stopped: not even the rank was found in {seconds:g} s; --time-limit allows more")
+            return Exit.LIMIT
+        if not self.as_json:
+            print_lines(_fact_lines(facts, shown, notation))
+        best, status = _find_hardest(board, clock) if self.hardest else (None, Exit.DONE)
+        if self.as_json:
+            fields = _fact_fields(facts, shown, notation)
+            if best is not None:
+                fields["hardest"] = _hardest_fields(best, redrawn(best.puzzle), notation)
+            print_line(json_line(fields, notation))
+        elif best is not None:
+            print_lines(["", *_hardest_lines(best, redrawn(best.puzzle), notation)])
+        return status
+
+
+command = command_of("analyze", AnalyzeCommand, "SIZE", without=["many", "start"])
 
 
 def _analysed(board: Board, patterns: int, clock: Task) -> tuple[Analysis, list[Pattern]]:
@@ -113,7 +124,7 @@ def _print_solutions(notation: Notation, words: str) -> Exit:
     target = board.lights if words.strip().lower() == "all" else notation.lights([words])
     status = Exit.NO
     for presses in all_solutions(Puzzle(board, target)):
-        print_line(notation.pieces(presses, "button"))
+        print_line(notation.pieces(presses))
         status = Exit.DONE
     if status is Exit.NO:
         note("unsolvable: no presses light exactly these")
@@ -145,3 +156,121 @@ def _find_hardest(board: Board, clock: Task) -> tuple[Hardest | None, Exit]:
     }
     note(f"only bounds: {reasons[best.limit or Limit.REACH]}")
     return best, Exit.LIMIT
+
+
+def _fact_lines(facts: Analysis, shown: list[Pattern], notation: Notation) -> list[str]:
+    solutions, puzzles_per_solvable = _counts(facts)
+    rows = {
+        "buttons": f"{facts.buttons:,}",
+        "lights": f"{facts.lights:,}",
+        **({"states": f"{facts.states}"} if "states" in options_of(notation.board) else {}),
+        "rank": f"{facts.rank:,}",
+        "nullity": f"{facts.nullity:,}",
+        "solutions per puzzle": _written(solutions),
+        "solvable puzzles": f"1 in {_written(puzzles_per_solvable)}"
+        if puzzles_per_solvable
+        else "all",
+    }
+    return [*table_lines(rows), *_pattern_lines(shown, facts.nullity, notation)]
+
+
+def _fact_fields(facts: Analysis, shown: list[Pattern], notation: Notation) -> dict[str, object]:
+    solutions, puzzles_per_solvable = _counts(facts)
+    fields: dict[str, object] = {
+        "buttons": facts.buttons,
+        "lights": facts.lights,
+        "rank": facts.rank,
+        "nullity": facts.nullity,
+        "log2_solutions_per_puzzle": _log2(solutions),
+        "log2_solvable_share": -_log2(puzzles_per_solvable),
+        "quiet_patterns": [notation.written(pattern) for pattern in shown],
+    }
+    if "states" in options_of(notation.board):
+        is_small = _log2(solutions) <= _WRITTEN_OUT_BITS
+        fields["states"] = facts.states
+        fields["solutions_per_puzzle"] = facts.solutions_per_puzzle if is_small else None
+    return fields
+
+
+def _hardest_lines(best: Hardest, puzzle: Puzzle, notation: Notation) -> list[str]:
+    bounds = f"at least {best.minimum:,}, at most {best.upper_bound:,}"
+    rows = {"largest minimum": f"{best.minimum:,}" if best.exact else bounds}
+    if best.board.button_count <= SHOWN_PUZZLE_BUTTONS:
+        # A machine line counts cells by position, which would not match presses that go by name.
+        by_name = notation.names is not None
+        text = "".join(notation.state_pieces(puzzle.changes)) if by_name else one_line(puzzle)
+        rows["hardest puzzle" if best.exact else "hardest puzzle found"] = text
+        rows["its fewest presses"] = notation.text(best.presses)
+    return table_lines(rows)
+
+
+def _hardest_fields(best: Hardest, puzzle: Puzzle, notation: Notation) -> dict[str, object]:
+    is_small = best.board.button_count <= SHOWN_PUZZLE_BUTTONS
+    return {
+        "minimum": best.minimum,
+        "upper_bound": best.upper_bound,
+        "exact": best.exact,
+        "limit": best.limit,
+        "puzzle": one_line(puzzle) if is_small else None,
+        "presses": notation.written(best.presses) if is_small else None,
+    }
+
+
+def _counts(facts: Analysis) -> tuple[Powers, Powers]:
+    """The solutions of a solvable puzzle, and the puzzles for each one that is solvable."""
+    solutions = _powers(facts.states, facts.nullity - len(facts.short_orders))
+    for order in facts.short_orders:
+        solutions += _powers(order, 1)
+    all_puzzles = _powers(facts.states, facts.lights)
+    solvable = _powers(facts.states, facts.buttons) - solutions
+    return solutions, all_puzzles - solvable
+
+
+def _powers(base: int, exponent: int) -> Powers:
+    powers: Powers = Counter()
+    for factor in range(2, base + 1):
+        while base % factor == 0:
+            base //= factor
+            powers[factor] += exponent
+    return +powers  # without the exponents that are 0
+
+
+def _log2(powers: Powers) -> float:
+    """An int for a power of two."""
+    return sum(count * (1 if prime == 2 else math.log2(prime)) for prime, count in powers.items())
+
+
+def _written(powers: Powers) -> str:
+    if _log2(powers) <= _WRITTEN_OUT_BITS:
+        return f"{math.prod(prime**count for prime, count in powers.items()):,}"
+    return " × ".join(f"{prime}^{count}" for prime, count in sorted(powers.items()))
+
+
+def _pattern_lines(shown: list[Pattern], nullity: int, notation: Notation) -> list[str]:
+    if not nullity:
+        return table_lines({"quiet patterns": "none"})
+    basis = f"sums of {nullity:,} basic pattern{'s' if nullity > 1 else ''}"
+    if len(shown) < nullity:
+        basis += f" ({len(shown):,} shown; --patterns N shows more)"
+    heading, board = table_lines({"quiet patterns": basis}), notation.board
+    if board.shape is None:
+        return [*heading, *(notation.text(pattern) for pattern in shown)]
+    return [*heading, *_side_by_side([_drawing(board, board.shape, each) for each in shown])]
+
+
+def _side_by_side(drawings: list[list[str]]) -> Iterator[str]:
+    width = len(drawings[0][0]) if drawings else 0
+    abreast = max(1, _LINE_WIDTH // (width + 2))
+    for first in range(0, len(drawings), abreast):
+        yield ""
+        yield from map("  ".join, zip(*drawings[first : first + abreast], strict=True))
+
+
+def _drawing(board: Board, shape: tuple[int, int], presses: Pattern) -> list[str]:
+    """A row of text for each row of the board: `#` or how often a button is pressed."""
+    symbols = [".", "#"] if board.states == 2 else [".", *map(str, range(1, board.states))]
+    width = 1 if board.states <= 10 else 1 + len(symbols[-1])
+    marks = np.array([symbol.rjust(width) for symbol in symbols], "S")
+    cells = marks[presses.to_array(board.button_count)]
+    cells[board.missing.to_flags(board.button_count)] = b"_".rjust(width)
+    return [row.tobytes().decode() for row in cells.reshape(shape)]

@@ -3,137 +3,194 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
-from itertools import combinations
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import click
-
+from lightslab.backends.base import Backend
 from lightslab.backends.registry import DEFAULT, backend_names, get_backend
-from lightslab.cli.input.files import check_output
-from lightslab.cli.input.options import completing, puzzle_options
+from lightslab.cli.exits import Exit
+from lightslab.cli.input.options import command_of, completing
 from lightslab.cli.input.request import Request
 from lightslab.cli.output.advice import Adviser
-from lightslab.cli.output.answers import Csv, Json, OutputForm, Plain
-from lightslab.cli.output.pictures import Pictures, picture_options
-from lightslab.cli.session import Session
-from lightslab.errors import InputError, seconds_or_none, whole_number
-from lightslab.runtime.progress import showing_progress
+from lightslab.cli.output.answers import AnswerLines, is_classic, output_form, print_line
+from lightslab.cli.output.pictures import Pictures, path_for
+from lightslab.counts import Pattern, gather_lights
+from lightslab.errors import Interrupted, NoCertificate, WrongAnswer, seconds_or_none, whole_number
+from lightslab.formats.options import flag
+from lightslab.puzzle import Puzzle
+from lightslab.result import Result, Status
+from lightslab.runtime.progress import Meter, note, showing_progress
 from lightslab.solving.reductions import check_accepts
 from lightslab.solving.solve import solve
 
-_FILE_TO_WRITE = click.Path(dir_okay=False, readable=False, path_type=Path)
+if TYPE_CHECKING:
+    from lightslab.formats.levels import Level
 
 
-@click.command("solve", short_help="Find the fewest presses (the default command).")
-@puzzle_options
-@click.option(
-    "--backend",
-    metavar="SPEC",
-    shell_complete=completing(backend_names),
-    help="NAME, NAME:key=value or ./mine.py:Mine. `lights backends` lists them.  "
-    f"[default: {DEFAULT}]",
-)
-@click.option("--any", "any_solution", is_flag=True, help="Any solution will do.")
-@click.option(
-    "--time-limit",
-    type=float,
-    metavar="S",
-    help="Seconds for each puzzle; inf asks for the proof however long it takes.",
-)
-@click.option("--threads", type=int, metavar="N", help="[default: all cores]")
-@click.option("--seed", type=int, default=0, metavar="N", help="For a solver's random choices.")
-@click.option("--log", type=_FILE_TO_WRITE, help="Keep what the solver prints in this file.")
-@click.option(
-    "--checkpoint", type=_FILE_TO_WRITE, help="Keep a long proof in this file, and go on from it."
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Spread a long proof over this Dask cluster.")
-@click.option(
-    "--certificate", type=_FILE_TO_WRITE, help="Write a proof to this file, for `lights verify`."
-)
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each puzzle.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print a table: your columns, then the answer.")
-@picture_options
-def command(
-    request: Request,
-    backend: str | None,
-    any_solution: bool,
-    time_limit: float | None,
-    threads: int | None,
-    seed: int,
-    log: Path | None,
-    checkpoint: Path | None,
-    scheduler: str | None,
-    certificate: Path | None,
-    as_json: bool,
-    as_csv: bool,
-    show: bool,
-    plot: Path | None,
-) -> None:
+_WITNESS_SHOWN = 20
+_PRINTED = "status presses lower_bound witness limit backend build_seconds solve_seconds"
+
+
+@dataclass(frozen=True, eq=False)
+class SolveCommand(Pictures, Request):
     """Find the fewest presses, or the cheapest, that leave exactly LIGHTS on.
 
     SIZE is 5, or ROWSxCOLS. LIGHTS are numbered from 1, row by row: 7 10, 7,10, "[7, 10]" or 7-10.
     With --states, write CELL=STATE.
     """
-    if as_json and as_csv:
-        raise InputError("--json and --csv each choose the output: give one")
-    solver, minimal = get_backend(DEFAULT if backend is None else backend), not any_solution
-    solve_one = partial(
-        solve,
-        backend=solver,
-        minimal=minimal,
-        time_limit=seconds_or_none(time_limit),
-        threads=None if threads is None else whole_number(threads, "--threads", 1),
-        seed=whole_number(seed, "--seed", 0),
-        scheduler=scheduler,
+
+    backend: str | None = flag(
+        None,
+        "SPEC",
+        "NAME, NAME:key=value or ./mine.py:Mine. `lights backends` lists them.  "
+        f"[default: {DEFAULT}]",
+        for_click={"shell_complete": completing(backend_names)},
     )
-    pictures = Pictures(request, show, plot, aside=as_json or as_csv)
-    files = {"log": log, "checkpoint": checkpoint}
-    outputs = {name: path for name, path in {"certificate": certificate, **files}.items() if path}
-    for name, path in outputs.items():
-        check_output(path, f"--{name}", request.inputs)
-    for first, second in combinations(outputs, 2):
-        if outputs[first].resolve() == outputs[second].resolve():
-            raise InputError(f"--{first} would overwrite the {second}: give another name")
+    any_solution: bool = flag(False, "", "Any solution will do.", names=["--any"])
+    time_limit: float | None = flag(
+        None, "S", "Seconds for each puzzle; inf asks for the proof however long it takes."
+    )
+    threads: int | None = flag(None, "N", "[default: all cores]")
+    seed: int = flag(0, "N", "For a solver's random choices.")
+    certificate: Path | None = flag(
+        None, "FILE", "Write a proof to this file, for `lights verify`."
+    )
+    log: Path | None = flag(None, "FILE", "Keep what the solver prints in this file.")
+    checkpoint: Path | None = flag(
+        None, "FILE", "Keep a long proof in this file, and go on from it."
+    )
+    scheduler: str | None = flag(None, "ADDRESS", "Spread a long proof over this Dask cluster.")
+    as_json: bool = flag(False, "", "Print a JSON object for each puzzle.", names=["--json"])
+    as_csv: bool = flag(False, "", "Print a table: your columns, then the answer.", names=["--csv"])
 
-    # The input is read before any output, so that bad input leaves no header of a table behind.
-    if request.file is None:
-        solver.check_size(request.board)
-        pack = None
-    else:
-        request.refuse_cells("the file holds the board and its lights")
-        pack = request.pack
-    several = pack is not None and (len(pack.levels) > 1 or pack.is_table)
-    puzzle = None if several else request.puzzle()
-    if puzzle is not None:
-        check_accepts(solver, puzzle)
+    def run(self) -> Exit:
+        form, solver = output_form(self.as_json, self.as_csv), self.solver
+        seconds_or_none(self.time_limit)
+        whole_number(1 if self.threads is None else self.threads, "--threads", 1)
+        whole_number(self.seed, "--seed", 0)
 
-    layout: OutputForm = Json() if as_json else Plain(several)
-    if as_csv:
-        layout = Csv(pack, with_cost=bool(request.costs))
-    with showing_progress("Solving") as meter:
-        session = Session(
-            request,
-            partial(solve_one, on_progress=meter),
-            {name: path for name, path in files.items() if path is not None},
-            Adviser(solver, minimal, checkpoint),
-            layout,
-            pictures,
-            several,
-            backend_is_named=backend is not None,
-            certificate=certificate,
-            time_limit=time_limit,
-        )
-        if puzzle is not None:
+        # The input is read before any output, so that bad input leaves no table's header behind.
+        pack = None if self.file is None else self.pack
+        if pack is None:
+            solver.check_size(self.board)
+        if puzzle := None if self._has_several else self.puzzle():
+            check_accepts(solver, puzzle)
+        lines = AnswerLines(form, pack, with_cost=bool(self.costs))
+        with showing_progress("Solving") as meter:
+            if puzzle is None:
+                from lightslab.cli.packs import solve_pack
+
+                return solve_pack(self, lines, meter)
             level = pack.levels[0] if pack else None
-            sys.exit(session.report(partial(session.attempt, level, puzzle), level))
+            return self.report(partial(self.attempt, meter, level, puzzle), lines, level)
 
-        from lightslab.cli.packs import solve_pack
-        from lightslab.solving.many.queue import Queue
+    @cached_property
+    def solver(self) -> Backend:
+        return get_backend(DEFAULT if self.backend is None else self.backend)
 
-        alone = any((scheduler, log, checkpoint))
-        lines_only = not any((show, plot, outputs, request.puzzle_flags))
-        # A backend that is named gives its own choice among equal answers, and its own trace.
-        shared = backend is None
-        with Queue(solver, minimal, time_limit, threads, shares_work=shared, alone=alone) as queue:
-            sys.exit(solve_pack(session, queue, meter, lines_only))
+    @cached_property
+    def _adviser(self) -> Adviser:
+        return Adviser(self.solver, not self.any_solution, self.checkpoint)
+
+    @property
+    def _has_several(self) -> bool:
+        """Then notes and files say which level they are about."""
+        return self.file is not None and (len(self.pack.levels) > 1 or self.pack.is_table)
+
+    def _path(self, path: Path | None, level: Level | None) -> Path | None:
+        return path and path_for(path, level if self._has_several else None)
+
+    def attempt(self, meter: Meter, level: Level | None, puzzle: Puzzle, **limits: Any) -> Result:
+        """Solve, and print no answer yet. A time limit or threads replace the command's own."""
+        self.notation(puzzle.board)  # what cannot be printed is refused before any work
+        with self._adviser.hinting(puzzle):
+            return solve(
+                puzzle,
+                self.solver,
+                minimal=not self.any_solution,
+                seed=self.seed,
+                scheduler=self.scheduler,
+                on_progress=meter,
+                log=self._path(self.log, level),
+                checkpoint=self._path(self.checkpoint, level),
+                **{"time_limit": self.time_limit, "threads": self.threads, **limits},
+            )
+
+    def report(
+        self, outcome: Callable[[], Result], lines: AnswerLines, level: Level | None
+    ) -> Exit:
+        place = f"{level.place}: " if level and self._has_several else ""
+        try:
+            result = outcome()
+        except Interrupted as interrupted:
+            self._print(interrupted.result, lines, level)
+            note(self._adviser.on_interrupt(interrupted.result))
+            sys.exit(Exit.INTERRUPTED)
+        except WrongAnswer as fault:
+            if fault.result is None:
+                raise
+            self._print(fault.result, lines, level)
+            note(f"error: {place}{fault}. The presses given are valid, but may not be the best")
+            return Exit.FAULT
+        self._print(result, lines, level)
+        if result.limit is not None:
+            note(place + self._adviser.on_limit(result))
+        elif lines.form == "text" and (remark := self._remark(result)):
+            note(place + remark)
+        self.illustrate(result, lines.form != "text", level, self._has_several)
+        if (path := self._path(self.certificate, level)) and not self._certify(result, path):
+            return Exit.LIMIT
+        if result.status in (Status.UNSOLVABLE, Status.INFEASIBLE):
+            return Exit.NO
+        return Exit.DONE if result.limit is None else Exit.LIMIT
+
+    def _certify(self, result: Result, path: Path) -> bool:
+        from lightslab.certificates.making import MAX_SECONDS, certificate_of, text_of
+
+        max_seconds = max(MAX_SECONDS, self.time_limit or 0)
+        try:
+            made = certificate_of(result, max_seconds, lambda words: note(f"{path}: {words}"))
+        except NoCertificate as reason:
+            note(f"no certificate was written to {path}: {reason}")
+            return False
+        path.write_text(text_of(made.document), encoding="utf-8")
+        return True
+
+    def _print(self, result: Result, lines: AnswerLines, level: Level | None) -> None:
+        if result.status is Status.UNKNOWN and lines.form == "text" and not self._has_several:
+            return  # as there is no place to keep
+        fields = {name: getattr(result, name) for name in _PRINTED.split()}
+        if self.backend is not None or not is_classic(result.puzzle):
+            fields |= {"cost": result.cost, "statistics": dict(result.statistics)}
+            fields |= {"trace": result.trace, "method": result.method}
+        print_line(lines.answer(level, self.notation(result.puzzle.board), **fields))
+
+    def _remark(self, result: Result) -> str:
+        """What a plain list, unlike JSON or CSV, cannot say itself."""
+        if result.witness is not None:
+            return self.unsolvable_remark(result.puzzle, result.witness)
+        if result.status is Status.INFEASIBLE:
+            return "infeasible: there are solutions, but the rules exclude them all"
+        return f"cost: {result.cost:,}" if result.puzzle.costs else ""
+
+    def unsolvable_remark(self, puzzle: Puzzle, witness: Pattern) -> str:
+        from lightslab.draw.scene import why_unsolvable
+
+        lights = witness.cells
+        first = {light: witness.count(light) for light in islice(lights, _WITNESS_SHOWN)}
+        shown = gather_lights(first, witness.highest, puzzle.board.states)
+        listed = "".join(self.notation(puzzle.board).state_pieces(shown))
+        if len(lights) > _WITNESS_SHOWN:
+            named = f"the {len(lights):,} lights {listed[:-1]}, …] (--json lists them)"
+        else:
+            named = f"the lights {listed}"
+        return f"unsolvable: {why_unsolvable(puzzle, witness, named)}"
+
+
+command = command_of(
+    "solve", SolveCommand, short_help="Find the fewest presses (the default command)."
+)
