@@ -59,10 +59,10 @@ def test_an_unknown_presolve_is_refused():
         model_of(Puzzle(Board.grid(2)), "gauss")
 
 
-def satisfying(count, write):
-    """The assignments of variables 1..count that the clauses from `write(cnf)` allow."""
+def satisfying(count, equations, write=lambda cnf: None):
+    """The assignments of variables 1..count that the clauses allow, after `write(cnf)`."""
     with Cadical195() as solver:
-        write(Cnf(Model(2, count, count, Equations.none()), solver.add_clause))
+        write(Cnf(Model(2, count, count, equations), solver.add_clause))
         for values in product([False, True], repeat=count):
             if solver.solve([v if true else -v for v, true in enumerate(values, 1)]):
                 yield values
@@ -73,7 +73,7 @@ def test_clauses_say_what_an_xor_says_however_it_is_cut(length, odd):
     ones = np.ones(length, np.uint8)
     equation = Equations(np.array([0, length]), np.arange(1, length + 1), ones, np.array([odd]))
     expected = [each for each in product([False, True], repeat=length) if sum(each) % 2 == odd]
-    assert list(satisfying(length, lambda cnf: cnf.require(equation))) == expected
+    assert list(satisfying(length, equation)) == expected
 
 
 @pytest.mark.parametrize("counter", COUNTERS)
@@ -90,7 +90,7 @@ def test_a_counter_allows_exactly_the_sums_within_its_last_bound(counter, weight
 
     every = product([False, True], repeat=len(weights))
     expected = [values for values in every if 60 + np.dot(values, weights) <= bound]
-    assert list(satisfying(len(weights), write)) == expected
+    assert list(satisfying(len(weights), Equations.none(), write)) == expected
 
 
 def meets(model, equations, values):

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from boards.seeded_puzzles import drawn
 from export_readers import FORMATS, READERS, presses_by_the_comments, read_wcnf
 from lightslab import Board, Puzzle, Rule, TooLarge, solve
-from lightslab.backends.general.programs import split
+from lightslab.backends.external import words_of
 from lightslab.cli import main
 from lightslab.conformance.cases import brute_force
 from lightslab.encodings.files.exports import export
@@ -108,7 +108,7 @@ def test_a_script_runs_as_it_is(program, minimal, tmp_path):
         pytest.skip(f"{program} is not installed")
     path = tmp_path / "model.smt2"
     path.write_text(export(PUZZLES[0], "smtlib", minimal=minimal))
-    done = subprocess.run([*split(program), path], capture_output=True, text=True, check=True)
+    done = subprocess.run([*words_of(program), path], capture_output=True, text=True, check=True)
     assert done.stdout.startswith("sat\n")
     assert ("(presses #b00010)" in done.stdout) == minimal
 

@@ -10,7 +10,6 @@ import psutil
 import pytest
 
 from lightslab import BackendFailed, Board, InputError, Puzzle, WrongAnswer, conformance, solve
-from lightslab.backends.general import programs
 from lightslab.backends.registry import backend_class, get_backend
 from lightslab.runtime.task import Task
 from lightslab.solving.attempts import attempt_isolated
@@ -166,7 +165,7 @@ def test_a_program_is_killed_at_the_limit_and_its_file_is_removed(scripted, tmp_
     assert not (tmp_path / file).exists()
 
 
-def test_endless_output_is_cut_off(monkeypatch):
-    monkeypatch.setattr(programs, "MAX_OUTPUT_BYTES", 1 << 20)
-    with pytest.raises(BackendFailed, match="printed over 1 MB"):
-        programs.run([sys.executable, "-c", "while True: print('c' * 999)"], Task(time_limit=20))
+def test_endless_output_is_cut_off(scripted):
+    backend = scripted("dimacs", "while True: print('c' * 2**20)")
+    with pytest.raises(BackendFailed, match="printed over 256 MB"):
+        backend.solve(PUZZLE, Task(time_limit=60))

@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lightslab import Board, InputError, Puzzle, Task, TooLarge, solve
-from lightslab.backends.general import z3_terms
 from lightslab.backends.registry import get_backend
 from lightslab.solving.attempts import attempt_here
 from lightslab.solving.verify import verified
@@ -159,12 +158,11 @@ def test_a_vector_wider_than_pythons_longest_decimal():
     assert solve_here(Puzzle.random(board, 1), "z3", minimal=False).status == "feasible"
 
 
-def test_masks_that_would_explode_are_refused_unless_there_is_an_answer(monkeypatch):
-    monkeypatch.setattr(z3_terms, "MAX_MASK_BITS", 100)
-    puzzle = Puzzle.all_on(Board.grid(5))
+def test_masks_that_would_explode_are_refused_unless_there_is_an_answer():
+    backwards = Board.wired(4500, [[light] for light in range(4500, 0, -1)])
     with pytest.raises(TooLarge, match="encoding=xor"):
-        solve_here(puzzle, "z3")
-    result = solve_here(Puzzle.random(Board.grid(9), 1), "z3:presolve=kernel")
+        solve_here(Puzzle(backwards), "z3")
+    result = solve_here(Puzzle(Board.wired(1, [[1]] * 4500), [1]), "z3:presolve=kernel")
     assert (result.status, result.limit) == ("feasible", "reach")
 
 

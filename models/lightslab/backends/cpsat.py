@@ -14,156 +14,108 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from lightslab.backends.base import Option
-from lightslab.backends.general.encoded import (
-    PRESOLVE,
-    SEEDS,
-    Encoded,
-    LibrarySolver,
-    no_solution,
-    no_solution_yet,
-    unknown_setting,
-    why_stopped,
-)
-from lightslab.counts import Digits, Pattern
+from lightslab.backends.general.runs import PRESOLVE, LibrarySolver, SolverRun
+from lightslab.counts import Digits
 from lightslab.encodings.clauses import Clause
 from lightslab.encodings.equations import Equation
-from lightslab.encodings.forms import Formula
 from lightslab.encodings.linear import Linear, Row
-from lightslab.encodings.model import Model, Total, check_terms
+from lightslab.encodings.model import check_terms
 from lightslab.errors import InputError
 from lightslab.result import Claim, Limit
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpSolver, IntVar
+    from ortools.sat.python.cp_model import CpSolver
 
 MAX_TERMS = 1_500_000
 _ENDS_THE_SEARCH = re.compile(r"max_(time|deterministic|number|memory)|stop_after|.*gap_limit")
 
 
-class _CpModelWriter(Linear):
-    """A `CpModel` with a model's variables, equations and bounds."""
-
-    def __init__(self, model: Model, encoding: str) -> None:
+class _InCpSat(Linear):
+    def __init__(self, run: SolverRun) -> None:
         from ortools.sat.python import cp_model
 
-        check_terms(len(model.all_equations.variables), MAX_TERMS)
-        self._cp_model, self._encoding = cp_model, encoding
+        check_terms(len(run.model.all_equations.variables), MAX_TERMS)
+        self._run, self._cp_model, self._encoding = run, cp_model, run.settings["encoding"]
         self.native = cp_model.CpModel()
-        self.x: dict[int, IntVar] = {}
-        super().__init__(model, encoding)
+        super().__init__(run.model, self._encoding)
+        if run.model.objective:
+            self.native.minimize(self._sum(self._cost.weights) + self._cost.offset)
 
-    def new_variable(self, highest: int = 1) -> int:
-        self.x[len(self.x) + 1] = self.native.new_int_var(0, highest, "")
-        return len(self.x)
+    def new_column(self, highest: int) -> Any:
+        return self.native.new_int_var(0, highest, "")
 
-    def sum(self, row: Row) -> Any:
-        variables = [self.x[each] for each in row]
+    def opposite(self, expression: Any) -> Any:
+        return ~expression
+
+    def _sum(self, row: Row) -> Any:
+        variables = [self.variable(each) for each in row]
         return self._cp_model.LinearExpr.weighted_sum(variables, list(row.values()))
 
     def add_row(self, row: Row, at_least: int | None, at_most: int | None) -> None:
         self.native.add_linear_constraint(
-            self.sum(row),
+            self._sum(row),
             self._cp_model.INT_MIN if at_least is None else at_least,
             self._cp_model.INT_MAX if at_most is None else at_most,
         )
 
     def add_clause(self, clause: Clause) -> None:
-        self.native.add_bool_or([self.x[each] if each > 0 else ~self.x[-each] for each in clause])
+        x = self.columns
+        self.native.add_bool_or([x[each - 1] if each > 0 else ~x[-each - 1] for each in clause])
 
     def require(self, equation: Equation) -> None:
         if self._encoding != "xor":
             super().require(equation)
         elif self._states == 2:
             # The constraint means "an odd number is true", so an even one takes one literal more.
-            variables = [self.x[each] for each in equation.variables]
+            variables = [self.variable(each) for each in equation.variables]
             self.native.add_bool_xor(variables if equation.remainder else [*variables, True])
         else:
-            total = self.sum(equation.weights)
+            total = self._sum(equation.weights)
             self.native.add_modulo_equality(equation.remainder, total, self._states)
 
-
-class _InCpSat(Encoded):
-    misreads_late_variables = True
-
-    def build(self) -> None:
-        self._programme = _CpModelWriter(self.model, self.backend.settings["encoding"])
-        self.native = self._programme.native
-        if self.model.objective:
-            self.native.minimize(self._cost())
-
-    def _cost(self) -> Any:
-        objective = self.model.objective or Total({})
-        return self._programme.sum(dict(objective.weights)) + objective.offset
-
-    def variable(self, variable: int) -> Any:
-        return self._programme.x[variable]
-
-    def opposite(self, expression: Any) -> Any:
-        return ~expression
-
-    def define(self, formula: Formula) -> Any:
-        return self.variable(self._programme.define(formula))
-
-    def limit_cost(self, most: int) -> None:
-        self.native.add(self._cost() <= most)
-
-    def values(self, solver: Any) -> Digits:
+    def values(self, solver: Any) -> Digits | None:
         """Its own `value` gives 0 for every variable when there is no solution."""
-        from ortools.sat.python import cp_model
-
         response = solver.response_proto
-        if response.status not in (cp_model.FEASIBLE, cp_model.OPTIMAL):
-            raise no_solution_yet()
-        return np.fromiter(response.solution, np.uint8, self.model.variable_count)
+        if response.status not in (self._cp_model.FEASIBLE, self._cp_model.OPTIMAL):
+            return None
+        return np.fromiter(response.solution, np.uint8, self._run.model.variable_count)
 
     def solve(self) -> Claim:
-        from ortools.sat.python import cp_model
-
-        task, proto = self.task, self.native.proto
-        task.record(variables=len(proto.variables), constraints=len(proto.constraints))
-        task.built()
+        run, proto = self._run, self.native.proto
+        run.begin(len(proto.variables), len(proto.constraints))
         solver = self._solver()
-        task.record(solver_calls=1)
         status = solver.solve(self.native, self._reporter(solver))
-        if status == cp_model.MODEL_INVALID:
+        if status == self._cp_model.MODEL_INVALID:
             raise InputError(f"CP-SAT rejects its parameters: {solver.solution_info()}")
-        self._record(solver.response_proto)
-        if status == cp_model.INFEASIBLE:
-            return no_solution(self.puzzle)
-        if status == cp_model.UNKNOWN:  # its values and its objective now mean nothing
-            return task.progress.claim(self._limit())
-        return self.concluded(solver, _whole(solver.best_objective_bound), self._limit())
-
-    def _limit(self) -> Limit:
-        """CP-SAT stops well ahead of its time limit if it expects its next step to overrun."""
-        has_own_limit = any(map(_ENDS_THE_SEARCH.match, self.native_settings))
-        if has_own_limit or math.isinf(self.task.seconds_left):
-            return why_stopped(self.task)
-        return Limit.TIME
-
-    def _record(self, response: Any) -> None:
-        self.task.record(
+        response = solver.response_proto
+        run.task.record(
             conflicts=response.num_conflicts,
             decisions=response.num_branches,
             propagations=response.num_binary_propagations + response.num_integer_propagations,
         )
+        if status == self._cp_model.INFEASIBLE:
+            return run.no_solution()
+        # CP-SAT stops well ahead of its time limit if it expects its next step to overrun.
+        has_own_limit = any(map(_ENDS_THE_SEARCH.match, run.native_settings))
+        is_in_doubt = has_own_limit or math.isinf(run.task.seconds_left)
+        limit = run.why_stopped() if is_in_doubt else Limit.TIME
+        return run.concluded(self.values(solver), _whole(solver.best_objective_bound), limit)
 
     def _solver(self) -> CpSolver:
-        from ortools.sat.python.cp_model import CpSolver
-
-        solver, task = CpSolver(), self.task
+        solver: CpSolver = self._cp_model.CpSolver()
+        task, native_settings = self._run.task, self._run.native_settings
         parameters = solver.parameters
-        if "num_search_workers" not in self.native_settings:  # its older name; both are an error
+        if "num_search_workers" not in native_settings:  # its older name; both are an error
             parameters.num_workers = task.threads
-        parameters.random_seed = task.seed % SEEDS
+        parameters.random_seed = self._run.seed
         parameters.permute_variable_randomly = task.seed != 0  # one worker hardly uses its seed
         parameters.catch_sigint_signal = False  # or the next Ctrl-C would kill Python outright
         parameters.log_search_progress = task.verbose
-        if self.backend.settings["encoding"] == "polytope":
+        if self._encoding == "polytope":
             parameters.linearization_level = 2  # below this, its LP leaves clauses out
             # Several workers each set their own level, and with few of them none would have this.
             parameters.extra_subsolvers.append("max_lp")
-        for key, value in self.native_settings.items():
+        for key, value in native_settings.items():
             parameters.merge_text_format(_as_text(key, value))
         parameters.max_time_in_seconds = min(parameters.max_time_in_seconds, task.seconds_left)
         return solver
@@ -172,17 +124,18 @@ class _InCpSat(Encoded):
         """Offer each solution and bound as it is found, so that they outlive a kill."""
         from ortools.sat.python.cp_model import CpSolverSolutionCallback
 
-        if self.model.objective is None:
+        run, values_in, one_at_a_time = self._run, self.values, Lock()
+        if run.model.objective is None:
             return None
-        encoded, one_at_a_time = self, Lock()
 
-        def offer(presses: Pattern | None, bound: float) -> None:
+        def offer(values: Digits | None, bound: float) -> None:
+            presses = None if values is None else run.model.presses(values)
             with one_at_a_time:
-                self.task.offer(presses, lower_bound=_whole(bound))
+                run.task.offer(presses, lower_bound=_whole(bound))
 
         class Reporter(CpSolverSolutionCallback):
             def on_solution_callback(self) -> None:
-                offer(encoded.presses(self), self.best_objective_bound)
+                offer(values_in(self), self.best_objective_bound)
 
         solver.best_bound_callback = lambda bound: offer(None, bound)
         return Reporter()
@@ -203,15 +156,17 @@ class CpSat(LibrarySolver):
     }
     packages = ("ortools",)
     preload = (__name__, "ortools.sat.python.cp_model", "ortools.sat.sat_parameters_pb2")
-    encoded_as = _InCpSat
+    misreads_late_variables = True
+
+    def encode(self, run: SolverRun) -> _InCpSat:
+        return _InCpSat(run)
 
     def check_extra_setting(self, key: str, value: str) -> None:
         from google.protobuf import text_format
         from ortools.sat.sat_parameters_pb2 import SatParameters
 
-        known = SatParameters.DESCRIPTOR.fields_by_name
-        if key not in known:
-            raise unknown_setting(self, key, known, "CP-SAT")
+        if key not in (known := SatParameters.DESCRIPTOR.fields_by_name):
+            raise self.unknown_setting(key, known, "CP-SAT")
         try:
             text_format.Parse(_as_text(key, value), SatParameters())
         except text_format.ParseError as error:

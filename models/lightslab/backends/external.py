@@ -7,30 +7,39 @@ first file is checked; on a later file, that is its proof of the minimum, and is
 
 from __future__ import annotations
 
+import os
 import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sysconfig
 from abc import abstractmethod
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, ClassVar
 
-import numpy as np
-
-from lightslab.backends.base import Option
-from lightslab.backends.general import programs
-from lightslab.backends.general.encoded import PRESOLVE, SEEDS, GaveUp, GeneralSolver, descend
+from lightslab.backends.base import Backend, Option
+from lightslab.backends.general.runs import PRESOLVE, GaveUp, SolverRun
+from lightslab.backends.plugins import fingerprint
 from lightslab.counts import Digits
 from lightslab.encodings.cnf import values_of
-from lightslab.encodings.files import clause_files, dimacs
-from lightslab.encodings.files.smtlib import smtlib
-from lightslab.encodings.files.text import Lines
+from lightslab.encodings.files import clause_files, dimacs, smtlib
 from lightslab.encodings.model import Model
 from lightslab.errors import BackendFailed, InputError
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
-from lightslab.runtime.task import Task
+from lightslab.runtime.task import OutOfTime, Task
 
+MAX_OUTPUT_BYTES = 256 << 20
+_POLL_SECONDS = 0.01
+_VERSION_SECONDS = 3.0
+# A program that a timer ends: the `timeout` command's, its own, or `ulimit -t`.
+_TIMEOUT_STATUS = 124
+_TIMER_SIGNALS = [getattr(signal, name, None) for name in ("SIGALRM", "SIGVTALRM", "SIGXCPU")]
 # How programs say that they stopped at a limit of their own: CaDiCaL, Z3, cvc5, and by convention.
 _OWN_LIMIT = re.compile(
     r"^\s*(c UNKNOWN|timeout|.*interrupted by timeout.*|s (UNKNOWN|INDETERMINATE)|unknown)\s*$",
@@ -40,11 +49,7 @@ _OWN_LIMIT = re.compile(
 _STATISTIC = re.compile(r"^c (conflicts|decisions|propagations) *: +([0-9]{1,18})\s", re.MULTILINE)
 
 
-class Unreadable(Exception):
-    """What is wrong with a program's output."""
-
-
-class External(GeneralSolver):
+class External(Backend):
     """A program, and the format in which to talk to it."""
 
     options: ClassVar = {
@@ -52,69 +57,69 @@ class External(GeneralSolver):
         "presolve": PRESOLVE,
     }
     max_buttons = 500**2
+    supports = frozenset({"costs", "rules", "weights", "states"})
     preload = (__name__,)
     suffix: ClassVar[str]  # programs tell formats apart by it
 
     def __init__(self, /, **settings: Any) -> None:
         super().__init__(**settings)
-        self._words()  # a missing program is bad input, not a crash
+        words_of(self.settings["command"])  # a missing program is bad input, not a crash
         self.uses_seed = "{seed}" in self.settings["command"]
 
     @abstractmethod
-    def write(self, model: Model, most: int | None) -> Lines:
-        """The problem: a solution, that costs at most `most` if that is given."""
-
-    @abstractmethod
-    def size(self, lines: list[str]) -> dict[str, int]:
-        """The variables and constraints of a written problem."""
+    def write(self, model: Model, most: int | None, task: Task) -> list[str]:
+        """The problem, whose size is recorded: a solution, that costs at most `most` if given."""
 
     @abstractmethod
     def read(self, output: str, model: Model) -> Digits | None:
-        """The values that the program gives, or None if it says that there are none."""
+        """The values that the program gives; None if it says that there are none.
 
-    def versions(self) -> dict[str, str]:
-        return programs.versions(self._words())
+        `BackendFailed` says what is wrong with any other output.
+        """
 
     def files(self) -> list[Path]:
-        """What every run reads anew, and `versions` vouches for."""
-        return programs.files(self._words())
+        """What every run reads anew: the program, and the files that its command names."""
+        words = words_of(self.settings["command"])
+        names = (name for word in words for name in (word, word.partition("=")[2]))  # --config=FILE
+        return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113 (as below)
+
+    def versions(self) -> dict[str, str]:
+        """What the program says to `--version`, and a fingerprint of each file."""
+        found: dict[str, str] = {}
+        program, *_ = files = self.files()
+        for path in files:
+            found[str(path) if path.name in found else path.name] = fingerprint(path.read_bytes())
+        with suppress(OutOfTime, BackendFailed):
+            finished = _run([str(program), "--version"], Task(time_limit=_VERSION_SECONDS))
+            first_line = finished.stdout.strip().partition("\n")[0].strip()
+            if finished.returncode == 0 and any(map(str.isdigit, first_line)):
+                found[program.name] = f"{first_line[:80]} ({found[program.name]})"
+        return found
 
     def solve(self, puzzle: Puzzle, task: Task) -> Claim:
-        model = self.model(puzzle, task)
+        run = SolverRun(self, puzzle, task)
         statistics: Counter[str] = Counter()
         with TemporaryDirectory(prefix="lights-") as folder:
             path = Path(folder, f"puzzle{self.suffix}")
-            words = self._filled_in(path, task)
+            words = self._filled_in(file=path, seed=run.seed, threads=task.threads)
 
             def find(most: int | None) -> Digits | None:
-                lines = list(self.write(model, most))
-                task.record(**self.size(lines))
                 with path.open("w", encoding="ascii", newline="\n") as file:
-                    file.writelines(f"{line}\n" for line in lines)
-                finished = programs.run(words, task)
-                statistics.update({key: int(n) for key, n in _STATISTIC.findall(finished.output)})
+                    file.writelines(f"{line}\n" for line in self.write(run.model, most, task))
+                finished = _run(words, task)
+                statistics.update({key: int(n) for key, n in _STATISTIC.findall(finished.stdout)})
                 task.record(**statistics)
-                return self._answer(finished, model)
+                try:
+                    return self.read(finished.stdout, run.model)
+                except BackendFailed as fault:
+                    raise _why_unanswered(finished, fault) from None
 
-            return descend(puzzle, model, task, find)
+            return run.descend(find)
 
-    def _answer(self, finished: programs.Finished, model: Model) -> Digits | None:
-        try:
-            return self.read(finished.output, model)
-        except Unreadable as fault:
-            said_so = _OWN_LIMIT.search(f"{finished.output}\n{finished.errors}")
-            if said_so or finished.was_timed_out:
-                raise GaveUp from None
-            raise BackendFailed(f"the program {fault}: {finished.summary}") from None
-
-    def _words(self) -> list[str]:
-        return programs.split(self.settings["command"])
-
-    def _filled_in(self, path: Path, task: Task) -> list[str]:
-        program, *words = self._words()
+    def _filled_in(self, **values: object) -> list[str]:
+        program, *words = words_of(self.settings["command"])
         if not any("{file}" in word for word in words):
             words.append("{file}")
-        values = {"file": path, "seed": task.seed % SEEDS, "threads": task.threads}
         fields = re.compile(r"\{(file|seed|threads)\}")
         return [program, *(fields.sub(lambda field: str(values[field[1]]), w) for w in words)]
 
@@ -125,21 +130,20 @@ class Dimacs(External):
     name = "dimacs"
     suffix = ".cnf"
 
-    def write(self, model: Model, most: int | None) -> Lines:
-        return clause_files.dimacs(model, most=most)
-
-    def size(self, lines: list[str]) -> dict[str, int]:
+    def write(self, model: Model, most: int | None, task: Task) -> list[str]:
+        lines = list(clause_files.dimacs(model, most=most))
         *_, variables, clauses = lines[0].split()
-        return {"variables": int(variables), "constraints": int(clauses)}
+        task.record(variables=int(variables), constraints=int(clauses))
+        return lines
 
     def read(self, output: str, model: Model) -> Digits | None:
         if not re.search(r"^s[ \t]", output, re.MULTILINE):
-            raise Unreadable("did not print one of 's SATISFIABLE' and 's UNSATISFIABLE'")
+            raise BackendFailed("did not print one of 's SATISFIABLE' and 's UNSATISFIABLE'")
         try:
             # With no variables, a program may well print no values.
             true = dimacs.read_answer(output, needs_values=bool(model.variable_count))
         except InputError as fault:
-            raise Unreadable(f"printed what cannot be used ({fault})") from None
+            raise BackendFailed(f"printed what cannot be used ({fault})") from None
         return None if true is None else values_of(model, true)
 
 
@@ -149,40 +153,77 @@ class SmtLib(External):
     name = "smtlib"
     suffix = ".smt2"
 
-    def write(self, model: Model, most: int | None) -> Lines:
+    def write(self, model: Model, most: int | None, task: Task) -> list[str]:
         # With no bound, an objective would be written as `minimize`, which is not standard.
-        return smtlib(replace(model, objective=None) if most is None else model, most=most)
-
-    def size(self, lines: list[str]) -> dict[str, int]:
-        commands = Counter(line.partition(" ")[0] for line in lines)
-        return {"variables": commands["(declare-const"], "constraints": commands["(assert"]}
+        standard = replace(model, objective=None) if most is None else model
+        lines = list(smtlib.script(standard, most=most))
+        assertions = sum(line.startswith("(assert ") for line in lines)
+        task.record(variables=model.variable_count, constraints=assertions)
+        return lines
 
     def read(self, output: str, model: Model) -> Digits | None:
-        # Some solvers go on after an error, and then answer for a part of the problem.
-        first = re.search(r"^\s*(?:(sat|unsat)\s*$|\(error)", output, re.MULTILINE)
-        if first is None or first[1] is None:
-            raise Unreadable("did not answer 'sat' or 'unsat'")
-        if first[1] == "unsat":
-            return None
-        values = dict(_SMT_VALUE.findall(output))
+        return smtlib.read_answer(output, model)
+
+
+def _why_unanswered(finished: subprocess.CompletedProcess[str], fault: BackendFailed) -> Exception:
+    """A limit of the program's own, or else a failure: how it ended, and what it said first."""
+    status = finished.returncode
+    said_so = _OWN_LIMIT.search(f"{finished.stdout}\n{finished.stderr}")
+    if said_so or status == _TIMEOUT_STATUS or -status in _TIMER_SIGNALS:
+        return GaveUp()
+    ending = f"was killed by signal {-status}" if status < 0 else f"exited with {status}"
+    said = " ".join((finished.stderr.strip() or finished.stdout)[:2000].split())
+    start = repr(said[:200]) if said else "nothing"
+    return BackendFailed(f"the program {fault}: it {ending}, and said {start}")
+
+
+def words_of(command: str) -> list[str]:
+    """A command's words, quoted as in a shell, with the program's full path first."""
+    if program := _located(command):  # a path with spaces needs no quotes
+        return [program]
+    try:
+        words = shlex.split(command, posix=os.name == "posix")
+    except ValueError as error:
+        raise InputError(f"cannot read the command {command!r} ({error}): mend it") from None
+    if not words:
+        raise InputError("the command is empty: write command=PROGRAM")
+    if program := _located(words[0]):
+        return [program, *words[1:]]
+    if os.path.isfile(words[0]):  # noqa: PTH113 (a Path raises on a name that is too long)
+        raise InputError(f"cannot run {words[0]!r}: make it executable, and write it as a path")
+    raise InputError(f"there is no program {words[0]!r}: install it, or give its full path")
+
+
+def _located(name: str) -> str | None:
+    """On the PATH or else beside Python, where packages such as z3-solver put their programs."""
+    name = os.path.expanduser(name)  # noqa: PTH111 (a Path would drop the "./" of "./solver")
+    found = shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
+    return found and str(Path(found).absolute())
+
+
+def _run(words: list[str], task: Task) -> subprocess.CompletedProcess[str]:
+    """Run to its end, or kill it at the task's limit."""
+    # Files, not pipes: a child that the program leaves behind would hold a pipe open.
+    with TemporaryFile() as output, TemporaryFile() as errors:
         try:
-            found = [_smt_number(values[str(each + 1)]) for each in range(model.variable_count)]
-        except KeyError as error:
-            raise Unreadable(f"printed no value for x{error.args[0]}") from None
-        if max(found, default=0) >= model.states:
-            raise Unreadable(f"printed a value above {model.states - 1}")
-        return np.array(found, np.uint8)
-
-
-_SMT_VALUE = re.compile(
-    r"\(\s*\|?x([0-9]+)\|?\s+(true|false|#b[01]+|#x[0-9a-fA-F]+|\(_ bv[0-9]{1,9} [0-9]+\))\s*\)"
-)
-
-
-def _smt_number(value: str) -> int:
-    """A Boolean, or a bit-vector such as #b10, #x2 or (_ bv2 2)."""
-    if value.startswith("#"):
-        return int(f"0{value[1:]}", 0)
-    if value.startswith("("):
-        return int(value.split()[1].removeprefix("bv"))
-    return int(value == "true")
+            process = subprocess.Popen(
+                words, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
+            )
+        except OSError as error:
+            raise BackendFailed(f"cannot start {words[0]}: {error.strerror}") from None
+        try:
+            while process.poll() is None:
+                task.check()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
+                if sum(os.fstat(f.fileno()).st_size for f in (output, errors)) > MAX_OUTPUT_BYTES:
+                    raise BackendFailed(f"the program printed over {MAX_OUTPUT_BYTES >> 20} MB")
+        finally:
+            process.kill()
+            process.wait()
+            output.seek(0)
+            errors.seek(0)
+            texts = [file.read().decode(errors="replace") for file in (output, errors)]
+            if task.verbose:
+                print(*texts, sep="", end="", flush=True)
+        return subprocess.CompletedProcess(words, process.returncode, *texts)

@@ -9,42 +9,38 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from lightslab.backends.general.clausal import Clausal
-from lightslab.backends.general.encoded import PRESOLVE, LibrarySolver, no_solution
+from lightslab.backends.general.runs import PRESOLVE, LibrarySolver, SolverRun
+from lightslab.encodings.cnf import values_of
 from lightslab.result import Claim, Limit
 
 _FIRST_TRY_CONFLICTS = 2_000
 
 
 class _InRc2(Clausal):
-    def build(self) -> None:
+    def __init__(self, run: SolverRun) -> None:
         from pysat.formula import WCNF
 
         self.native = WCNF()
-        self.write(self.native.hard.append)
-        with self.writing() as cnf:
-            for literal, weight in cnf.soft_clauses().items():
-                self.native.append([literal], weight)
+        super().__init__(run, self.native.hard.append)
+        for literal, weight in self.soft_clauses().items():
+            self.native.append([literal], weight)
 
     def solve(self) -> Claim:
-        task, formula = self.task, self.native
-        task.record(variables=formula.nv, constraints=len(formula.hard) + len(formula.soft))
+        run, formula = self._run, self.native
         with self._solver() as rc2:
-            task.built()
-            task.record(solver_calls=1)
+            run.begin(formula.nv, len(formula.hard) + len(formula.soft))
             if formula.soft:
                 self._try_for_any(rc2.oracle)
-                solution = rc2.compute()
+                values = self.values(rc2.compute())
                 self.record_search(rc2.oracle)
             else:
-                solution = rc2.oracle if self.is_satisfiable(rc2.oracle) else None
-            if solution is None:
-                return no_solution(self.puzzle)
-            return self.concluded(solution, rc2.cost, Limit.REACH)
+                values = self.solution_by(rc2.oracle)
+        return run.no_solution() if values is None else run.concluded(values, rc2.cost, Limit.REACH)
 
     def _try_for_any(self, solver: Any) -> None:
         solver.conf_budget(_FIRST_TRY_CONFLICTS)
         if solver.solve_limited():
-            self.task.offer(self.presses(solver))
+            self._task.offer(self._model.presses(values_of(self._model, solver.get_model())))
         solver.conf_budget(-1)  # no limit
 
     def _solver(self) -> Any:
@@ -52,7 +48,7 @@ class _InRc2(Clausal):
         from pysat.examples.rc2 import RC2, RC2Stratified
 
         kind: Any = RC2Stratified if len(set(self.native.wght)) > 1 else RC2
-        encoded, task = self, self.task
+        encoded, task = self, self._task
 
         class Reporting(kind):  # type: ignore[misc]
             cores = 0
@@ -78,4 +74,6 @@ class MaxSat(LibrarySolver):
     max_buttons = 500**2
     packages = ("python-sat",)
     preload = (__name__, "pysat.examples.rc2")
-    encoded_as = _InRc2
+
+    def encode(self, run: SolverRun) -> _InRc2:
+        return _InRc2(run)

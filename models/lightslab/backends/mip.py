@@ -19,18 +19,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lightslab.backends.base import Option
-from lightslab.backends.general.encoded import (
-    PRESOLVE,
-    SEEDS,
-    Encoded,
-    LibrarySolver,
-    no_solution,
-    no_solution_yet,
-)
+from lightslab.backends.general.runs import PRESOLVE, LibrarySolver, SolverRun
 from lightslab.counts import Digits
-from lightslab.encodings.forms import Formula
 from lightslab.encodings.linear import Linear, Row
-from lightslab.encodings.model import Bound, Model, Total
+from lightslab.encodings.model import Model
 from lightslab.errors import BackendFailed, TooLarge
 from lightslab.result import Claim, Limit
 
@@ -38,24 +30,6 @@ TOLERANCE = 1e-6  # how far both engines let a variable stray from a whole numbe
 MAX_RULE_WEIGHT = 100_000  # a tenth of 1 / TOLERANCE
 _HIGHS_SOLUTION = re.compile(r"# Columns -?([0-9]+)\n((?: .*\n)*)")
 _one_muting_at_a_time = Lock()
-
-
-class _MathOptWriter(Linear):
-    def __init__(self, model: Model, encoding: str) -> None:
-        from ortools.math_opt.python import mathopt
-
-        self.native = mathopt.Model()
-        self.x: dict[int, Any] = {}
-        super().__init__(model, encoding)
-
-    def new_variable(self, highest: int = 1) -> int:
-        self.x[len(self.x) + 1] = self.native.add_integer_variable(lb=0, ub=highest)
-        return len(self.x)
-
-    def add_row(self, row: Row, at_least: int | None, at_most: int | None) -> None:
-        constraint = self.native.add_linear_constraint(lb=at_least, ub=at_most)
-        for variable, coefficient in row.items():
-            constraint.set_coefficient(self.x[variable], coefficient)
 
 
 def _check_exact(model: Model) -> None:
@@ -68,39 +42,39 @@ def _check_exact(model: Model) -> None:
         )
 
 
-class _InMathOpt(Encoded):
-    def build(self) -> None:
-        _check_exact(self.model)
-        self._programme = _MathOptWriter(self.model, self.backend.settings["encoding"])
-        self.native = self._programme.native
-        self._cost = self.model.objective or Total({})
+class _InMathOpt(Linear):
+    def __init__(self, run: SolverRun) -> None:
+        from ortools.math_opt.python import mathopt
+
+        _check_exact(run.model)
+        self._run, self._task, self._mathopt = run, run.task, mathopt
+        self.native = mathopt.Model()
+        super().__init__(run.model, run.settings["encoding"])
         # Costs lie whole units apart, so a bound may be rounded up to the next one.
         self._unit = math.gcd(*self._cost.weights.values()) or 1
         self.native.objective.offset = self._cost.offset
         for variable, weight in self._cost.weights.items():
             self.native.objective.set_linear_coefficient(self.variable(variable), weight)
 
-    def variable(self, variable: int) -> Any:
-        return self._programme.x[variable]
+    def new_column(self, highest: int) -> Any:
+        return self.native.add_integer_variable(lb=0, ub=highest)
+
+    def add_row(self, row: Row, at_least: int | None, at_most: int | None) -> None:
+        constraint = self.native.add_linear_constraint(lb=at_least, ub=at_most)
+        for variable, coefficient in row.items():
+            constraint.set_coefficient(self.variable(variable), coefficient)
 
     def opposite(self, expression: Any) -> Any:
         return 1 - expression
 
-    def define(self, formula: Formula) -> Any:
-        return self.variable(self._programme.define(formula))
-
-    def limit_cost(self, most: int) -> None:
-        self._programme.add_bound(Bound(self._cost, None, most))
-
-    def values(self, solver: Any) -> Digits:
+    def values(self, solver: Any) -> Digits | None:
         """From the result of `mathopt.solve`."""
-        if not solver.has_primal_feasible_solution():
-            raise no_solution_yet()
-        return self._rounded(solver.variable_values())
+        has_solution = solver.has_primal_feasible_solution()
+        return self._rounded(solver.variable_values()) if has_solution else None
 
     def _rounded(self, solution: Any) -> Digits:
-        variables = range(1, self.model.variable_count + 1)
-        return np.rint([solution[self.variable(each)] for each in variables]).astype(np.uint8)
+        columns = self.columns[: self._run.model.variable_count]
+        return np.rint([solution[column] for column in columns]).astype(np.uint8)
 
     def proven_bound(self, bound: float) -> int:
         """The engine's bound, less what it would lose if every variable strayed in its favour."""
@@ -112,51 +86,38 @@ class _InMathOpt(Encoded):
         return cost.floor + max(0, units) * self._unit
 
     def solve(self) -> Claim:
-        from ortools.math_opt.python import mathopt
-
-        task = self.task
-        task.record(
-            variables=self.native.get_num_variables(),
-            constraints=self.native.get_num_linear_constraints(),
-        )
-        task.built()
-        task.record(solver_calls=1)
-        result = (
-            self._run_highs() if self.backend.settings["engine"] == "highs" else self._run_scip()
-        )
+        run, task = self._run, self._task
+        run.begin(self.native.get_num_variables(), self.native.get_num_linear_constraints())
+        result = self._run_highs() if run.settings["engine"] == "highs" else self._run_scip()
         counts, ending = result.solve_stats, result.termination
         task.record(nodes=counts.node_count, simplex_iterations=counts.simplex_iterations)
-        reasons = mathopt.TerminationReason
+        reasons = self._mathopt.TerminationReason
         if ending.reason in (reasons.INFEASIBLE, reasons.INFEASIBLE_OR_UNBOUNDED):
-            return no_solution(self.puzzle)
+            return run.no_solution()
         if ending.reason not in (reasons.OPTIMAL, reasons.FEASIBLE, reasons.NO_SOLUTION_FOUND):
             raise BackendFailed(f"it ended with {ending.reason.name}: {ending.detail}")
         limit = Limit.REACH if ending.reason == reasons.OPTIMAL else Limit.TIME
         bound = self.proven_bound(ending.objective_bounds.dual_bound)
         task.offer(lower_bound=bound)
-        if not result.has_primal_feasible_solution():
-            return task.progress.claim(limit)
-        return self.concluded(result, bound, limit)
+        return run.concluded(self.values(result), bound, limit)
 
     def _offer(self, values: Digits) -> None:
-        presses = self.model.presses(values)
-        if self.model.objective and self.puzzle.is_solved_by(presses):
-            self.task.offer(presses)
+        model = self._run.model
+        if model.objective and self._run.puzzle.is_solved_by(presses := model.presses(values)):
+            self._task.offer(presses)
 
     def _offer_bound(self, bound: float) -> None:
-        if (proven := self.proven_bound(bound)) > self.task.progress.lower_bound:
-            self.task.offer(lower_bound=proven)
+        if (proven := self.proven_bound(bound)) > self._task.progress.lower_bound:
+            self._task.offer(lower_bound=proven)
 
     def _print(self, lines: Sequence[str]) -> None:
-        if self.task.verbose:
+        if self._task.verbose:
             print(*lines, sep="\n", flush=True)
 
-    def _run(self, engine: str, highs: Any = None, **callbacks: Any) -> Any:
-        from ortools.math_opt.python import mathopt
-
-        task = self.task
+    def _run_engine(self, engine: str, highs: Any = None, **callbacks: Any) -> Any:
+        task, mathopt = self._task, self._mathopt
         parameters = mathopt.SolveParameters(
-            random_seed=task.seed % SEEDS, relative_gap_tolerance=0, absolute_gap_tolerance=0
+            random_seed=self._run.seed, relative_gap_tolerance=0, absolute_gap_tolerance=0
         )
         if highs is not None:
             parameters.highs = highs
@@ -203,18 +164,18 @@ class _InMathOpt(Encoded):
             options.double_options["mip_min_logging_interval"] = 0.5
             options.int_options["threads"] = threads
             options.string_options["presolve"] = presolve
-            return self._run("HIGHS", options, msg_cb=on_log)
+            return self._run_engine("HIGHS", options, msg_cb=on_log)
 
     def _highs_values(self, entries: str) -> Digits:
         """A line for each variable that is not 0, which ends in its value and its index."""
-        values = np.zeros(self.model.variable_count, np.uint8)
+        values = np.zeros(self._run.model.variable_count, np.uint8)
         for *_, value, index in map(str.split, entries.splitlines()):
             if int(index) < len(values):
                 values[int(index)] = round(float(value))
         return values
 
     def _run_scip(self) -> Any:
-        from ortools.math_opt.python import mathopt
+        mathopt = self._mathopt
 
         def on_event(event: Any) -> Any:
             if event.event == mathopt.Event.MIP_SOLUTION:
@@ -223,10 +184,10 @@ class _InMathOpt(Encoded):
                 self._offer_bound(event.mip_stats.dual_bound)
             return mathopt.CallbackResult()
 
-        with nullcontext() if self.task.verbose else _muted_errors():
-            return self._run(
+        with nullcontext() if self._task.verbose else _muted_errors():
+            return self._run_engine(
                 "GSCIP",
-                msg_cb=self._print if self.task.verbose else None,
+                msg_cb=self._print if self._task.verbose else None,
                 callback_reg=mathopt.CallbackRegistration(events={mathopt.Event.MIP_SOLUTION}),
                 cb=on_event,
             )
@@ -260,4 +221,6 @@ class Mip(LibrarySolver):
     max_buttons = 300**2
     packages = ("ortools",)
     preload = (__name__, "ortools.math_opt.python.mathopt")
-    encoded_as = _InMathOpt
+
+    def encode(self, run: SolverRun) -> _InMathOpt:
+        return _InMathOpt(run)

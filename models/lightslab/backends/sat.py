@@ -10,26 +10,15 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import Any, ClassVar
 
-from lightslab.backends.base import Backend, Option
+from lightslab.backends.base import Option
 from lightslab.backends.general.clausal import Clausal
-from lightslab.backends.general.encoded import (
-    PRESOLVE,
-    SEEDS,
-    Encoded,
-    GaveUp,
-    LibrarySolver,
-    descend,
-    no_solution_yet,
-    unknown_setting,
-)
+from lightslab.backends.general.runs import PRESOLVE, GaveUp, LibrarySolver, SolverRun
 from lightslab.counts import Digits
 from lightslab.encodings.cnf import values_of
 from lightslab.encodings.counters import COUNTERS
 from lightslab.encodings.model import MAX_BUTTONS
 from lightslab.errors import InputError
-from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
-from lightslab.runtime.task import Task
 
 # PySAT cannot list CaDiCaL's options, and passes over a wrong name or value in silence.
 _CADICAL_SWITCHES = (
@@ -53,39 +42,39 @@ CADICAL_OPTIONS = {
 
 
 class _Engine(Clausal):
-    def build(self) -> None:
+    def __init__(self, run: SolverRun) -> None:
         from pysat.formula import CNF
 
         self.native = CNF()
-        self.write(self.native.clauses.append)
+        super().__init__(run, self.native.clauses.append)
 
     @staticmethod
     @abstractmethod
-    def check_setting(backend: Backend, key: str, value: str) -> None:
+    def check_setting(backend: Sat, key: str, value: str) -> None:
         """Refuse a native option that the engine does not have."""
 
     @abstractmethod
     def solution(self) -> Digits | None:
         """Solve the clauses so far. None if they are unsatisfiable."""
 
-    def clause_count(self) -> int:
-        return len(self.native.clauses)
+    def size(self) -> dict[str, int]:
+        return {"variables": self.native.nv, "constraints": len(self.native.clauses)}
 
     def solve(self) -> Claim:
-        return descend(self.puzzle, self.model, self.task, self._find)
+        return self._run.descend(self._find)
 
     def _find(self, most: int | None) -> Digits | None:
         if most is not None:
             self.limit_cost(most)
-        self.task.record(variables=self.highest_variable(), constraints=self.clause_count())
+        self._task.record(**self.size())
         return self.solution()
 
 
 class _Cadical(_Engine):
     @staticmethod
-    def check_setting(backend: Backend, key: str, value: str) -> None:
+    def check_setting(backend: Sat, key: str, value: str) -> None:
         if key not in CADICAL_OPTIONS:
-            raise unknown_setting(backend, key, CADICAL_OPTIONS, "CaDiCaL")
+            raise backend.unknown_setting(key, CADICAL_OPTIONS, "CaDiCaL")
         allowed = CADICAL_OPTIONS[key]
         if _cadical_value(value) not in allowed:
             raise InputError(
@@ -96,10 +85,10 @@ class _Cadical(_Engine):
     def solve(self) -> Claim:
         from pysat.solvers import Cadical195
 
-        given = {key: _cadical_value(value) for key, value in self.native_settings.items()}
+        given = {key: _cadical_value(value) for key, value in self._run.native_settings.items()}
         with Cadical195() as self._solver:
             # Phase 0 tries "not pressed" first.
-            self._solver.configure({"seed": self.task.seed % SEEDS, "phase": 0} | given)
+            self._solver.configure({"seed": self._run.seed, "phase": 0} | given)
             self._clauses_loaded = 0
             self._load()
             return super().solve()
@@ -110,7 +99,7 @@ class _Cadical(_Engine):
 
     def solution(self) -> Digits | None:
         self._load()
-        return self.values(self._solver) if self.is_satisfiable(self._solver) else None
+        return self.solution_by(self._solver)
 
 
 def _cadical_value(text: str) -> int:
@@ -123,7 +112,7 @@ class _Kissat(_Engine):
     """Kissat solves only once, so each bound of the descent starts afresh."""
 
     @staticmethod
-    def check_setting(backend: Backend, key: str, value: str) -> None:
+    def check_setting(backend: Sat, key: str, value: str) -> None:
         raise InputError(
             f"unknown option {key!r} for {backend.name}: use {', '.join(backend.options)}; "
             "for Kissat's own options, run its program with dimacs:command=…"
@@ -140,49 +129,49 @@ class _CryptoMiniSat(_Engine):
     """A PySAT formula cannot hold XORs, so `native` is the solver itself."""
 
     @staticmethod
-    def check_setting(backend: Backend, key: str, value: str) -> None:
+    def check_setting(backend: Sat, key: str, value: str) -> None:
         import pycryptosat
 
         if key not in (known := pycryptosat.get_option_names()):
-            raise unknown_setting(backend, key, known, "CryptoMiniSat")
+            raise backend.unknown_setting(key, known, "CryptoMiniSat")
         try:
             pycryptosat.Solver(options={key: value})
         except ValueError as error:
             raise InputError(f"CryptoMiniSat rejects {key}={value} ({error}): change it") from None
 
-    def build(self) -> None:
+    def __init__(self, run: SolverRun) -> None:
         from pycryptosat import Solver
 
-        task = self.task
-        options = {"seed": str(task.seed % SEEDS)} | self.native_settings
+        task, options = run.task, {"seed": str(run.seed)} | run.native_settings
         self.native = Solver(verbose=int(task.verbose), threads=task.threads, options=options)
-        self.write(self.native.add_clause, self.native.add_xor_clause)
+        Clausal.__init__(self, run, self.native.add_clause, self.native.add_xor_clause)
 
-    def highest_variable(self) -> int:
-        return int(self.native.nb_vars())
+    def _reserve(self) -> None:
+        if self.variable_count > self.native.nb_vars():
+            self.native.add_clause([self.variable_count, -self.variable_count])
 
-    def reserve(self, variable_count: int) -> None:
-        if variable_count > self.highest_variable():
-            self.native.add_clause([variable_count, -variable_count])
+    def new_variable(self) -> int:
+        self.variable_count = max(self.variable_count, int(self.native.nb_vars())) + 1
+        return self.variable_count
 
-    def clause_count(self) -> int:
-        return self._cnf.clause_count
+    def size(self) -> dict[str, int]:
+        return {"variables": self.native.nb_vars(), "constraints": self.clause_count}
 
-    def values(self, solver: Any) -> Digits:
+    def values(self, solver: Any) -> Digits | None:
         """From the solver, or from the values that its `solve` returns."""
         solution = solver.solve()[1] if hasattr(solver, "solve") else solver
         if solution is None:
-            raise no_solution_yet()
-        return values_of(self.model, (each for each, true in enumerate(solution) if true))
+            return None
+        return values_of(self._model, (each for each, true in enumerate(solution) if true))
 
     def solution(self) -> Digits | None:
-        self.task.check()
+        self._task.check()
         # Its limit counts CPU time, of all threads.
-        seconds = min(self.task.seconds_left * self.task.threads, 1e9)
+        seconds = min(self._task.seconds_left * self._task.threads, 1e9)
         satisfiable, solution = self.native.solve(time_limit=seconds)
         if satisfiable is None:
             raise GaveUp
-        return self.values(solution) if satisfiable else None
+        return self.values(solution)
 
 
 _ENGINES: dict[str, type[_Engine]] = {
@@ -211,5 +200,5 @@ class Sat(LibrarySolver):
     def check_extra_setting(self, key: str, value: str) -> None:
         _ENGINES[self.settings["engine"]].check_setting(self, key, value)
 
-    def encode(self, puzzle: Puzzle, task: Task) -> Encoded:
-        return _ENGINES[self.settings["engine"]](self, puzzle, task)
+    def encode(self, run: SolverRun) -> _Engine:
+        return _ENGINES[self.settings["engine"]](run)

@@ -17,7 +17,7 @@ from lightslab.encodings.clauses import Clause, contradict, cut_xor, forbid_abov
 from lightslab.encodings.counters import COUNTERS, Adder, CounterCircuit
 from lightslab.encodings.equations import Equation, Equations
 from lightslab.encodings.forms import Formula
-from lightslab.encodings.model import Model, Total, check_terms
+from lightslab.encodings.model import Model, Objective, Total, check_terms
 from lightslab.runtime.deadline import check_deadline
 
 MAX_CLAUSE_TERMS = 1_500_000  # with two states, where a term becomes up to five clauses
@@ -41,6 +41,7 @@ class Cnf:
         announce: Callable[[int, Equation], object] = lambda number, equation: None,
     ) -> None:
         self._model, self._states = model, model.states
+        self._objective = model.objective or Objective({})
         self._add_clause, self._add_xor, self._counter = add_clause, add_xor, COUNTERS[counter]
         self.variable_count = model.variable_count * digit_count(model)
         self.clause_count = 0
@@ -71,32 +72,36 @@ class Cnf:
         """The propositions for a variable of the model, the lowest digit first."""
         return self._new_digits.get(variable) or digits_of(self._model, variable)
 
-    def require(self, equations: Equations) -> None:
-        self._check_size(equations)
-        for equation in equations:
-            self._require(equation)
+    def variable(self, variable: int) -> int | list[int]:
+        """Its literal, or with more than two states its digits. Either comes with its meaning."""
+        if self._model.substitution and variable > self._model.substitution.count:
+            self._add_definitions()
+        digits = self.digits(variable)
+        return digits if len(digits) > 1 else digits[0]
 
-    def add_definitions(self) -> None:
+    def _add_definitions(self) -> None:
         """Give the variables of the objective their meaning, unless they have it."""
-        if self._model.objective is not None and not self._has_definitions:
-            self.require(self._model.objective.definitions)
+        if not self._has_definitions:
+            self._check_size(self._objective.definitions)
+            for equation in self._objective.definitions:
+                self._require(equation)
             self._has_definitions = True
 
-    def cost(self) -> Total:
+    def _cost(self) -> Total:
         """The model's objective, in propositions."""
-        self.add_definitions()
-        return (self._model.objective or Total({})).in_binary(self.digits)
+        self._add_definitions()
+        return self._objective.in_binary(self.digits)
 
     def limit_cost(self, most: int) -> None:
-        self._cost_counter = self._cost_counter or self._counter(self, self.cost())
-        if most < (self._model.objective or Total({})).floor:
+        self._cost_counter = self._cost_counter or self._counter(self, self._cost())
+        if most < self._objective.floor:
             contradict(self)
         else:
             self._cost_counter.at_most(most)
 
     def soft_clauses(self) -> dict[int, int]:
         """Literals that should be true, each with what it costs if it is not."""
-        cost = self.cost()
+        cost = self._cost()
         soft = {-literal: weight for literal, weight in cost.costs.items()}
         if cost.floor:  # MaxSAT has no constant, so one soft clause is always broken
             always = self.new_variable()
@@ -104,13 +109,13 @@ class Cnf:
             soft[-always] = cost.floor
         return soft
 
-    def define(self, formula: Formula) -> int:
-        """A further variable of the model, which equals this formula."""
+    def define(self, formula: Formula) -> int | list[int]:
+        """As `variable`, for a further one that equals this formula."""
         variable = self._model.variable_count + len(self._new_digits) + 1
         self._new_digits[variable] = [self.new_variable() for _ in range(digit_count(self._model))]
         self._keep_in_range(self._new_digits[variable])
         self._require(formula.defining(variable, self._states))
-        return variable
+        return self.variable(variable)
 
     def _limit(self, total: Total, most: int) -> None:
         check_deadline()

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
 
 from lightslab.encodings.clauses import Clause, cut_xor
 from lightslab.encodings.equations import Equation
 from lightslab.encodings.forms import Formula
-from lightslab.encodings.model import Bound, Model, check_terms
+from lightslab.encodings.model import Model, Total, check_terms
 from lightslab.runtime.deadline import check_deadline
 
 MAX_POLYTOPE_TERMS = 500_000  # a term becomes up to five inequalities
 
-Row = dict[int, int]  # the coefficient of each variable
+Row = Mapping[int, int]  # the coefficient of each variable
 
 
 class Linear(ABC):
@@ -23,7 +25,8 @@ class Linear(ABC):
     """
 
     def __init__(self, model: Model, encoding: str) -> None:
-        self._states = model.states
+        self._states, self._cost = model.states, model.objective or Total({})
+        self.columns: list[Any] = []  # variable v is at v − 1
         self._uses_polytope = encoding == "polytope" and model.states == 2
         equations = model.all_equations
         if self._uses_polytope:
@@ -37,29 +40,36 @@ class Linear(ABC):
             self.require(equation)
         for bound in model.bounds:
             check_deadline()
-            self.add_bound(bound)
+            self.add_row(bound.total.weights, *bound.sides)
 
     @abstractmethod
-    def new_variable(self, highest: int = 1) -> int:
-        """The number of a new variable, which is a whole number from 0 to `highest`."""
+    def new_column(self, highest: int) -> Any:
+        """The programme's own object for a new whole number from 0 to `highest`."""
 
     @abstractmethod
     def add_row(self, row: Row, at_least: int | None, at_most: int | None) -> None:
         """Bound a weighted sum of variables. None leaves that side open."""
+
+    def new_variable(self, highest: int = 1) -> int:
+        self.columns.append(self.new_column(highest))
+        return len(self.columns)
+
+    def variable(self, variable: int) -> Any:
+        return self.columns[variable - 1]
 
     def add_clause(self, clause: Clause) -> None:
         """The literals add up to 1 or more, where "not v" is 1 − v."""
         row = {abs(literal): 1 if literal > 0 else -1 for literal in clause}
         self.add_row(row, 1 - sum(literal < 0 for literal in clause), None)
 
-    def add_bound(self, bound: Bound) -> None:
-        self.add_row(dict(bound.total.weights), *bound.sides)
+    def limit_cost(self, most: int) -> None:
+        self.add_row(self._cost.weights, None, most - self._cost.offset)
 
-    def define(self, formula: Formula) -> int:
-        """A further variable, which equals this formula."""
+    def define(self, formula: Formula) -> Any:
+        """The column of a further variable, which equals this formula."""
         variable = self.new_variable(self._states - 1)
         self.require(formula.defining(variable, self._states))
-        return variable
+        return self.variable(variable)
 
     def require(self, equation: Equation) -> None:
         if self._uses_polytope and equation.variables:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lightslab.backends.base import Backend
-from lightslab.backends.general.encoded import LibrarySolver
+from lightslab.backends.general.runs import LibrarySolver, SolverRun
 from lightslab.backends.registry import get_backend
 from lightslab.counts import Pattern
 from lightslab.encodings.forms import Formula
@@ -51,12 +51,13 @@ class Formulation:
         self._reduction = Reduction(puzzle)
         self._inner_task = self._reduction.plainer_task(task)
         with running(self._inner_task):
-            self._encoded = backend.encode(self._reduction.puzzle, self._inner_task)
-        self.native, self.model = self._encoded.native, self._encoded.model
+            run = SolverRun(backend, self._reduction.puzzle, self._inner_task)
+            self._encoded = backend.encode(run)
+        self.native, self.model = self._encoded.native, run.model
         self._expressions: dict[int, Any] = {}
         may_lack_variables = self._reduction.renumbers or self.model.substitution
         # With no objective, a presolve's formulas may be far too long to write them all.
-        if self._encoded.misreads_late_variables and may_lack_variables and self.model.objective:
+        if backend.misreads_late_variables and may_lack_variables and self.model.objective:
             for button in range(1, puzzle.board.button_count + 1):
                 self.button(button)
 
@@ -67,8 +68,16 @@ class Formulation:
         """
         check_button(button, self._puzzle.board.button_count)
         if button not in self._expressions:
-            self._expressions[button] = self._encoded.expression(self._formula(int(button)))
+            self._expressions[button] = self._expression(self._formula(int(button)))
         return self._expressions[button]
+
+    def _expression(self, formula: Formula) -> Any:
+        """Nothing is added to `native` where the model has a variable for the formula."""
+        if formula.steps == [1] and not formula.constant:
+            return self._encoded.variable(formula.variables[0])
+        if formula.steps == [1] and self.model.states == 2:
+            return self._encoded.opposite(self._encoded.variable(formula.variables[0]))
+        return self._encoded.define(formula)
 
     def _formula(self, button: int) -> Formula:
         if not self._reduction.renumbers:
@@ -92,7 +101,9 @@ class Formulation:
 
     def presses(self, solver: Any) -> Pattern:
         """The presses, from the solver once it has found a solution."""
-        return self._reduction.lift_presses(self._encoded.presses(solver))
+        if (values := self._encoded.values(solver)) is None:
+            raise InputError("the solver holds no solution: solve first, and look at its status")
+        return self._reduction.lift_presses(self.model.presses(values))
 
     def solve(self) -> Claim:
         """Solve `native`, with all that was added to it, as the backend itself does. Call it once.
@@ -111,5 +122,5 @@ class Formulation:
                 Status.INFEASIBLE if witness is None else Status.UNSOLVABLE, witness=witness
             )
         if claim.status is Status.OPTIMAL:
-            claim = replace(claim, lower_bound=self._encoded.puzzle.cost_of(claim.presses or ()))
+            claim = replace(claim, lower_bound=self._reduction.puzzle.cost_of(claim.presses or ()))
         return self._reduction.lift_claim(claim)

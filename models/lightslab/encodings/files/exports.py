@@ -8,8 +8,7 @@ from functools import partial
 
 from lightslab.board import grid_of
 from lightslab.encodings.cnf import digit_count
-from lightslab.encodings.files import clause_files, programmes
-from lightslab.encodings.files.smtlib import smtlib
+from lightslab.encodings.files import clause_files, programmes, smtlib
 from lightslab.encodings.files.text import Lines, text
 from lightslab.encodings.forms import Formula, arithmetic_for
 from lightslab.encodings.model import Model, Substitution
@@ -36,7 +35,7 @@ FORMATS = {
     "wcnf": ExportFormat(clause_files.wcnf, ".wcnf"),
     "opb": ExportFormat(programmes.opb, ".opb"),
     "opb24": ExportFormat(partial(programmes.opb, strict_header=True), ".opb"),
-    "smtlib": ExportFormat(smtlib, ".smt2", has_integers=True),
+    "smtlib": ExportFormat(smtlib.script, ".smt2", has_integers=True),
     "mps": ExportFormat(programmes.mps, ".mps", has_integers=True),
     "text": ExportFormat(text, ".txt", has_integers=True),
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
 
@@ -20,10 +19,9 @@ _MPS_DIGITS = 12
 
 
 class _ListedRows(Linear):
-    """An integer programme, kept as lists. Each row is an equation, or has a lower bound only."""
+    """A column is its highest value. Each row is an equation, or has a lower bound only."""
 
     def __init__(self, model: Model) -> None:
-        self.highest: list[int] = []
         self.rows: list[tuple[Row, str, int]] = []
         self.weights = dict(model.objective.weights) if model.objective else {}
         self.model_variables = model.variable_count
@@ -38,9 +36,8 @@ class _ListedRows(Linear):
         )
         super().__init__(whole, "integer")
 
-    def new_variable(self, highest: int = 1) -> int:
-        self.highest.append(highest)
-        return len(self.highest)
+    def new_column(self, highest: int) -> int:
+        return highest
 
     def add_row(self, row: Row, at_least: int | None, at_most: int | None) -> None:
         if at_least is not None:
@@ -59,9 +56,9 @@ def opb(model: Model, notes: Lines, strict_header: bool = False) -> Lines:
     if model.states.bit_count() > 1:  # the digits could spell more than the highest state
         for variable in range(1, programme.model_variables + 1):
             programme.add_row({variable: 1}, None, model.states - 1)
-    ends = [0, *accumulate(highest.bit_length() for highest in programme.highest)]
+    ends = [0, *accumulate(highest.bit_length() for highest in programme.columns)]
 
-    def in_binary(row: Row) -> Mapping[int, int]:
+    def in_binary(row: Row) -> Row:
         return Total(row).in_binary(lambda each: range(ends[each - 1] + 1, ends[each] + 1)).weights
 
     count, objective = ends[-1], in_binary(programme.weights)
@@ -91,7 +88,7 @@ def mps(model: Model, notes: Lines) -> Lines:
     """The integer programme, with its fields in the fixed columns."""
     programme = _ListedRows(model)
     count, rows = programme.model_variables, dict(enumerate(programme.rows, 1))
-    columns: dict[int, Row] = {each: {} for each in range(1, len(programme.highest) + 1)}
+    columns: dict[int, dict[int, int]] = {each: {} for each in range(1, len(programme.columns) + 1)}
     for number, (row, _, _) in rows.items():
         for each, weight in row.items():
             columns[each][number] = weight
@@ -108,12 +105,12 @@ def mps(model: Model, notes: Lines) -> Lines:
     yield from (_marker("INTEND"), "RHS")
     yield from (_card("", "parity", f"e{row}", side) for row, (*_, side) in rows.items() if side)
     yield "BOUNDS"
-    for each, highest in enumerate(programme.highest, 1):
+    for each, highest in enumerate(programme.columns, 1):
         yield _card("UP", "bound", names[each], highest)
     yield "ENDATA"
 
 
-def _weighted(row: Mapping[int, int]) -> str:
+def _weighted(row: Row) -> str:
     return " ".join(f"{weight:+d} x{each}" for each, weight in row.items())
 
 

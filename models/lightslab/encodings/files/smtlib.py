@@ -1,16 +1,25 @@
-"""A model as an SMT-LIB script. A variable is a Boolean, or with more states a bit-vector."""
+"""A model as an SMT-LIB script, and its answer. A variable is a Boolean, or a bit-vector."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
+import numpy as np
+
+from lightslab.counts import Digits
 from lightslab.encodings.cnf import digit_count
 from lightslab.encodings.equations import Equation
 from lightslab.encodings.files.text import Lines, comments
 from lightslab.encodings.model import Model, Total
+from lightslab.errors import BackendFailed
+
+_VALUE = re.compile(
+    r"\(\s*\|?x([0-9]+)\|?\s+(true|false|#b[01]+|#x[0-9a-fA-F]+|\(_ bv[0-9]{1,9} [0-9]+\))\s*\)"
+)
 
 
-def smtlib(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
+def script(model: Model, notes: Lines = (), most: int | None = None) -> Lines:
     """A whole script. With `most`, it says that the presses cost at most so much.
 
     It is standard, but for `minimize`, which Z3 and OptiMathSAT know.
@@ -80,3 +89,30 @@ def _applied(function: str, terms: list[str]) -> str:
         return terms[0]
     half = len(terms) // 2
     return f"({function} {_applied(function, terms[:half])} {_applied(function, terms[half:])})"
+
+
+def read_answer(output: str, model: Model) -> Digits | None:
+    """The values that a solver printed for the script, or None if it says "unsat"."""
+    # Some solvers go on after an error, and then answer for a part of the problem.
+    first = re.search(r"^\s*(?:(sat|unsat)\s*$|\(error)", output, re.MULTILINE)
+    if first is None or first[1] is None:
+        raise BackendFailed("did not answer 'sat' or 'unsat'")
+    if first[1] == "unsat":
+        return None
+    values = dict(_VALUE.findall(output))
+    try:
+        found = [_read_number(values[str(each + 1)]) for each in range(model.variable_count)]
+    except KeyError as error:
+        raise BackendFailed(f"printed no value for x{error.args[0]}") from None
+    if max(found, default=0) >= model.states:
+        raise BackendFailed(f"printed a value above {model.states - 1}")
+    return np.array(found, np.uint8)
+
+
+def _read_number(value: str) -> int:
+    """A Boolean, or a bit-vector such as #b10, #x2 or (_ bv2 2)."""
+    if value.startswith("#"):
+        return int(f"0{value[1:]}", 0)
+    if value.startswith("("):
+        return int(value.split()[1].removeprefix("bv"))
+    return int(value == "true")
