@@ -5,12 +5,11 @@ import pytest
 
 from bench.records import line
 from lightsbench.cli.scripts import find_script
+from lightsbench.studies import frontier
 
 
 @pytest.fixture
-def finished(loaded, tmp_path, no_figures, monkeypatch):
-    monkeypatch.setattr("lightsbench.report.plots.figure_files.save", lambda *_: b"")
-
+def finished(loaded, tmp_path):
     def table(study, lines, name):
         find_script(study).finish(loaded(lines), tmp_path)
         return pd.read_csv(tmp_path / name)
@@ -18,19 +17,27 @@ def finished(loaded, tmp_path, no_figures, monkeypatch):
     return table
 
 
-def test_the_frontier_has_instances_enough_for_a_lead_in_each_cell_to_be_significant(finished):
-    studies = find_script("frontier").studies
-    (instances,) = {study.instances for study in studies}
-    assert len(studies) * 2 / 2**instances < 0.05
-
+def frontier_lines(studies):
     times = [{"auto": 1.5, "algebra": 1, "sat": None}, {"auto": 3, "algebra": 5, "sat": 2}]
-    lines = [
+    return [
         line(backend, 9 + cell, place, time and time + place / 10, study=study.name)
         for cell, study in enumerate(studies)
         for backend, time in times[cell % 2].items()
-        for place in range(instances)
+        for place in range(study.instances)
     ]
-    cells = finished("frontier", lines, "cells.csv").head(2)
+
+
+def test_the_frontier_has_instances_enough_for_a_lead_in_each_cell_to_be_significant(loaded):
+    (instances,) = {study.instances for study in frontier.STUDY}
+    assert len(frontier.STUDY) * 2 / 2**instances < 0.05
+    cell = frontier.findings(loaded(frontier_lines(frontier.STUDY[:1])))
+    assert (cell["leader"], cell["p_value"]) == ("algebra", 2 / 2**instances)
+    assert cell["auto_par2"] - cell["virtual_best_par2"] == pytest.approx(0.5)
+
+
+@pytest.mark.slow
+def test_the_frontier_has_a_row_for_each_cell(finished):
+    cells = finished("frontier", frontier_lines(frontier.STUDY), "cells.csv").head(2)
     assert cells["leader"].tolist() == ["algebra", "sat"]
     assert (cells["p_adjusted"] < 0.05).all()
     assert (cells["auto_par2"] - cells["virtual_best_par2"]).tolist() == pytest.approx([0.5, 1])

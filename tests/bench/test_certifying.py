@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from bench.fakes import Fake
 from bench.records import line
 from lightsbench import Study, cli, load, merge, summary
+from lightsbench.report.page import page_of
 from lightsbench.report.tables.layout import summary_table
 from lightslab import Board, InputError, Puzzle, Rule
 from lightslab.certificates import checker
@@ -88,8 +89,8 @@ def test_a_solver_does_not_confirm_itself(loaded, backends, changes, confirmed_b
     assert ("1/1 (1†)" in summary_table(summary(runs)).text()) == ("" in confirmed_by)
 
 
-def test_the_command_gives_the_certified_share(tmp_path, no_figures):
-    words = f"run --backend gf2 --sizes 4 --instances 2 --certify --out {tmp_path}"
+def test_the_command_gives_the_certified_share(tmp_path):
+    words = f"run --backend gf2 --sizes 4 --instances 2 --certify --only runs --out {tmp_path}"
     result = CliRunner().invoke(cli.main, words.split())
     assert "Certified: 2 of the 2 puzzles" in result.stdout
-    assert "optimal, confirmed by certificate" in (tmp_path / "report.html").read_text()
+    assert "optimal, confirmed by certificate" in page_of(load(tmp_path), tmp_path, [], [])

@@ -11,7 +11,7 @@ from lightsbench import Study, compare, growth
 from lightsbench.plan.runs import plan
 from lightsbench.plan.significance import holm, warning_of_too_few_instances
 from lightsbench.record.anytime import primal_integral
-from lightsbench.report.statistics.comparing import leads
+from lightsbench.report.statistics.comparing import lead
 from lightslab import InputError
 
 # Hollander and Wolfe's paired example, as in R's wilcox.test: V = 40, and p = 0.03906.
@@ -94,9 +94,9 @@ def test_a_lead_is_only_as_sure_as_against_the_closest_rival(loaded):
     steps = np.arange(8) / 10
     close = [*(1.01 + steps[:7]), 1.2]
     runs = loaded([*timed("a", 1 + steps[::-1] / 2), *timed("b", close), *timed("c", [None] * 8)])
-    (row,) = leads(runs).itertuples()
-    assert (row.leader, row.rival, row.solved) == ("a", "b", 8)
-    assert row.p_adjusted == compare(runs, "a", "b")["p_value"].item() > 0.05
+    row = lead(runs)
+    assert (row.leader, row.rival, row.instances) == ("a", "b", 8)
+    assert row.p_value == compare(runs, "a", "b")["p_value"].item() > 0.05
 
 
 def test_the_direction_and_the_p_value_come_from_one_test(loaded):
@@ -104,8 +104,7 @@ def test_the_direction_and_the_p_value_come_from_one_test(loaded):
     runs = loaded(timed("a", [*usual * 1.05, 0.01, 0.02]) + timed("b", [*usual, 9, 9]))
     (test,) = compare(runs).itertuples()
     assert (test.faster, test.ratio < 1, test.p_value < 0.05) == ("b", True, True)
-    (lead,) = leads(runs).itertuples()
-    assert (lead.leader, lead.p_value) == ("b", test.p_value)
+    assert lead(runs)[["leader", "p_value"]].tolist() == ["b", test.p_value]
     level = compare(loaded(timed("a", [1, 2]) + timed("b", [2, 1])))
     assert level["faster"].isna().all()
 

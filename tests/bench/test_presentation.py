@@ -1,6 +1,7 @@
 """What a reader is shown: labels, colours, axes and notes."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -56,16 +57,15 @@ def test_what_labels_leave_out_is_said_and_a_users_renaming_stands(loaded):
     assert legend_of(drawn("profile", runs.assign(backend=["one", "two"]))) == ["one", "two"]
 
 
-@pytest.mark.slow
-def test_labels_are_saved_with_the_folder(tmp_path, no_figures):
-    write(tmp_path, race())
-    write_report(tmp_path, labels={"hare": "Hase"})
+def test_labels_are_saved_with_the_folder(tmp_path):
+    report = partial(write_report, write(tmp_path, race()), only="medians.tex")
+    report(labels={"hare": "Hase"})
     with pytest.raises(InputError, match="same label"):
-        write_report(tmp_path, labels={"tortoise": "Hase"})
-    assert set(write_report(tmp_path)["backend"]) == {"Hase", "tortoise"}
+        report(labels={"tortoise": "Hase"})
+    assert set(report()["backend"]) == {"Hase", "tortoise"}
     assert "Hase" in (tmp_path / "medians.tex").read_text()
     assert legend_of(drawn("profile", load(tmp_path))) == ["Hase", "tortoise"]
-    assert set(write_report(tmp_path, labels={"hare": ""})["backend"]) == {"hare", "tortoise"}
+    assert set(report(labels={"hare": ""})["backend"]) == {"hare", "tortoise"}
     (tmp_path / "labels.json").write_text("[")
     with pytest.raises(InputError, match=r"labels\.json is damaged"):
         load(tmp_path)
@@ -243,9 +243,11 @@ def test_the_report_says_where_a_seed_changes_nothing(loaded):
     ]
 
 
-def test_machines_get_a_panel_and_a_table_each(tmp_path, no_figures):
+def test_machines_get_a_panel_and_a_table_each(tmp_path):
     other = [run | {"machine": MACHINE | {"cpu": "Other CPU"}} for run in race()]
-    runs = write_report(write(tmp_path, race() + other))
+    runs = write_report(
+        write(tmp_path, race() + other), only=["summary.md", "comparisons.md", "medians.md"]
+    )
     assert len(lines_of(drawn("profile", runs))) == 4
     for name in ("summary", "comparisons", "medians"):
         text = (tmp_path / f"{name}.md").read_text()

@@ -22,9 +22,10 @@ from lightsbench.report.writing import delete_unused
 from lightslab import InputError
 
 
-def test_pruning_keeps_the_record_and_what_the_page_uses(tmp_path, no_figures):
-    write_report(write(tmp_path, race()))
-    (tmp_path / "mine.csv").touch()
+def test_pruning_keeps_the_record_and_what_the_page_uses(tmp_path):
+    write_report(write(tmp_path, race()), only=["summary", "medians", "runs"])
+    for name in ("mine.csv", "report.html", "runtime-2.pdf", "cactus.png"):
+        (tmp_path / name).touch()
     with pytest.raises(InputError, match="write the page first"):
         delete_unused(tmp_path)
     (tmp_path / "README.md").write_text("See [the summary](./summary.md#top) and `medians.csv`.")
@@ -66,14 +67,15 @@ def test_figures_drawn_side_by_side_are_those_drawn_one_by_one(tmp_path):
 
 
 def test_a_column_figure_is_that_wide_with_legible_type_and_a_legend_clear_of_the_data(
-    loaded, tmp_path, monkeypatch
+    loaded, tmp_path
 ):
-    figures, save = [], figure_files.save
-    monkeypatch.setattr(figure_files, "save", lambda *all: figures.append(all[0]) or save(*all))
     runs = loaded(field(SWEEP, sizes=[4, 9, 14], instances=1))
     figure_files.save_panels(runs, lightsbench.plot_runtime, tmp_path / "runtime", "column")
     assert Image.open(tmp_path / "runtime.png").width == 3.3 * 300
-    (figure,) = figures
+    column = figure_files.LAYOUTS["column"]
+    with rc_context(column.settings):
+        figure = figure_files.sheet_of([("a setting", runs)], lightsbench.plot_runtime, column)
+        figure.draw_without_rendering()
     (legend,), (ax,) = figure.legends, figure.axes
     texts = [*legend.get_texts(), *ax.get_xticklabels(), *ax.child_axes[0].get_xticklabels()]
     assert min(round(text.get_fontsize()) for text in texts) == 7
@@ -94,7 +96,7 @@ def test_a_narrow_figure_of_the_users_gets_its_legend_below(loaded):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_column_tables_fit_a_two_column_article(tmp_path, no_figures):
+def test_column_tables_fit_a_two_column_article(tmp_path):
     lines = list(field([*SWEEP[:3], "W" * 40], sizes=range(9, 15), instances=2))
     failures = [
         {"verdict": "wrong"},
@@ -104,7 +106,7 @@ def test_column_tables_fit_a_two_column_article(tmp_path, no_figures):
     ]
     lines += [line(SWEEP[0], 9, 5 + i, None, error="no", **how) for i, how in enumerate(failures)]
     lines += [line(spec, 5, 0, 1, targets="given") for spec in SWEEP]
-    write_report(write(tmp_path, lines), width="column")
+    write_report(write(tmp_path, lines), width="column", only="*.tex")
     inputs = "".join(rf"\input{{{path.stem}}}" for path in tmp_path.glob("*.tex"))
     paper = rf"\documentclass[twocolumn]{{article}}\begin{{document}}{inputs}\end{{document}}"
     (tmp_path / "paper.tex").write_text(paper)
@@ -130,13 +132,13 @@ document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen));
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_page_ranks_sorts_fits_and_opens_a_run_in_a_browser(tmp_path, no_figures):
+def test_the_page_ranks_sorts_fits_and_opens_a_run_in_a_browser(tmp_path):
     log = "</pre><script>document.body.remove()</script>"
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/0123456789abcdef.log").write_text(log)
     lines = race()
     lines[0] |= {"trace": [[0.5, 7, 3]], "log": "logs/0123456789abcdef.log"}
-    write_report(write(tmp_path, lines), labels={"hare": "hare" * 60})
+    write_report(write(tmp_path, lines), labels={"hare": "hare" * 60}, only="report.html")
     page = tmp_path / "report.html"
     page.write_text(page.read_text().replace("</body>", f"{CLICKS}</body>"))
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
@@ -153,10 +155,12 @@ def test_the_page_ranks_sorts_fits_and_opens_a_run_in_a_browser(tmp_path, no_fig
     assert log in seen["run"]
 
 
-def test_levels_keep_their_names(tmp_path, no_figures):
+def test_levels_keep_their_names(tmp_path):
     run = line("a", 3, 0, 1, targets="given", minimum=4, verdict="crashed", error="no", count=None)
     run["puzzle"]["name"] = "=First|steps"
-    write_report(write(tmp_path, [run, line("a", 3, 1, 2, targets="given")]))
+    write_report(
+        write(tmp_path, [run, line("a", 3, 1, 2, targets="given")]), only=["levels", "summary.md"]
+    )
     assert re.search(r"=First\\\|steps +\| +3x3 \| +4 \|", (tmp_path / "levels.md").read_text())
     assert "instance 1" in (tmp_path / "levels.tex").read_text()
     assert ",'=First|steps," in (tmp_path / "levels.csv").read_text()

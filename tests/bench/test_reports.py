@@ -96,11 +96,10 @@ def test_the_latex_compiles_with_no_package_and_fits_the_line(reported, tmp_path
     assert "in alignment" not in log.stdout  # an overfull table
 
 
-def test_a_report_can_choose_and_rename_backends(tmp_path, no_figures):
+def test_a_report_can_choose_and_rename_backends(tmp_path):
     write(tmp_path, field(["z3:encoding=xor,presolve=none", "gf2", "other"], sizes=[3]))
-    result = bench(
-        "report", tmp_path, *["--backend", "z3", "--backend", "gf2", "--label", "z3", "Z3"]
-    )
+    flags = "--backend z3 --backend gf2 --label z3 Z3 --only summary --only runs"
+    result = bench("report", tmp_path, *flags.split())
     assert result.exit_code == 0, result.output
     names = [row["backend"] for row in rows_of(tmp_path / "summary.csv")]
     assert names == ["Z3", "gf2", "virtual best"]
@@ -133,9 +132,9 @@ def test_memory_grows_no_faster_than_the_record(tmp_path):
     assert peak(500) < 12 * peak(50)
 
 
-def test_flags_describe_a_study(tmp_path, no_figures):
+def test_flags_describe_a_study(tmp_path):
     flags = "--backend gf2 --sizes 3-4,2x5 --wrap --any --instances 1 --repetitions 2 --seed 7"
-    limits = "--time-limit 9 --memory-limit 500 --threads 2 --name Mine"
+    limits = "--time-limit 9 --memory-limit 500 --threads 2 --name Mine --only runs"
     result = bench("run", *flags.split(), *limits.split(), "--out", tmp_path)
     assert result.exit_code == 0, result.output
     assert re.search(r"gf2 +6/6", result.stdout)
@@ -146,17 +145,17 @@ def test_flags_describe_a_study(tmp_path, no_figures):
 
 
 @pytest.mark.slow
-def test_boards_come_from_files_and_wiring(tmp_path, no_figures):
+def test_boards_come_from_files_and_wiring(tmp_path):
     (tmp_path / "levels.txt").write_text("010/111/010\n110/100/000\n")
     for flags in (["--file", tmp_path / "levels.txt"], ["--wiring", "(1) (1,2)", "--instances", 1]):
-        result = bench("run", "--backend", "gf2", *flags, "--out", tmp_path)
+        result = bench("run", "--backend", "gf2", *flags, "--only", "runs", "--out", tmp_path)
         assert result.exit_code == 0, result.output
     runs = load(tmp_path)
     assert runs["size"].tolist() == ["2 buttons", "3x3", "3x3"]
     assert runs["count"].tolist()[1:] == [1, 1]
 
 
-def test_a_script_is_run_and_finished(tmp_path, no_figures, monkeypatch):
+def test_a_script_is_run_and_finished(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)  # so that the path is restored
     script = tmp_path / "mine.py"
     script.write_text(
@@ -164,7 +163,9 @@ def test_a_script_is_run_and_finished(tmp_path, no_figures, monkeypatch):
         "STUDY = [Study(['gf2'], [3]), Study(['gf2'], [3, 4])]\n"
         "def finish(runs, out): (out / 'count').write_text(str(len(runs)))\n"
     )
-    assert bench("run", script, "--instances", 2, "--out", tmp_path).exit_code == 0
+    assert (
+        bench("run", script, "--instances", 2, "--only", "runs", "--out", tmp_path).exit_code == 0
+    )
     assert (tmp_path / "count").read_text() == "4"
     script.write_text("def main(out): (out / 'count').write_text('own')")
     assert bench("run", script, "--out", tmp_path).exit_code == 0

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -15,14 +14,14 @@ OPTION = "option_"  # the start of the name of an option's column
 
 @dataclass(frozen=True)
 class SpecParts:
-    """A backend's spec in its parts. A label of the user's is a `solver` with no options."""
+    """A backend's spec in its parts."""
 
     solver: str
     options: Mapping[str, str]
+    label: str | None = None  # the user's own
 
-    def without(self, keys: Iterable[str]) -> SpecParts:
-        dropped = set(keys)
-        kept = {key: value for key, value in self.options.items() if key not in dropped}
+    def without(self, keys: Collection[str]) -> SpecParts:
+        kept = {key: value for key, value in self.options.items() if key not in keys}
         return SpecParts(self.solver, kept)
 
     def __str__(self) -> str:
@@ -38,7 +37,8 @@ def labels_of(runs: pd.DataFrame) -> dict[str, str]:
 
 
 def short_names(runs: pd.DataFrame) -> dict[str, SpecParts]:
-    specs, chosen = specs_of(runs), _chosen_labels(runs)
+    """A label of the user's is a `solver` with no options."""
+    specs = specs_of(runs)
     alike = _options_alike(list(specs.values()))
     solvers = _without_files({spec.solver for spec in specs.values()})
     names = {
@@ -48,16 +48,16 @@ def short_names(runs: pd.DataFrame) -> dict[str, SpecParts]:
     one_solver = len(names) > 1 and len({name.solver for name in names.values()}) == 1
     if one_solver and all(name.options for name in names.values()):
         names = {backend: SpecParts("", name.options) for backend, name in names.items()}
-    return names | {backend: SpecParts(label, {}) for backend, label in chosen.items()}
+    return names | {name: SpecParts(spec.label, {}) for name, spec in specs.items() if spec.label}
 
 
 def left_unsaid(runs: pd.DataFrame) -> str:
     """What the labels leave out, as a sentence for a table's note."""
-    specs, names, chosen = specs_of(runs), short_names(runs), _chosen_labels(runs)
+    specs, names = specs_of(runs), short_names(runs)
     unsaid = {
         str(spec.without(names[backend].options)): None
         for backend, spec in specs.items()
-        if str(spec) != str(names[backend]) and backend not in chosen
+        if str(spec) != str(names[backend]) and not spec.label
     }
     return f"Labels show only what differs; the rest is {'; '.join(unsaid)}." if unsaid else ""
 
@@ -68,38 +68,20 @@ def option_text(value: object) -> str:
 
 
 def specs_of(runs: pd.DataFrame) -> dict[str, SpecParts]:
+    # Only the columns that name a backend, since pandas spends its time by the column.
+    naming = runs.filter(regex=f"^(backend|solver|label|{OPTION}.*)$").drop_duplicates("backend")
     specs = {}
-    for run in sorted(_one_run_each(runs), key=lambda run: run["backend"]):
-        backend, solver = run["backend"], run["solver"]
-        if _is_spec(backend, solver):
+    for run in naming.sort_values("backend").to_dict("records"):
+        backend, solver, label = run["backend"], run["solver"], run["label"]
+        if backend == solver or backend.startswith(f"{solver}:"):
             keys = re.findall(r"[:,]([^:,=]+)=", backend)
-        else:
+        else:  # the user has put other names in the DataFrame's `backend` column
             keys = [name.removeprefix(OPTION) for name in runs.columns if name.startswith(OPTION)]
+            label = backend
         values = {key: run.get(OPTION + key) for key in keys}
         options = {key: option_text(value) for key, value in values.items() if pd.notna(value)}
-        specs[backend] = SpecParts(solver, options)
+        specs[backend] = SpecParts(solver, options, label if pd.notna(label) else None)
     return specs
-
-
-def _chosen_labels(runs: pd.DataFrame) -> dict[str, str]:
-    chosen = {}
-    for run in _one_run_each(runs):
-        if not _is_spec(run["backend"], run["solver"]):
-            chosen[run["backend"]] = run["backend"]
-        elif pd.notna(run["label"]):
-            chosen[run["backend"]] = run["label"]
-    return chosen
-
-
-def _one_run_each(runs: pd.DataFrame) -> list[dict[Any, Any]]:
-    """Only the columns that name a backend, since pandas spends its time by the column."""
-    naming = runs.filter(regex=f"^(backend|solver|label|{OPTION}.*)$")
-    return naming.drop_duplicates("backend").to_dict("records")
-
-
-def _is_spec(backend: str, solver: str) -> bool:
-    """It is not, where the user has put other names in the DataFrame's `backend` column."""
-    return backend == solver or backend.startswith(f"{solver}:")
 
 
 def _without_files(solvers: set[str]) -> dict[str, str]:

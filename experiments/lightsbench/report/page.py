@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import base64
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from importlib import resources
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from lightsbench.plan.recipes import Json
 from lightsbench.record.frames import by_setting, describe
 from lightsbench.report.columns import STATISTIC, axis_title
 from lightsbench.report.labels import labels_of
 from lightsbench.report.notes import alarms_of, remarks_on
 from lightsbench.report.statistics.summaries import problems
+from lightsbench.report.tables.layout import Figures
 from lightsbench.report.tables.markup import ReportTable
 from lightsbench.report.text import NONE, UNCONFIRMED, exact, number
 
@@ -24,12 +21,7 @@ _PROBLEMS_SHOWN = 20
 _RUNS_SHOWN = 5000
 _LOG_CHARACTERS_SHOWN = 8 << 20  # in all; further logs are linked
 
-
-@dataclass(frozen=True)
-class Picture:
-    name: str
-    caption: str
-    png: bytes
+Picture = tuple[str, str, bytes]  # a figure's name and caption, and a PNG of it
 
 
 def page_of(
@@ -40,8 +32,8 @@ def page_of(
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"number": number, "exact": exact, "base64": _base64}
-    template = (resources.files("lightsbench.report") / "report.html.jinja").read_text("utf-8")
+    environment.filters |= {"number": number, "exact": exact}
+    template = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
     return environment.from_string(template).render(
         title=", ".join(sorted(set(runs["study"]) - {""})) or folder.resolve().name,
         total=len(runs),
@@ -50,7 +42,7 @@ def page_of(
         problems=problems(runs).head(_PROBLEMS_SHOWN).to_dict("records"),
         remarks=remarks_on(runs),
         tables=tables,
-        pictures=pictures,
+        pictures=[(name, caption, b64encode(png).decode()) for name, caption, png in pictures],
         labels=labels_of(runs),
         backends=runs.drop_duplicates(["backend", "code", "versions"]).to_dict("records"),
         machines=runs.groupby(["machine", "software"]).size().items(),
@@ -59,47 +51,36 @@ def page_of(
     )
 
 
-def _listed_runs(runs: pd.DataFrame, folder: Path) -> Iterator[tuple[str, list[Json]]]:
+def _listed_runs(runs: pd.DataFrame, folder: Path) -> Iterator[tuple[str, Sequence[Figures]]]:
     """For each setting, its caption and what the page says of each run."""
     runs = runs.assign(anchor=range(len(runs)))  # a merged record has an id once for each machine
-    counted = [column for column in runs if str(column).startswith(STATISTIC)]
+    counted = [name for name in runs.columns if name.startswith(STATISTIC)]
     room = _LOG_CHARACTERS_SHOWN
     for setting, group in by_setting(runs):
-        listed = []
-        for run in group.to_dict("records"):
-            has_log = pd.notna(run["log"]) and (folder / run["log"]).is_file()
-            log_text = None
-            if has_log and room > 0:
-                log_text = (folder / run["log"]).read_text("utf-8", "replace")
-                room -= len(log_text)
-            facts = {
-                "puzzle": run["level"] if pd.notna(run["level"]) else f"instance {run['instance']}",
-                "outcome": _outcome(run),
-                "counts": [
-                    f"{axis_title(str(column))} {exact(run[column])}"
-                    for column in counted
-                    if pd.notna(run[column])
-                ],
-                "steps": [
-                    f"{number(seconds):>9} {NONE if cost is None else cost:>9} {bound:>9}"
-                    for seconds, cost, bound in run["trace"] or ()
-                ],
-                "has_log": has_log,
-                "log_text": log_text,
-            }
-            listed.append({str(key): value for key, value in run.items()} | facts)
+        listed = group.to_dict("records")
+        for run in listed:
+            run["puzzle"] = (
+                run["level"] if pd.notna(run["level"]) else f"instance {run['instance']}"
+            )
+            run["outcome"] = _outcome(run)
+            run["counts"] = [
+                f"{axis_title(name)} {exact(run[name])}" for name in counted if pd.notna(run[name])
+            ]
+            run["steps"] = [
+                f"{number(seconds):>9} {NONE if cost is None else cost:>9} {bound:>9}"
+                for seconds, cost, bound in run["trace"] or ()
+            ]
+            run["has_log"] = pd.notna(run["log"]) and (folder / run["log"]).is_file()
+            run["log_text"] = None
+            if run["has_log"] and room > 0:
+                run["log_text"] = (folder / run["log"]).read_text("utf-8", "replace")
+                room -= len(run["log_text"])
         yield describe(setting), listed
 
 
-def _outcome(run: Mapping[Hashable, Any]) -> str:
-    if run["verdict"] == "correct":
-        confirmed = pd.notna(run["confirmed_by"])
-        evidence = (
-            f"confirmed by {run['confirmed_by']}" if confirmed else f"unconfirmed{UNCONFIRMED}"
-        )
-        return f"{run['status']}, {evidence}"
-    return str(run["verdict"]) + (f" ({run['limit']})" if pd.notna(run["limit"]) else "")
-
-
-def _base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+def _outcome(run: Figures) -> str:
+    if run["verdict"] != "correct":
+        return str(run["verdict"]) + (f" ({run['limit']})" if pd.notna(run["limit"]) else "")
+    if pd.isna(run["confirmed_by"]):
+        return f"{run['status']}, unconfirmed{UNCONFIRMED}"
+    return f"{run['status']}, confirmed by {run['confirmed_by']}"

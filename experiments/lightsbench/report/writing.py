@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
@@ -18,12 +16,12 @@ import pandas as pd
 from lightsbench.plan.design import each
 from lightsbench.plan.instances import GIVEN
 from lightsbench.record.frames import SETTING, load, named_backend, varying_columns
-from lightsbench.record.side_files import save_labels
+from lightsbench.record.side_files import read_labels, save_labels
 from lightsbench.record.store import Folder, record_path
 from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
 from lightsbench.report.labels import OPTION, labels_of, left_unsaid
 from lightsbench.report.notes import alarms_of, remarks_on
-from lightsbench.report.page import Picture, page_of
+from lightsbench.report.page import page_of
 from lightsbench.report.plots.anytime import plot_anytime
 from lightsbench.report.plots.figure_files import LAYOUTS, drawn_side_by_side, save_panels
 from lightsbench.report.plots.sizes import plot_measure, plot_runtime, plot_solution_size
@@ -37,13 +35,15 @@ from lightsbench.report.text import printable
 from lightslab import InputError
 from lightslab.formats.writing import spreadsheet_safe
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # The files that `write_report` makes with no options, and so can always make again.
 _REBUILDABLE = re.compile(
     r"runs\.csv|report\.html"
     r"|(summary|comparisons|pooled|medians|solution-sizes|levels)\.(csv|md|tex)"
     r"|(runtime|solution-size|cactus|profile|scatter|phases|anytime)(-\d+)?\.(png|pdf)"
 )
+
+# A table's statistics, from the runs; and those laid out, for a width.
+TableRecipe = tuple[Callable[[pd.DataFrame], pd.DataFrame], Callable[..., ReportTable]]
 
 
 @dataclass(frozen=True)
@@ -54,24 +54,6 @@ class Plot:
     x: str | None = None  # the column along its x axis
 
 
-@dataclass(frozen=True)
-class TableRecipe:
-    compute: Callable[[pd.DataFrame], pd.DataFrame]  # its statistics, from the runs
-    lay_out: Callable[[pd.DataFrame, str | None], ReportTable]  # those, for a width
-
-
-@contextmanager
-def _collecting_garbage_rarely() -> Iterator[None]:
-    """Figures are made of many small objects, and looking them over took a tenth of the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-@_collecting_garbage_rarely()
 def write_report(
     folder: Folder,
     *,
@@ -97,7 +79,8 @@ def write_report(
         raise InputError(f"unknown width {width!r}: use column or page")
     out, runs = record_path(folder).parent, load(folder)
     new_labels = {named_backend(runs, spec): text for spec, text in (labels or {}).items()}
-    runs = _relabelled(runs, new_labels)
+    texts = {spec: text for spec, text in (read_labels(out) | new_labels).items() if text}
+    runs["label"] = runs["backend"].map(texts).astype(object)
     if chosen := [named_backend(runs, spec) for spec in backends]:
         runs = runs[runs["backend"].isin(chosen)].reset_index(drop=True)
     _check_labels(runs)
@@ -112,20 +95,22 @@ def write_report(
 
     if new_labels:
         save_labels(out, new_labels)
-    drawings = [
-        partial(_pictures_of, plot, along_x if plot.x == x else styled, out, width, suffixes)
-        for plot in plots
-        if (suffixes := wanted[plot.name] | wanted["report"])
-    ]
+    plots, drawings = [plot for plot in plots if wanted[plot.name]], []
+    for plot in plots:
+        own, stem = along_x if plot.x == x else styled, out / plot.name
+        drawings.append(
+            partial(save_panels, own, plot.draw, stem, width, plot.x, wanted[plot.name])
+        )
     with drawn_side_by_side(drawings) as drawn:
-        if wanted["runs"]:
+        if "csv" in wanted["runs"]:
             write_csv(runs.drop(columns="trace"), out / "runs.csv")
         laid_out = [
-            _write_table(table, runs, out / name, wanted[name], width or "page")
-            for name, table in tables.items()
-            if wanted[name] or wanted["report"]
+            _write_table(recipe, runs, out / name, wanted[name], width or "page")
+            for name, recipe in tables.items()
+            if wanted[name]
         ]
-        pictures = [picture for sheets in drawn for picture in sheets]
+        sheets = zip(plots, drawn, strict=True)
+        pictures = [(plot.name, plot.caption, png) for plot, pngs in sheets for png in pngs]
     if wanted["report"]:
         _write(out / "report.html", page_of(runs, out, laid_out, pictures))
     return named
@@ -140,7 +125,7 @@ def _in_few_blocks(runs: pd.DataFrame) -> pd.DataFrame:
 def _wanted_suffixes(
     only: str | Iterable[str], tables: Iterable[str], plots: Iterable[str]
 ) -> dict[str, set[str]]:
-    """For each name in the report, the kinds of file that are to be written."""
+    """For each name in the report, the kinds of file that it goes into. The page holds all."""
     offered = {"runs": ["csv"], "report": ["html"]}
     offered |= {name: ["csv", "md", "tex"] for name in tables}
     offered |= {name: ["png", "pdf"] for name in plots}
@@ -153,12 +138,14 @@ def _wanted_suffixes(
             raise InputError(f"this report has no file {pattern!r}: it has {names}")
         for name, suffix in fitting:
             wanted[name].add(suffix)
-    return wanted
+    return {name: suffixes | wanted["report"] for name, suffixes in wanted.items()}
 
 
 def plots_of(runs: pd.DataFrame, x: str, measures: list[str], ranking: list[str]) -> list[Plot]:
     """The figures of a report, in the order of its page."""
-    against, excess = f"against {axis_title(x)}", _shows_excess(runs)
+    against = f"against {axis_title(x)}"
+    # Many backends' means lie on one line, and only their excess tells them apart.
+    excess = len(ranking) >= MANY_BACKENDS and bool(runs["excess"].notna().any())
     sizes = "excess over the minimum" if excess else "solution size, beside the known minimum,"
     size_x = "n" if is_measured(x) else x  # a mean needs runs that share a value
     plots = [
@@ -189,13 +176,6 @@ def plots_of(runs: pd.DataFrame, x: str, measures: list[str], ranking: list[str]
     return plots
 
 
-def _pictures_of(
-    plot: Plot, runs: pd.DataFrame, out: Path, width: str | None, suffixes: set[str]
-) -> list[Picture]:
-    pngs = save_panels(runs, plot.draw, out / plot.name, width, plot.x, suffixes)
-    return [Picture(plot.name, plot.caption, png) for png in pngs]
-
-
 def _scatter_against_first(ranking: list[str], runs: pd.DataFrame, ax: Any, legend: bool) -> None:
     plot_scatter(runs, ax, min(runs["backend"].unique(), key=ranking.index), legend=legend)
 
@@ -203,7 +183,7 @@ def _scatter_against_first(ranking: list[str], runs: pd.DataFrame, ax: Any, lege
 def terminal_text(runs: pd.DataFrame) -> str:
     """What the command prints of a report: the notes, and then the summary."""
     runs = _in_few_blocks(runs)
-    summary = _shortened(summaries.summary(runs), runs)
+    summary = summaries.summary(runs).replace({"backend": labels_of(runs)})
     table = layout.summary_table(summary, on_labels=left_unsaid(runs))
     notes = "\n".join(map(printable, alarms_of(runs) + remarks_on(runs)))
     explanation = textwrap.fill(printable(table.note), 100)
@@ -225,22 +205,21 @@ def _tables_of(runs: pd.DataFrame, x: str, ranking: list[str]) -> dict[str, Tabl
     def tests_table(tests: pd.DataFrame, _: str | None) -> ReportTable:
         return layout.comparisons_table(tests, [labels[spec] for spec in ranking])
 
-    tables = {
-        "summary": TableRecipe(
-            summaries.summary, partial(layout.summary_table, on_labels=left_unsaid(runs))
+    tables: dict[str, TableRecipe] = {
+        "summary": (summaries.summary, partial(layout.summary_table, on_labels=left_unsaid(runs))),
+        "comparisons": (compare, tests_table),
+        "pooled": (partial(compare, pooled=True), tests_table),
+        "medians": (partial(summaries.medians, x=x), partial(layout.medians_table, x=x)),
+        "solution-sizes": (
+            partial(summaries.solution_sizes, x=x),
+            partial(layout.solution_sizes_table, x=x),
         ),
-        "comparisons": TableRecipe(compare, tests_table),
+        "levels": (summaries.levels, lambda levels, _: layout.levels_table(levels)),
     }
-    if varying_columns(runs, SETTING) and len(ranking) > 1:
-        tables["pooled"] = TableRecipe(partial(compare, pooled=True), tests_table)
-    tables["medians"] = TableRecipe(
-        partial(summaries.medians, x=x), partial(layout.medians_table, x=x)
-    )
-    tables["solution-sizes"] = TableRecipe(
-        partial(summaries.solution_sizes, x=x), partial(layout.solution_sizes_table, x=x)
-    )
-    if (runs["kind"] == GIVEN).any():
-        tables["levels"] = TableRecipe(summaries.levels, lambda rows, _: layout.levels_table(rows))
+    if len(ranking) == 1 or not varying_columns(runs, SETTING):
+        del tables["pooled"]
+    if not (runs["kind"] == GIVEN).any():
+        del tables["levels"]
     return tables
 
 
@@ -248,24 +227,18 @@ def _write_table(
     recipe: TableRecipe, runs: pd.DataFrame, stem: Path, suffixes: set[str], width: str
 ) -> ReportTable:
     """Return it as it is on a screen. Only the LaTeX is fitted to a width."""
-    frame = recipe.compute(runs.assign(backend=_own_names(runs)))
-    labelled = _shortened(frame, runs)
-    table = recipe.lay_out(labelled, None)
+    compute, lay_out = recipe
+    frame = compute(runs.assign(backend=_own_names(runs)))
+    labelled = frame.replace(dict.fromkeys(["backend", "a", "b", "faster"], labels_of(runs)))
+    table = lay_out(labelled, None)
     if "csv" in suffixes:
         write_csv(frame, stem.with_suffix(".csv"))
     if "md" in suffixes:
         notes = alarms_of(runs) + remarks_on(runs) if stem.name == "summary" else []
         _write(stem.with_suffix(".md"), "\n\n".join([*map(markdown, notes), table.markdown()]))
     if "tex" in suffixes:
-        _write(stem.with_suffix(".tex"), recipe.lay_out(labelled, width).latex(width))
+        _write(stem.with_suffix(".tex"), lay_out(labelled, width).latex(width))
     return table
-
-
-def _relabelled(runs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
-    """An empty text takes a saved label away."""
-    pairs = zip(runs["backend"], runs["label"], strict=True)
-    texts = [labels.get(spec, saved) or None for spec, saved in pairs]
-    return runs.assign(label=pd.Series(texts, runs.index, dtype=object))
 
 
 def _check_labels(runs: pd.DataFrame) -> None:
@@ -280,20 +253,6 @@ def _check_labels(runs: pd.DataFrame) -> None:
 def _own_names(runs: pd.DataFrame) -> pd.Series[str]:
     """The user's label, or else the full spec: programs read these in the CSV files."""
     return runs["backend"].mask(runs["label"].notna(), runs["label"])
-
-
-def _shortened(frame: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
-    """A table of statistics, with labels in place of the specs."""
-    labels = labels_of(runs)
-    columns = frame.columns.intersection(["backend", "a", "b", "faster"])
-    return frame.assign(
-        **{name: [labels.get(spec, spec) for spec in frame[name]] for name in columns}
-    )
-
-
-def _shows_excess(runs: pd.DataFrame) -> bool:
-    """Many backends' means lie on one line, and only their excess tells them apart."""
-    return runs["backend"].nunique() >= MANY_BACKENDS and bool(runs["excess"].notna().any())
 
 
 def _for_csv(column: pd.Series[Any]) -> pd.Series[Any]:

@@ -15,7 +15,7 @@ from lightsbench import Study
 from lightsbench.plan.significance import holm
 from lightsbench.report.plots import figure_files
 from lightsbench.report.plots.panel import Panel
-from lightsbench.report.statistics.comparing import leads
+from lightsbench.report.statistics.comparing import lead
 from lightsbench.report.statistics.summaries import VIRTUAL_BEST, summary
 from lightsbench.report.writing import write_csv
 from lightsbench.studies.decoding import colour_code
@@ -87,12 +87,11 @@ def finish(runs: pd.DataFrame, out: Path) -> None:
 def findings(runs: pd.DataFrame) -> dict[str, Any]:
     """Which single backend leads in a cell, how `auto` compares, and what is certified."""
     is_auto = runs["backend"] == "auto"
-    lead = leads(runs[~is_auto]).iloc[0]
     singles = summary(runs[~is_auto]).set_index("backend")["par2"]
     auto = summary(runs[is_auto]).iloc[0]
     proven = runs[runs["status"].isin(["optimal", "infeasible"])].groupby("puzzle_id")
     return {
-        **{name: lead[name] for name in ("leader", "rival", "wins", "losses", "p_value")},
+        **lead(runs[~is_auto])[["leader", "rival", "wins", "losses", "p_value"]],
         "best_single_par2": singles.drop(VIRTUAL_BEST).min(),
         "virtual_best_par2": singles[VIRTUAL_BEST],
         "auto_par2": auto["par2"],

@@ -62,7 +62,7 @@ class File(NamedTuple):
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A large file makes millions of tuples, which Python would search for cycles many times."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -73,7 +73,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def read_with(
     read: Callable[[File], Content], source: Source, options: ReadOptions, flag: str
 ) -> Content:

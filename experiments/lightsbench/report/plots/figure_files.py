@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 from lightsbench.record.frames import by_setting, describe
 from lightsbench.report.plots.panel import as_label
 from lightsbench.report.plots.styles import GREY, with_looks
+from lightslab.formats.source import collector_paused
 from lightslab.runtime.task import available_cores
 
 if TYPE_CHECKING:
@@ -87,10 +88,11 @@ def save_panels(
     ]
     at_once = layout.most_rows * len(layout.widths)
     pngs = []
-    with rc_context(_QUICK_TO_DRAW | layout.settings):
-        for sheet, start in enumerate(range(0, len(titled), at_once), 1):
-            figure = _panels(titled[start : start + at_once], draw, layout)
-            path = stem if sheet == 1 else stem.with_name(f"{stem.name}-{sheet}")
+    for sheet, start in enumerate(range(0, len(titled), at_once), 1):
+        path = stem if sheet == 1 else stem.with_name(f"{stem.name}-{sheet}")
+        # A figure is many small objects, and looking them over took a tenth of the time.
+        with rc_context(_QUICK_TO_DRAW | layout.settings), collector_paused():
+            figure = sheet_of(titled[start : start + at_once], draw, layout)
             pngs.append(save(figure, path, layout.dots_an_inch, suffixes))
     return pngs
 
@@ -171,7 +173,7 @@ def add_legend_below(figure: Figure) -> float:
     return inches
 
 
-def _panels(
+def sheet_of(
     titled: list[tuple[str, pd.DataFrame]], draw: Callable[..., object], layout: SheetSize
 ) -> Figure:
     from matplotlib.figure import Figure

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,13 @@ from numpy.typing import NDArray
 
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.significance import holm
-from lightsbench.record.frames import SETTING, TRIAL, by_setting, check_not_empty, named_backend
+from lightsbench.record.frames import SETTING, TRIAL, check_not_empty, named_backend
 from lightsbench.report.columns import check_column
 from lightsbench.report.statistics.intervals import mean_difference_interval
-from lightsbench.report.statistics.summaries import SHORTEST, is_solved, summary
+from lightsbench.report.statistics.summaries import SHORTEST, VIRTUAL_BEST, is_solved, summary
 from lightslab import InputError
 
 _MOST_EXACT = 50  # instances; beyond, the normal law is as good
-_SCORES = ["solved", "runs", "par2"]
 _RESULTS = [
     *("instances", "wins", "losses", "ties", "ratio", "ratio_low", "ratio_high"),
     *("faster", "p_value"),
@@ -66,26 +66,18 @@ def compare(
     return table.assign(p_adjusted=holm(table["p_value"].to_numpy(float)))
 
 
-def leads(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each setting: the backend that most of the tests favour, against its closest rival.
+def lead(runs: pd.DataFrame) -> pd.Series[Any]:
+    """In one setting: the backend that most of the tests favour, against its closest rival.
 
     Among equals, the best PAR-2 leads. The leader must beat every rival, so the test with the
-    weakest evidence speaks for the lead. `p_adjusted` is corrected for the number of settings.
+    weakest evidence speaks for the lead.
     """
-    rows = []
-    for _, group in by_setting(runs):
-        scores = summary(group).set_index("backend").loc[group["backend"].unique()]
-        if len(scores) < 2 or scores["par2"].isna().any():
-            continue
-        scores["favoured"] = compare(group)["faster"].value_counts()
-        leader = scores.sort_values(["favoured", "par2"], ascending=[False, True]).index[0]
-        tests = compare(group, leader)
-        tests["p_value"] = tests["p_value"].where(tests["faster"] == leader, 1.0)
-        closest = tests.sort_values(["p_value", "ratio"]).iloc[-1]
-        rows.append(closest.to_dict() | {name: scores[name][leader] for name in _SCORES})
-    table = pd.DataFrame(rows, columns=["a", "b", *SETTING, *_SCORES, *_RESULTS])
-    table["p_adjusted"] = holm(table["p_value"].to_numpy(float))
-    return table.rename(columns={"a": "leader", "b": "rival"})
+    scores = summary(runs).set_index("backend").drop(VIRTUAL_BEST)
+    scores["favoured"] = compare(runs)["faster"].value_counts()
+    leader = scores.sort_values(["favoured", "par2"], ascending=[False, True]).index[0]
+    tests = compare(runs, leader).rename(columns={"a": "leader", "b": "rival"})
+    tests["p_value"] = tests["p_value"].where(tests["faster"] == leader, 1.0)
+    return tests.sort_values(["p_value", "ratio"]).iloc[-1]
 
 
 def _pairs(runs: pd.DataFrame, a: str | None, b: str | None) -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+import scipy  # which loads each of its parts on first use
 from numpy.typing import ArrayLike, NDArray
 
 Interval = tuple[float, float]
@@ -25,9 +26,7 @@ def median_interval(values: ArrayLike) -> Interval:
     count = len(ranked)
     if count < FEWEST_INSTANCES:
         return NO_INTERVAL
-    from scipy.special import bdtr
-
-    chance_of_at_most = bdtr(np.arange(count), count, 0.5)
+    chance_of_at_most = scipy.special.bdtr(np.arange(count), count, 0.5)
     rank = max(1, int((chance_of_at_most <= TAIL).sum()))
     return float(ranked[rank - 1]), float(ranked[-rank])
 
@@ -47,24 +46,22 @@ def bounded_mean_interval(values: ArrayLike, most: float) -> Interval:
 
 def _quantile_of_weighted_means(values: NDArray[np.float64], share: float) -> float:
     """Under uniformly random weights, by the beta law of the same range, mean and variance."""
-    from scipy.special import betaincinv
-
     least, width = values.min(), np.ptp(values)
     if not width:
         return float(least)
     scaled = (values - least) / width
     mean, variance = scaled.mean(), scaled.var() / (len(values) + 1)
     weight = mean * (1 - mean) / variance - 1
-    return float(least + width * betaincinv(mean * weight, (1 - mean) * weight, share))
+    return float(
+        least + width * scipy.special.betaincinv(mean * weight, (1 - mean) * weight, share)
+    )
 
 
 def mean_difference_interval(differences: NDArray[np.float64]) -> Interval:
     """Student's. A tie is two runs at the limit, which tell nothing of how far the rest spread."""
-    from scipy.special import stdtrit
-
     untied = np.count_nonzero(differences)
     if untied < FEWEST_TELLING or not np.isfinite(differences).all():
         return NO_INTERVAL
     error = differences.std(ddof=1) / math.sqrt(len(differences))
-    margin = stdtrit(untied - 1, 1 - TAIL) * error
+    margin = scipy.special.stdtrit(untied - 1, 1 - TAIL) * error
     return float(differences.mean() - margin), float(differences.mean() + margin)
