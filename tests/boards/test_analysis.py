@@ -11,8 +11,8 @@ import pytest
 from boards.kinds import all_minima, apart, boards, rank_of, wide
 from lightslab import Board, InputError, Puzzle, Task, TooLarge, solve
 from lightslab.analysis import all_solutions, analyze, hardest, quiet_patterns
-from lightslab.analysis.hardest_programme import BoundsMet, HardestProgramme, MinimumBounds
-from lightslab.analysis.minimal import button_signatures, spaced
+from lightslab.analysis.hardest_puzzle import BoundsMet, HardestProgramme, MinimumBounds
+from lightslab.analysis.minimal import Climber
 
 
 def test_counts_and_solutions_by_brute_force():
@@ -84,12 +84,12 @@ def test_largest_minima_by_brute_force():
 def test_the_programme_alone_finds_the_largest_minimum(listed, scanned):
     samples = [board for board, _ in boards(8, 11, seed=listed + scanned) if board.nullity]
     for board in [*samples, wide(8, 12, 1), Board.grid(3, wrap=True)]:
-        minima, random = all_minima(board), np.random.default_rng(0)
-        programme = HardestProgramme(board, button_signatures(board), listed, scanned)
+        minima, climber = all_minima(board), Climber(board, np.random.default_rng(0), Task())
+        programme = HardestProgramme(climber, listed, scanned)
         bounds = MinimumBounds(board, len(board.buttons), lambda *_: None)
         with suppress(BoundsMet):
             while True:
-                programme.run(bounds, random, Task())
+                programme.run(bounds)
         assert minima[board.press(bounds.presses)] == bounds.upper == max(minima.values())
 
 
@@ -129,7 +129,7 @@ def test_a_board_out_of_reach_gets_a_puzzle_that_counting_proves():
 
 def test_spaced_presses_are_minimal():
     for board, _ in boards(40, 10):
-        presses = spaced(board, 10, np.random.default_rng(0))
+        presses = Climber(board, np.random.default_rng(0), Task()).spaced(10)
         assert all_minima(board)[board.press(presses)] == len(presses)
 
 

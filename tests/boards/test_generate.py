@@ -8,7 +8,8 @@ import pytest
 from boards.kinds import all_minima, boards
 from lightslab import Board, InputError, Task, solve
 from lightslab.analysis import Unfilled, generate
-from lightslab.analysis.given_minimum import from_hardest
+from lightslab.analysis.generating import PuzzleMaker
+from lightslab.analysis.minimal import Climber
 
 
 def starts(*request, **options):
@@ -107,7 +108,7 @@ def test_bad_requests(options):
 def test_variations_end_once_they_repeat():
     board = Board.grid(4)
     exact = {changes for changes, minimum in all_minima(board).items() if minimum == 7}
-    varied = from_hardest(board, 7, np.random.default_rng(1), Task())
+    varied = PuzzleMaker(Climber(board, np.random.default_rng(1), Task())).from_hardest(7)
     found = {board.press(presses) for presses in varied}
     assert len(found) > 1
     assert found <= exact

@@ -1,7 +1,6 @@
 """Questions about a board as a whole: its structure, its hardest puzzle, and new puzzles."""
 
-from lightslab.analysis.generating import generate
-from lightslab.analysis.given_minimum import Unfilled
+from lightslab.analysis.generating import Unfilled, generate
 from lightslab.analysis.hardest_puzzle import Hardest, hardest
 from lightslab.analysis.solutions import SolutionCount, all_solutions, count_solutions
 from lightslab.analysis.structure import Analysis, analyze, quiet_patterns

@@ -34,17 +34,11 @@ class Comparison:
 def compare_formula(puzzle: Puzzle, clauses: Sequence[Clause], seconds: float) -> Comparison:
     """CaDiCaL cannot be interrupted, so it runs in a process of its own."""
     check_one_variable_each(puzzle.board)
-    so_far = Comparison("undecided", 0)
-
-    def keep(allowed: int) -> None:
-        nonlocal so_far
-        so_far = Comparison("undecided", allowed)
-
-    work = partial(_compare, puzzle, clauses)
-    outcome = run_isolated(work, preload=(__name__,), seconds=seconds, on_message=keep)
+    work, allowed = partial(_compare, puzzle, clauses), [0]
+    outcome = run_isolated(work, preload=(__name__,), seconds=seconds, on_message=allowed.append)
     if outcome.ending in (Ending.RAISED, Ending.DIED):
         raise BackendFailed(f"the formula could not be judged: {outcome.error.splitlines()[-1]}")
-    return outcome.value or so_far
+    return outcome.value or Comparison("undecided", allowed[-1])
 
 
 def _compare(puzzle: Puzzle, clauses: Sequence[Clause], send: Send) -> Comparison:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import math
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -13,13 +14,20 @@ import numpy as np
 
 from lightslab import bits
 from lightslab.algebra import algebra_of
-from lightslab.analysis.given_minimum import TooFew, Unfilled, refuse_past, with_minimum
-from lightslab.analysis.minimal import Random
+from lightslab.analysis.hardest_puzzle import Hardest, first_bound, hardest
+from lightslab.analysis.minima_table import MinimaTable, quick_table, table_within
+from lightslab.analysis.minimal import (
+    QUICK_PROOF_SECONDS,
+    Climber,
+    SignatureGroups,
+    has_patterns_at_hand,
+    mean_bound,
+)
 from lightslab.analysis.solutions import ways_by_cost
-from lightslab.analysis.structure import Analysis, analyze, check_board, start_for
+from lightslab.analysis.structure import analyze, check_board, start_for
 from lightslab.board import Board
 from lightslab.cells import Cells, check_cell_count, from_words, to_words
-from lightslab.counts import Counts, Pattern
+from lightslab.counts import Counts, Pattern, as_cells, empty_pattern
 from lightslab.errors import InputError, seconds_or_none, whole_number
 from lightslab.puzzle import Puzzle, random_pattern
 from lightslab.runtime.deadline import check_deadline, running
@@ -27,6 +35,26 @@ from lightslab.runtime.task import OutOfTime, Task, available_cores
 from lightslab.solving.reductions import Reduction
 
 PATIENCE_SECONDS = 20.0  # with no time limit, the longest wait for one more puzzle
+
+_TABLE_SECONDS = 10.0
+_SLOWEST_PROOF_SECONDS = 10.0  # unless the time limit allows more
+_CLIMBING_SECONDS = 1.0  # for one puzzle, by estimate
+_MOST_STEPS = 200
+_SPACED_TRIES = 20
+
+
+class Unfilled(RuntimeError):
+    """`generate` gave up on a request that may still be possible."""
+
+
+class TooFew(InputError):
+    """The board has fewer such puzzles than were asked for."""
+
+    available = 0
+
+
+class _FarEnough(Exception):
+    """The search for the hardest puzzle has come far enough: to the `Hardest` that this holds."""
 
 
 def generate(
@@ -54,18 +82,31 @@ def generate(
     seconds = seconds_or_none(time_limit)
     limit = PATIENCE_SECONDS if seconds is None else seconds
     task = Task(time_limit=limit, threads=available_cores())
+    maker = PuzzleMaker(Climber(board, random, task), unique)
     if minimum is not None and solvable:
-        starts = _with_minima(board, count, _as_range(minimum), unique, random, task)
+        starts = maker.with_minima(count, _as_range(minimum))
     elif solvable:
-        starts = _solvable(board, count, random, sifted=unique)
-        starts = _unique(board, starts, count, "puzzles", task) if unique else starts
+        starts = maker.solvable(count)
     elif minimum is None and not unique:
-        starts = _unsolvable(board, count, random)
+        starts = maker.unsolvable(count)
     else:
         lacking = "cheapest solution" if minimum is None else "minimum"
         raise InputError(f"an unsolvable puzzle has no {lacking}: ask for one or the other")
-    puzzles = _puzzles(board, islice(starts, count), count, task, patient=seconds is None)
-    return chain([next(puzzles)], puzzles)  # so that a refusal comes with the call
+
+    def next_puzzle(made: int) -> Puzzle:
+        if seconds is None:  # patience begins anew
+            task.started = time.monotonic()
+        try:
+            with running(task):
+                return Puzzle(board, start=next(starts))
+        except OutOfTime:
+            raise Unfilled(
+                f"found only {made:,} of {count:,} puzzles in time: "
+                "allow more time, or ask for fewer or easier ones"
+            ) from None
+
+    first = next_puzzle(0)  # so that a refusal comes with the call
+    return chain([first], (next_puzzle(made) for made in range(1, count)))
 
 
 def _as_range(minimum: int | range) -> range:
@@ -77,21 +118,158 @@ def _as_range(minimum: int | range) -> range:
     return minimum
 
 
-def _puzzles(
-    board: Board, starts: Iterator[Pattern], count: int, task: Task, *, patient: bool
-) -> Iterator[Puzzle]:
-    for made in range(count):
-        if patient:
-            task.started = time.monotonic()
-        try:
-            with running(task):
-                start = next(starts)
-        except OutOfTime:
+class PuzzleMaker:
+    """Streams of distinct starts, each long enough for a `count` unless it raises `TooFew`."""
+
+    def __init__(self, climber: Climber, unique: bool = False) -> None:
+        self._climber, self._unique = climber, unique
+        self._board, self._random, self._task = climber.board, climber.random, climber.task
+
+    def solvable(self, count: int) -> Iterator[Pattern]:
+        board, available = self._board, None
+        if (count > 1 or self._unique) and board.rank < 64:  # one spares a large board its algebra
+            available = min(_solvable_count(board), sys.maxsize)
+            _refuse_past(count, available, "solvable puzzles")
+        starts = _distinct(map(board.press, self._draws(board.buttons)))
+        yield from self._sifted(islice(starts, available), count, "puzzles")
+
+    def unsolvable(self, count: int) -> Iterator[Pattern]:
+        board, lights = self._board, self._board.lights
+        starts = _unsolvable_among(board, self._draws(lights))
+        if len(lights) <= count.bit_length() + 1:  # at least half of all puzzles are unsolvable
+            available = board.states ** len(lights) - _solvable_count(board)
+            _refuse_past(count, available, "unsolvable puzzles")
+        yield from _distinct(starts)
+
+    def _draws(self, cells: Cells) -> Iterator[Pattern]:
+        """Endless uniform patterns on these cells."""
+        size, states = cells.highest, self._board.states
+        while True:
+            if states == 2:
+                coins = np.frombuffer(self._random.bytes(8 * bits.words_for(size)), np.uint64)
+                yield from_words(coins) & cells
+            else:
+                digits = self._random.integers(states, size=size, dtype=np.uint8)
+                yield Counts.from_array(digits * cells.to_array(size))
+
+    def _sifted(self, starts: Iterator[Pattern], count: int, what: str) -> Iterator[Pattern]:
+        """Those that are as unique as was asked. If the starts end, the board has no others."""
+        found = 0
+        for start in starts:
+            if not self._unique or self._optima(start) == 1:
+                found += 1
+                yield start
+        _refuse_past(count, found, f"{what} with one cheapest solution")
+
+    def _optima(self, start: Pattern) -> int:
+        return sum(ways_by_cost(Reduction(Puzzle(self._board, start=start)), self._task).values())
+
+    def with_minima(self, count: int, minima: range) -> Iterator[Pattern]:
+        """Where a minimum has fewer puzzles than its share, the harder ones make up for it."""
+
+        def starts(minimum: int, share: int) -> Iterator[Pattern]:
+            found = (start_for(self._board, each) for each in self._presses_for(share, minimum))
+            what = f"puzzles of minimum {minimum:,}"
+            return islice(self._sifted(_distinct(found), share, what), share)
+
+        if minima[0] != minima[-1]:  # refuse an impossible end before any puzzle is given
+            next(starts(minima[-1], 1))
+        kinds = min(count, len(minima))
+        for kind in range(kinds):
+            minimum = minima[kind * (len(minima) - 1) // max(1, kinds - 1)]
+            share, made = -(-count // (kinds - kind)), 0
+            while made < share:
+                try:
+                    for start in starts(minimum, share):
+                        made += 1
+                        yield start
+                except TooFew as refusal:  # before any puzzle, or after all the unique ones
+                    if kind == kinds - 1:
+                        raise
+                    share = refusal.available
+            count -= share
+
+    def _presses_for(self, count: int, minimum: int) -> Iterator[Pattern]:
+        """Presses for puzzles with this minimum, by the cheapest method that finds them."""
+        board, climber = self._board, self._climber
+        if table := quick_table(board):
+            yield from self._from_table(table, count, minimum)
+            return
+        _refuse_impossible(board, count, minimum)
+        if board.states > 2:  # climbing is all there is
+            while True:
+                yield from self._by_climbing(minimum, _MOST_STEPS)
+        seconds = climber.proof_seconds
+        if seconds > QUICK_PROOF_SECONDS:
+            yield from self._without_search(minimum)
+        if seconds > _SLOWEST_PROOF_SECONDS and seconds >= self._task.seconds_left:
             raise Unfilled(
-                f"found only {made:,} of {count:,} puzzles in time: "
-                "allow more time, or ask for fewer or easier ones"
-            ) from None
-        yield Puzzle(board, start=start)
+                f"a minimum of {minimum:,} cannot be proven in time on this board, whose nullity "
+                f"is {board.nullity:,}: ask for a smaller one"
+            )
+        yield from self._by_climbing(minimum, climber.steps_within(_CLIMBING_SECONDS, _MOST_STEPS))
+        if table := table_within(board, _TABLE_SECONDS):
+            yield from self._from_table(table, count, minimum)
+            return
+        while True:
+            yield from self.from_hardest(minimum)
+
+    def _from_table(self, table: MinimaTable, count: int, minimum: int) -> Iterator[Pattern]:
+        """Uniform over the puzzles with this minimum. These presses make them, maybe wastefully."""
+        codes = table.with_minimum(minimum)
+        if not len(codes):
+            raise _too_many_presses(minimum, int(table.minima().max()))
+        _refuse_past(count, len(codes), f"puzzles whose minimum is {minimum:,}")
+        if self._unique:  # then any of them may be passed over
+            codes = self._random.permutation(codes)
+        else:
+            codes = self._random.choice(codes, count, replace=False)
+        return map(table.basis_presses, map(int, codes))
+
+    def _without_search(self, minimum: int) -> Iterator[Cells]:
+        """Presses that lie apart, for as long as there is room for them."""
+        while True:
+            tries = (self._climber.spaced(minimum) for _ in range(_SPACED_TRIES))
+            if (presses := next((each for each in tries if len(each) == minimum), None)) is None:
+                return
+            yield presses
+
+    def _by_climbing(self, minimum: int, steps: int) -> Iterator[Pattern]:
+        """A fresh climb of so many steps for each puzzle, until one falls short."""
+        while True:
+            walk = islice(self._climber.climb(empty_pattern(self._board.states), minimum), steps)
+            if (presses := next((each for each in walk if len(each) >= minimum), None)) is None:
+                return
+            yield self._climber.some_of(presses, minimum)
+
+    def from_hardest(self, minimum: int) -> Iterator[Pattern]:
+        """Variations on one puzzle that is hard enough, until they begin to repeat."""
+        board, climber = self._board, self._climber
+
+        def stop_once_settled(best: Hardest) -> None:
+            if not best.minimum < minimum <= best.upper_bound:
+                raise _FarEnough(best)
+
+        seed = int(self._random.integers(2**31))
+        try:
+            best = hardest(board, self._task.seconds_left, seed=seed, on_progress=stop_once_settled)
+        except _FarEnough as found:
+            [best] = found.args
+        if minimum > best.upper_bound:
+            raise _too_many_presses(minimum, best.upper_bound)
+        if minimum > best.minimum:
+            raise OutOfTime
+        seen, groups = set(), SignatureGroups(board) if has_patterns_at_hand(board) else None
+        for made, presses in enumerate(climber.climb(best.presses, 1)):
+            if groups is not None:
+                presses = groups.drawn(groups.counts(as_cells(presses)), self._random)
+            chosen = climber.some_of(presses, minimum)
+            if len(climber.shortened(chosen)) != minimum:
+                raise ArithmeticError(f"{minimum} presses that should be minimal are not")
+            yield chosen
+            seen.add(hash(board.press(chosen)))
+            if made > 2 * len(seen) + _MOST_STEPS:
+                return
 
 
 def _distinct(starts: Iterable[Pattern]) -> Iterator[Pattern]:
@@ -107,80 +285,39 @@ def _distinct(starts: Iterable[Pattern]) -> Iterator[Pattern]:
         check_deadline()
 
 
-def _unique(
-    board: Board, starts: Iterator[Pattern], count: int, what: str, task: Task
-) -> Iterator[Pattern]:
-    """The starts with one cheapest solution. If they end, the board has no others."""
-    found = 0
-    for start in starts:
-        if sum(ways_by_cost(Reduction(Puzzle(board, start=start)), task).values()) == 1:
-            found += 1
-            yield start
-    refuse_past(count, found, f"{what} with one cheapest solution")
+def _solvable_count(board: Board) -> int:
+    return int(board.states ** len(board.buttons) // algebra_of(board).solution_count)
 
 
-def _with_minima(
-    board: Board, count: int, minima: range, unique: bool, random: Random, task: Task
-) -> Iterator[Pattern]:
-    """Where a minimum has fewer puzzles than its share, the harder ones make up for it."""
-
-    def starts(minimum: int, share: int) -> Iterator[Pattern]:
-        presses = with_minimum(board, share, minimum, random, task, sifted=unique)
-        found = _distinct(start_for(board, each) for each in presses)
-        what = f"puzzles of minimum {minimum:,}"
-        return islice(_unique(board, found, share, what, task) if unique else found, share)
-
-    if minima[0] != minima[-1]:  # refuse an impossible end before any puzzle is given
-        next(starts(minima[-1], 1))
-    kinds = min(count, len(minima))
-    for kind in range(kinds):
-        minimum = minima[kind * (len(minima) - 1) // max(1, kinds - 1)]
-        share, made = -(-count // (kinds - kind)), 0
-        while made < share:
-            try:
-                for start in starts(minimum, share):
-                    made += 1
-                    yield start
-            except TooFew as refusal:  # before any puzzle, or once all the unique ones are given
-                if kind == kinds - 1:
-                    raise
-                share = refusal.available
-        count -= share
+def _refuse_impossible(board: Board, count: int, minimum: int) -> None:
+    if minimum > (most := first_bound(board)) or minimum > (most := mean_bound(board)):
+        raise _too_many_presses(minimum, most)
+    # There are no more puzzles than ways to choose the presses, or those that are left out.
+    buttons, most_times = len(board.buttons), board.states - 1
+    fewer = min(minimum, buttons * most_times - minimum)
+    if fewer <= count.bit_length():
+        repeats = max(0, fewer - 1) if most_times > 1 else 0
+        choices = math.comb(buttons + repeats, fewer)
+        _refuse_past(count, choices, f"puzzles whose minimum is {minimum:,}", "at most")
 
 
-def _solvable(board: Board, count: int, random: Random, *, sifted: bool) -> Iterator[Pattern]:
-    """If they are to be `sifted`, the stream ends when the board has no more."""
-    available = None
-    if (count > 1 or sifted) and board.rank < 64:  # one puzzle spares a large board its algebra
-        available = min(_solvable_count(analyze(board)), sys.maxsize)
-        refuse_past(count, available, "solvable puzzles")
-    starts = map(board.press, _draws(board.buttons, board.states, random))
-    yield from islice(_distinct(starts), available)
+def _refuse_past(count: int, available: int, what: str, how: str = "only") -> None:
+    if count > available:
+        refusal = TooFew(
+            f"{count:,} {what} were asked for, and this board has {how} {available:,}: "
+            "ask for fewer"
+            if available
+            else f"this board has no {what}: ask for another minimum"
+        )
+        refusal.available = available
+        raise refusal
 
 
-def _unsolvable(board: Board, count: int, random: Random) -> Iterator[Pattern]:
-    starts = _unsolvable_among(board, _draws(board.lights, board.states, random))
-    facts = analyze(board)
-    if facts.lights <= count.bit_length() + 1:  # at least half of all puzzles are unsolvable
-        available = facts.states**facts.lights - _solvable_count(facts)
-        refuse_past(count, available, "unsolvable puzzles")
-    yield from _distinct(starts)
-
-
-def _solvable_count(facts: Analysis) -> int:
-    return int(facts.states**facts.buttons // facts.solutions_per_puzzle)
-
-
-def _draws(cells: Cells, states: int, random: Random) -> Iterator[Pattern]:
-    """Endless uniform patterns on these cells."""
-    size = cells.highest
-    while True:
-        if states == 2:
-            coins = np.frombuffer(random.bytes(8 * bits.words_for(size)), np.uint64)
-            yield from_words(coins) & cells
-        else:
-            digits = random.integers(states, size=size, dtype=np.uint8)
-            yield Counts.from_array(digits * cells.to_array(size))
+def _too_many_presses(minimum: int, most: int) -> InputError:
+    return InputError(
+        f"no puzzle on this board needs more than {most:,} presses, "
+        f"so none needs {minimum:,}: ask for a smaller minimum"
+    )
 
 
 def has_unsolvable_puzzles(board: Board) -> bool:

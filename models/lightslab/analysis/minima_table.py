@@ -76,9 +76,8 @@ def quick_table(board: Board) -> MinimaTable | None:
 
 
 def table_within(board: Board, seconds: float) -> MinimaTable | None:
-    """A table that is not the first choice, since it is slow or large. Only two states have one."""
-    is_in_time = board.states == 2 and by_rank.proof_seconds(board) < seconds
-    return by_rank.codes_of(board) if is_in_time else None
+    """With two states: the table, where it is slow or large and so not the first choice."""
+    return by_rank.codes_of(board) if by_rank.proof_seconds(board) < seconds else None
 
 
 @per_board(latest=2)

@@ -240,24 +240,17 @@ def _valid_answers(reduction: Reduction) -> Iterator[Pattern]:
 
 
 def _solutions(puzzle: Puzzle) -> Iterator[Pattern]:
-    """In Gray-code order: each is the last plus one pattern, that of the odometer's last carry."""
-    board = puzzle.board
-    algebra = algebra_of(board)
-    presses = algebra.solution(puzzle.changes)
-    if presses is None:
+    """In Gray-code order: each is the last plus one pattern, that of an odometer's last carry."""
+    board, algebra = puzzle.board, algebra_of(puzzle.board)
+    if (presses := algebra.solution(puzzle.changes)) is None:
         return
-    orders, unread = algebra.orders, quiet_patterns(board)
-    patterns: list[Pattern] = []
-    odometer = [0] * len(orders)
-    while True:
-        yield presses
+    yield presses
+    orders, unread, patterns = algebra.orders, quiet_patterns(board), list[Pattern]()
+    for reading in range(1, algebra.solution_count):
         wheel = 0
-        while wheel < len(orders) and odometer[wheel] == orders[wheel] - 1:
-            odometer[wheel] = 0
-            wheel += 1
-        if wheel == len(orders):
-            return
-        odometer[wheel] += 1
+        while reading % orders[wheel] == 0:
+            reading, wheel = reading // orders[wheel], wheel + 1
         if wheel == len(patterns):
             patterns.append(next(unread))
         presses = add(presses, patterns[wheel], board.states)
+        yield presses
