@@ -8,7 +8,7 @@ from operator import xor
 import numpy as np
 
 from lightslab import Board, Cells
-from lightslab.algebra.sweep import SweepPlanner
+from lightslab.algebra.sweep import sweep_of
 from lightslab.board import board_of, wires_of
 from lightslab.wires import Wires
 
@@ -78,7 +78,7 @@ def wide(lights, buttons, seed, share=0.5):
 
 def in_short_calls(front, board, depth_first=False):
     """The algebra of large boards, with a front that must grow and kernels that must resume."""
-    sweep = SweepPlanner(wires_of(board), wires_per_call=37).plan(depth_first=depth_first)
+    sweep = sweep_of(wires_of(board), depth_first=depth_first, wires_per_call=37)
     return front(board, replace(sweep, likely_width=0), bytes_per_call=20_000)
 
 

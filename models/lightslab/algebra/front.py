@@ -19,11 +19,12 @@ from numpy.typing import NDArray
 
 from lightslab.algebra.base import Algebra
 from lightslab.algebra.limits import check_room
-from lightslab.algebra.sweep import Numbers, Sweep, plan_sweep, spans
+from lightslab.algebra.sweep import Numbers, Sweep, plan_sweep
+from lightslab.bits import Flags
 from lightslab.board import Board, wires_of
 from lightslab.counts import Pattern, pattern_of
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 
 Values = NDArray[Any]  # of the subclass's `item` type
 
@@ -33,6 +34,12 @@ Values = NDArray[Any]  # of the subclass's `item` type
 # - pivots: for each equation, the column that it settles;
 # - multiples: for each equation, how often each row of the front lost it.
 Trail = tuple[Numbers, Values, Numbers, Values]
+# The front's rows, the seed in each column, the spare columns, and which buttons are still free.
+Front = tuple[Values, Numbers, Numbers, Flags]
+# A puzzle on its way through the sweep: the change that each light wants, the presses, how far
+# each row of the front has moved, and the shortfall that each equation's check has found.
+Chase = tuple[Values, Values, Values, Values]
+Counters = tuple[int, int, int]  # the next step, the equations so far, and the columns to spare
 
 _BYTES_PER_CALL = 1 << 28  # that a kernel goes through: a few hundredths of a second
 
@@ -76,7 +83,7 @@ class FrontAlgebra(Algebra):
 
     @property
     def _known(self) -> tuple[object, ...]:
-        """The first arguments of each kernel."""
+        """The first argument of each kernel."""
         return self._sweep.arrays, (self._notes, self._equations, self._pivots, self._multiples)
 
     def _eliminate(self) -> None:
@@ -85,10 +92,10 @@ class FrontAlgebra(Algebra):
             check_deadline()
             if lacks_room:
                 self._make_room()
-            columns = self._front, self._seeds, self._spare_columns, self._is_free
-            place = step, self._pivot_count, self._spare_count
-            step, self._pivot_count, self._spare_count, lacks_room = self._kernels.eliminate(
-                *self._known, *columns, *place, self._items_per_call
+            front = self._front, self._seeds, self._spare_columns, self._is_free
+            counters = step, self._pivot_count, self._spare_count
+            (step, self._pivot_count, self._spare_count), lacks_room = self._kernels.eliminate(
+                self._known, front, counters, self._items_per_call
             )
 
     def _grow(self, height: int, width: int) -> None:
@@ -126,7 +133,7 @@ class FrontAlgebra(Algebra):
         elif not self._trace_what_is_left(moved, traced):
             return None
         for span in self._spans(end, backwards=True):
-            self._kernels.trace_back(*self._known, witness, traced, *span)
+            self._kernels.trace_back(self._known, witness, traced, *span)
         return pattern_of(witness, self._board.states)
 
     def _settle_what_is_left(self, moved: Values) -> Values | None:
@@ -154,15 +161,15 @@ class FrontAlgebra(Algebra):
     def _correct(self, wanted: Values, presses: Values, shortfalls: Values, seeds: Values) -> None:
         """Work the settled seeds out from the `seeds` that were left, and chase again."""
         for span in self._spans(len(self._sweep.steps), backwards=True):
-            self._kernels.correct_seeds(*self._known, shortfalls, presses, seeds, *span)
+            self._kernels.correct_seeds(self._known, shortfalls, presses, seeds, *span)
         self._chase(wanted, presses)
 
     def _chase(self, wanted: Values, presses: Values) -> tuple[Values, Values, int]:
         """How far each row has moved, each equation's shortfall, and how many steps succeeded."""
         moved = np.zeros(self._multiples.shape[1] * self.per_item, self.item)
-        shortfalls, known = np.zeros(self._pivot_count, self.item), self._known
+        shortfalls = np.zeros(self._pivot_count, self.item)
         for span in self._spans(len(self._sweep.steps)):
-            failed = self._kernels.chase(*known, wanted, presses, moved, shortfalls, *span)
+            failed = self._kernels.chase(self._known, (wanted, presses, moved, shortfalls), *span)
             if failed >= 0:
                 return moved, shortfalls, failed
         return moved, shortfalls, len(self._sweep.steps)

@@ -13,7 +13,6 @@ buttons 1 to 3 are seeds, lights 1 to 6 force buttons 4 to 9, and lights 7 to 9 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,14 +20,14 @@ from numpy.typing import NDArray
 
 from lightslab.bits import Indices
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.wires import Wires
 
 _kernels = Kernels("lightslab.algebra.sweep_kernels")
 Numbers = NDArray[np.int32]
 SweepArrays = tuple[Indices, Indices, Numbers, Numbers]  # starts, lights, slots and steps
+SWEEP_TYPE = "Tuple((Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1]))"
 
-_WIRES_PER_CALL = 1 << 20
 _WORTH_A_SECOND_PLAN = 1000  # word operations for each wire
 
 
@@ -56,53 +55,34 @@ class Sweep:
 
 def plan_sweep(wires: Wires) -> Sweep:
     """Breadth first keeps the front of a mesh short, and depth first that of a tree."""
-    planner = SweepPlanner(wires)
-    broad = planner.plan(depth_first=False)
+    broad = sweep_of(wires, depth_first=False)
     if broad.cost < _WORTH_A_SECOND_PLAN * len(wires.lights):
         return broad
-    return min(broad, planner.plan(depth_first=True), key=lambda sweep: sweep.cost)
+    return min(broad, sweep_of(wires, depth_first=True), key=lambda sweep: sweep.cost)
 
 
-def spans(end: int, length: int, *, backwards: bool = False) -> Iterator[tuple[int, int]]:
-    """Cut 0..end into (first, end) for one call of a kernel each, with the deadline between."""
-    length = max(1, length)
-    firsts = range(0, end, length)
-    for first in reversed(firsts) if backwards else firsts:
+def sweep_of(wires: Wires, *, depth_first: bool, wires_per_call: int = 1 << 20) -> Sweep:
+    starts, lights = wires.starts(), np.ascontiguousarray(wires.lights)
+    remaining = np.bincount(lights, minlength=wires.light_count).astype(np.int32)
+    # Each light's buttons, one light after another. The cursors fill them in from their ends.
+    buttons, cursors = np.empty(len(lights), np.int32), np.cumsum(remaining, dtype=np.int32)
+    owners = np.ascontiguousarray(wires.buttons)
+    for first, end in spans(len(owners), wires_per_call, backwards=True):
+        _kernels.list_buttons(owners[first:end], lights[first:end], cursors, buttons)
+
+    slots = np.full(wires.light_count, -1, np.int32)
+    steps = np.empty((wires.button_count + wires.light_count, 2), np.int32)
+    queues, counters = np.empty((3, wires.light_count), np.int32), np.zeros(8, np.int64)
+    state = buttons, cursors, remaining, np.diff(starts) == 0, queues, counters
+    while _kernels.plan_steps((starts, lights, slots, steps), *state, depth_first, wires_per_call):
         check_deadline()
-        yield first, min(end, first + length)
+    step_count, slot_count = counters[:2].tolist()
+    steps = steps[:step_count]
 
-
-class SweepPlanner:
-    def __init__(self, wires: Wires, wires_per_call: int = _WIRES_PER_CALL) -> None:
-        self._wires_per_call = wires_per_call
-        self._starts, self._lights = wires.starts(), np.ascontiguousarray(wires.lights)
-        self._degrees = np.bincount(self._lights, minlength=wires.light_count).astype(np.int32)
-        # Each light's buttons, one light after another. Filling runs from the ends to `_firsts`.
-        self._buttons = np.empty(len(self._lights), np.int32)
-        self._firsts = np.cumsum(self._degrees, dtype=np.int32)
-        owners = np.ascontiguousarray(wires.buttons)
-        for first, end in spans(len(owners), wires_per_call, backwards=True):
-            _kernels.list_buttons(
-                owners[first:end], self._lights[first:end], self._firsts, self._buttons
-            )
-
-    def plan(self, *, depth_first: bool) -> Sweep:
-        taken = np.diff(self._starts) == 0
-        light_count = len(self._degrees)
-        slots = np.full(light_count, -1, np.int32)
-        steps = np.empty((len(taken) + light_count, 2), np.int32)
-        remaining, cursors = self._degrees.copy(), self._firsts.copy()
-        queues, counters = np.empty((3, light_count), np.int32), np.zeros(8, np.int64)
-        sweep = self._starts, self._lights, slots, steps
-        state = self._buttons, cursors, remaining, taken, queues, counters
-        while _kernels.plan_steps(*sweep, *state, depth_first, self._wires_per_call):
-            check_deadline()
-        step_count, slot_count = counters[:2].tolist()
-        steps = steps[:step_count]
-        seeds, checks = steps[:, 1] < 0, steps[:, 0] < 0
-        unknown = np.cumsum(seeds.view(np.int8) - checks.view(np.int8), dtype=np.int32)
-        # Checks that come while no seed is unknown cannot settle later ones.
-        unknown -= np.minimum(np.minimum.accumulate(unknown), 0)
-        most_pivots = int(min(np.count_nonzero(seeds), np.count_nonzero(checks)))
-        width = min(int(unknown.max(initial=0)), slot_count)
-        return Sweep(self._starts, self._lights, slots, steps, slot_count, most_pivots, width)
+    seeds, checks = steps[:, 1] < 0, steps[:, 0] < 0
+    unknown = np.cumsum(seeds.view(np.int8) - checks.view(np.int8), dtype=np.int32)
+    # Checks that come while no seed is unknown cannot settle later ones.
+    unknown -= np.minimum(np.minimum.accumulate(unknown), 0)
+    most_pivots = int(min(np.count_nonzero(seeds), np.count_nonzero(checks)))
+    width = min(int(unknown.max(initial=0)), slot_count)
+    return Sweep(starts, lights, slots, steps, slot_count, most_pivots, width)

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
-
+from lightslab.algebra.sweep import SWEEP_TYPE, Numbers, SweepArrays
 from lightslab.bits import Flags, Indices
 from lightslab.runtime.compiled import kernel
 
-Numbers = NDArray[np.int32]
 
-_GIVEN = "Array(i8, 1, 'C', True)"
-
-
-@kernel(f"void({_GIVEN}, {_GIVEN}, i4[::1], i4[::1])")
+@kernel("void(Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[::1])")
 def list_buttons(owners: Indices, lights: Indices, ends: Numbers, buttons: Numbers) -> None:
     """Put the button of each wire, the last first, in front of its light's list."""
     for wire in range(len(lights) - 1, -1, -1):
@@ -21,15 +15,9 @@ def list_buttons(owners: Indices, lights: Indices, ends: Numbers, buttons: Numbe
         buttons[ends[lights[wire]]] = owners[wire]
 
 
-@kernel(
-    f"b1({_GIVEN}, {_GIVEN}, i4[::1], i4[:, ::1], "
-    "i4[::1], i4[::1], i4[::1], b1[::1], i4[:, ::1], i8[::1], b1, i8)"
-)
+@kernel(f"b1({SWEEP_TYPE}, i4[::1], i4[::1], i4[::1], b1[::1], i4[:, ::1], i8[::1], b1, i8)")
 def plan_steps(
-    starts: Indices,
-    lights: Indices,
-    slots: Numbers,
-    steps: Numbers,
+    sweep: SweepArrays,
     buttons: Numbers,
     cursors: Numbers,
     remaining: Numbers,
@@ -48,10 +36,10 @@ def plan_steps(
     of opening, the lights with one button left, and the spare slots. `counters` keeps the places
     in all of these from one call to the next.
     """
+    starts, lights, slots, steps = sweep
     opened, forcing, spare = queues[0], queues[1], queues[2]
-    count, slot_count, spare_count, next_button = counters[0], counters[1], counters[2], counters[3]
-    oldest, opened_end = counters[4], counters[5]
-    next_forcing, forcing_end = counters[6], counters[7]
+    count, slot_count, spare_count, next_button = counters[:4]
+    oldest, opened_end, next_forcing, forcing_end = counters[4:]
     while budget > 0 and next_button < len(taken):
         budget -= 1
         forced_by = source = -1

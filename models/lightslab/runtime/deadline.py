@@ -46,3 +46,12 @@ def awaited(future: Future[Value], check: Callable[[], object] = check_deadline)
     while not wait([future], POLL_SECONDS).done:
         check()
     return future.result()
+
+
+def spans(end: int, length: int, *, backwards: bool = False) -> Iterator[tuple[int, int]]:
+    """Cut 0..end into (first, end) for one short call each, with the deadline between."""
+    length = max(1, length)
+    firsts = range(0, end, length)
+    for first in reversed(firsts) if backwards else firsts:
+        check_deadline()
+        yield first, min(end, first + length)

@@ -24,12 +24,11 @@ from lightslab.algebra.gf2.polynomials import (
     fibonacci,
 )
 from lightslab.algebra.limits import check_sides
-from lightslab.algebra.sweep import spans
 from lightslab.bits import Words
 from lightslab.cells import Cells, from_words, to_words
 from lightslab.counts import Pattern, as_cells
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 
 _kernels = Kernels("lightslab.algebra.gf2.row_kernels")
 

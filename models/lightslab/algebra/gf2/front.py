@@ -8,11 +8,10 @@ from lightslab import bits
 from lightslab.algebra.front import FrontAlgebra
 from lightslab.algebra.gf2.elimination import WiredAlgebra
 from lightslab.algebra.limits import check_room
-from lightslab.algebra.sweep import spans
 from lightslab.bits import Words
 from lightslab.cells import Cells
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 
 _LEAST_WIDTH = 2  # words
 _CROWDED = 56  # columns in use, of the 64 in a word, above which the front is widened
@@ -53,8 +52,8 @@ class PackedFront(FrontAlgebra, WiredAlgebra):
         shape = len(free), bits.words_for(self._button_count)
         check_room(8 * shape[0] * shape[1], "its quiet patterns")
         patterns = np.empty(shape, np.uint64)
-        for first in range(0, len(free), 64):
-            batch, presses = free[first : first + 64], self._no_presses()
+        for first, end in spans(len(free), 64):
+            batch, presses = free[first:end], self._no_presses()
             presses[batch] = bits.bit_masks(np.arange(len(batch)))
             self._solve(self._wanted(Cells()), presses)
             for lane in range(len(batch)):

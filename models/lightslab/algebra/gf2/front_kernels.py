@@ -1,22 +1,23 @@
 """The compiled elimination along a sweep, and the passes that solve with its record.
 
-Each kernel begins with the arrays of a `Sweep` and a `Trail`, and does a part of the steps. The
-passes hold one word for each button, light and slot: its 64 bits belong to 64 separate puzzles.
+Each kernel does a part of the steps. The passes hold one word for each button, light and slot: its
+64 bits belong to 64 separate puzzles.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from lightslab.algebra.front import Trail
-from lightslab.algebra.sweep import Numbers, SweepArrays
-from lightslab.bits import Flags, Words
+from lightslab.algebra.front import Chase, Counters, Front, Trail
+from lightslab.algebra.sweep import SWEEP_TYPE, SweepArrays
+from lightslab.bits import Words
 from lightslab.runtime.compiled import inline, kernel
 from lightslab.runtime.vectors import lowest_bit
 
+Known = tuple[SweepArrays, Trail]
+
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
-_SWEEP = "Tuple((Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1]))"
-_KNOWN = f"{_SWEEP}, Tuple((i4[::1], u8[:, ::1], i4[::1], u8[:, ::1]))"
+_KNOWN = f"Tuple(({SWEEP_TYPE}, Tuple((i4[::1], u8[:, ::1], i4[::1], u8[:, ::1]))))"
 
 
 @inline
@@ -45,31 +46,20 @@ def _sum_of(values: Words, chosen: Words) -> np.uint64:
     return total
 
 
-@kernel(f"({_KNOWN}, u8[:, ::1], i4[::1], i4[::1], b1[::1], i8, i8, i8, i8)")
-def eliminate(
-    sweep: SweepArrays,
-    trail: Trail,
-    front: Words,
-    seeds: Numbers,
-    columns: Numbers,
-    is_free: Flags,
-    step: int,
-    count: int,
-    spare: int,
-    budget: int,
-) -> tuple[int, int, int, bool]:
-    """Carry the front on from `step`, until `budget` is spent or a seed finds no column.
+@kernel(f"({_KNOWN}, Tuple((u8[:, ::1], i4[::1], i4[::1], b1[::1])), UniTuple(i8, 3), i8)")
+def eliminate(known: Known, state: Front, counters: Counters, budget: int) -> tuple[Counters, bool]:
+    """Carry the front on, until `budget` is spent or a seed finds no column.
 
-    There are `count` equations so far, and `columns[:spare]` are unused. Returns these three
-    numbers anew, and whether a column was lacking.
+    Returns the counters anew, and whether a column was lacking.
     """
-    (starts, lights, slots, steps), (notes, equations, pivots, rows_with_pivot) = sweep, trail
+    (starts, lights, slots, steps), (notes, equations, pivots, rows_with_pivot) = known
+    (front, seeds, columns, is_free), (step, count, spare) = state, counters
     slot_count, width = front.shape
     while step < len(steps) and budget > 0:
         button, light = steps[step, 0], steps[step, 1]
         if light < 0:
             if not spare:
-                return step, count, spare, True
+                return (step, count, spare), True
             spare -= 1
             column = notes[step] = columns[spare]
             seeds[column] = button
@@ -106,7 +96,7 @@ def eliminate(
                 count += 1
                 spare += 1
         step += 1
-    return step, count, spare, False
+    return (step, count, spare), False
 
 
 @kernel("void(u8[:, ::1], u8[::1], i8, i8)")
@@ -122,71 +112,55 @@ def mark_independent(rows: Words, independent: Words, first: int, end: int) -> N
                     _xor_row(rows[below], rows[index])
 
 
-@kernel(f"i8({_KNOWN}, u8[::1], u8[::1], u8[::1], u8[::1], i8, i8)")
-def chase(
-    sweep: SweepArrays,
-    trail: Trail,
-    changes: Words,
-    presses: Words,
-    toggled: Words,
-    errors: Words,
-    first: int,
-    end: int,
-) -> int:
+@kernel(f"i8({_KNOWN}, UniTuple(u8[::1], 4), i8, i8)")
+def chase(known: Known, puzzle: Chase, first: int, end: int) -> int:
     """Press the seeds as given in `presses`, and fill in the forced buttons.
 
-    What a check finds wrong is noted in `errors`, and the chase goes on as if its pivot had made up
-    for it. Returns the first step that finds an error and has no pivot, or -1.
+    What a check finds missing is its shortfall, and the chase goes on as if its pivot had made up
+    for it. Returns the first step that has a shortfall and no pivot, or -1.
     """
-    (starts, lights, slots, steps), (notes, _, _, rows_with_pivot) = sweep, trail
+    (starts, lights, slots, steps), (notes, _, _, rows_with_pivot) = known
+    wanted, presses, moved, shortfalls = puzzle
     for step in range(first, end):
         button, light = steps[step, 0], steps[step, 1]
-        value = presses[button] if light < 0 else toggled[slots[light]] ^ changes[light]
+        value = presses[button] if light < 0 else moved[slots[light]] ^ wanted[light]
         if button >= 0:
             presses[button] = value
             for wire in range(starts[button], starts[button + 1]):
-                toggled[slots[lights[wire]]] ^= value
+                moved[slots[lights[wire]]] ^= value
         elif value:
             if notes[step] < 0:
                 return step
-            errors[notes[step]] = value
+            shortfalls[notes[step]] = value
             for word in range(rows_with_pivot.shape[1]):
                 rows = rows_with_pivot[notes[step], word]
                 while rows:
-                    toggled[64 * word + lowest_bit(rows)] ^= value
+                    moved[64 * word + lowest_bit(rows)] ^= value
                     rows &= rows - _ONE
         if light >= 0:
-            toggled[slots[light]] = 0
+            moved[slots[light]] = 0
     return -1
 
 
 @kernel(f"void({_KNOWN}, u8[::1], u8[::1], u8[::1], i8, i8)")
 def correct_seeds(
-    sweep: SweepArrays,
-    trail: Trail,
-    errors: Words,
-    presses: Words,
-    corrections: Words,
-    first: int,
-    end: int,
+    known: Known, shortfalls: Words, presses: Words, corrections: Words, first: int, end: int
 ) -> None:
-    """Back substitution: change the seeds in `presses` so that no check finds an error."""
-    (_, _, _, steps), (notes, equations, pivots, _) = sweep, trail
+    """Back substitution: change the seeds in `presses` so that no check finds anything missing."""
+    (_, _, _, steps), (notes, equations, pivots, _) = known
     for step in range(end - 1, first - 1, -1):
         note = notes[step]
         if steps[step, 1] < 0:
             presses[steps[step, 0]] ^= corrections[note]
             corrections[note] = 0
         elif note >= 0:
-            corrections[pivots[note]] = errors[note] ^ _sum_of(corrections, equations[note])
+            corrections[pivots[note]] = shortfalls[note] ^ _sum_of(corrections, equations[note])
 
 
 @kernel(f"void({_KNOWN}, u8[::1], u8[::1], i8, i8)")
-def trace_back(
-    sweep: SweepArrays, trail: Trail, witness: Words, traced: Words, first: int, end: int
-) -> None:
+def trace_back(known: Known, witness: Words, traced: Words, first: int, end: int) -> None:
     """The transpose of `chase`: mark the lights whose changes add up to the `traced` slots."""
-    (starts, lights, slots, steps), (notes, _, _, rows_with_pivot) = sweep, trail
+    (starts, lights, slots, steps), (notes, _, _, rows_with_pivot) = known
     for step in range(end - 1, first - 1, -1):
         button, light = steps[step, 0], steps[step, 1]
         if light >= 0:

@@ -1,17 +1,14 @@
-"""The compiled row operation, and the elimination along a sweep with the passes that solve with it.
-
-Each of those begins with the arrays of a `Sweep`, a `Trail` and a `Division`, and does some steps.
-"""
+"""The compiled row operation, and the elimination along a sweep with the passes that use it."""
 
 from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lightslab.algebra.front import Trail
+from lightslab.algebra.front import Chase, Counters, Front, Trail
 from lightslab.algebra.modular.system import Residues
-from lightslab.algebra.sweep import Numbers, SweepArrays
-from lightslab.bits import Flags, Indices
+from lightslab.algebra.sweep import SWEEP_TYPE, Numbers, SweepArrays
+from lightslab.bits import Indices
 from lightslab.runtime.compiled import inline, kernel
 
 # What numbers with no inverse add to the trail:
@@ -21,11 +18,11 @@ from lightslab.runtime.compiled import inline, kernel
 # - scales: for each equation, what it was multiplied by to have a 1 at its pivot;
 # - rows_in_use: one number, the slots and the rows that are set aside.
 Division = tuple[Residues, Residues, Numbers, Residues, Indices]
+Known = tuple[SweepArrays, Trail, Division]
 
 _KNOWN = (
-    "Tuple((Array(i8, 1, 'C', True), Array(i8, 1, 'C', True), i4[::1], i4[:, ::1])), "
-    "Tuple((i4[::1], u1[:, ::1], i4[::1], u1[:, ::1])), "
-    "Tuple((u1[::1], u1[::1], i4[::1], u1[::1], i8[::1]))"
+    f"Tuple(({SWEEP_TYPE}, Tuple((i4[::1], u1[:, ::1], i4[::1], u1[:, ::1])), "
+    "Tuple((u1[::1], u1[::1], i4[::1], u1[::1], i8[::1]))))"
 )
 
 
@@ -68,26 +65,14 @@ def add_to_rows(
         add_multiple(matrix[rows[index]][first:], times[index], added, modulus)
 
 
-@kernel(f"({_KNOWN}, u1[:, ::1], i4[::1], i4[::1], b1[::1], i8, i8, i8, i8)")
-def eliminate(
-    sweep: SweepArrays,
-    trail: Trail,
-    division: Division,
-    front: Residues,
-    seeds: Numbers,
-    spare_columns: Numbers,
-    is_free: Flags,
-    step: int,
-    count: int,
-    spare: int,
-    budget: int,
-) -> tuple[int, int, int, bool]:
-    """Carry the front on from `step`, until `budget` is spent or a row or column is lacking.
+@kernel(f"({_KNOWN}, Tuple((u1[:, ::1], i4[::1], i4[::1], b1[::1])), UniTuple(i8, 3), i8)")
+def eliminate(known: Known, state: Front, counters: Counters, budget: int) -> tuple[Counters, bool]:
+    """Carry the front on, until `budget` is spent or a row or column is lacking.
 
-    There are `count` equations so far, and `spare` unused columns. Returns these three numbers
-    anew, and whether room was lacking.
+    Returns the counters anew, and whether room was lacking.
     """
-    (starts, lights, slots, steps), (notes, equations, pivots, multiples) = sweep, trail
+    (starts, lights, slots, steps), (notes, equations, pivots, multiples), division = known
+    (front, seeds, spare_columns, is_free), (step, count, spare) = state, counters
     amounts, inverses, set_aside, scales, rows_in_use = division
     modulus, height, width = len(inverses), rows_in_use[0], front.shape[1]
     while step < len(steps) and budget > 0 and spare and height < len(front):
@@ -135,29 +120,20 @@ def eliminate(
             row[column] = 0
         step += 1
     rows_in_use[0] = height
-    return step, count, spare, not spare or height == len(front)
+    return (step, count, spare), not spare or height == len(front)
 
 
-@kernel(f"i8({_KNOWN}, u1[::1], u1[::1], u1[::1], u1[::1], i8, i8)")
-def chase(
-    sweep: SweepArrays,
-    trail: Trail,
-    division: Division,
-    wanted: Residues,
-    presses: Residues,
-    moved: Residues,
-    shortfalls: Residues,
-    first: int,
-    end: int,
-) -> int:
+@kernel(f"i8({_KNOWN}, UniTuple(u1[::1], 4), i8, i8)")
+def chase(known: Known, puzzle: Chase, first: int, end: int) -> int:
     """Press the seeds as given in `presses`, and fill in the forced buttons.
 
     `moved` says how far the light in each slot has moved. What a check finds missing is noted in
     `shortfalls`, and the chase goes on as if the pivot had made up for it; for an equation that was
     set aside it is kept in `moved`. Returns the first step whose shortfall has no remedy, or -1.
     """
-    (starts, lights, slots, steps), (notes, _, _, multiples) = sweep, trail
+    (starts, lights, slots, steps), (notes, _, _, multiples), division = known
     amounts, inverses, set_aside, scales, _ = division
+    wanted, presses, moved, shortfalls = puzzle
     modulus = len(inverses)
     for step in range(first, end):
         button, light, note = steps[step, 0], steps[step, 1], notes[step]
@@ -184,9 +160,7 @@ def chase(
 
 @kernel(f"void({_KNOWN}, u1[::1], u1[::1], u1[::1], i8, i8)")
 def correct_seeds(
-    sweep: SweepArrays,
-    trail: Trail,
-    division: Division,
+    known: Known,
     shortfalls: Residues,
     presses: Residues,
     corrections: Residues,
@@ -194,8 +168,7 @@ def correct_seeds(
     end: int,
 ) -> None:
     """Back substitution: change the seeds in `presses` so that no check finds anything missing."""
-    (_, _, _, steps), (notes, equations, pivots, _) = sweep, trail
-    _, inverses, _, _, _ = division
+    (_, _, _, steps), (notes, equations, pivots, _), (_, inverses, _, _, _) = known
     modulus = len(inverses)
     for step in range(end - 1, first - 1, -1):
         button, light, note = steps[step, 0], steps[step, 1], notes[step]
@@ -208,17 +181,9 @@ def correct_seeds(
 
 
 @kernel(f"void({_KNOWN}, u1[::1], u1[::1], i8, i8)")
-def trace_back(
-    sweep: SweepArrays,
-    trail: Trail,
-    division: Division,
-    witness: Residues,
-    traced: Residues,
-    first: int,
-    end: int,
-) -> None:
+def trace_back(known: Known, witness: Residues, traced: Residues, first: int, end: int) -> None:
     """The transpose of `chase`: weigh each light by what it adds to the rows, weighted `traced`."""
-    (starts, lights, slots, steps), (notes, _, _, multiples) = sweep, trail
+    (starts, lights, slots, steps), (notes, _, _, multiples), division = known
     amounts, inverses, set_aside, scales, _ = division
     modulus = len(inverses)
     for step in range(end - 1, first - 1, -1):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lightslab.algebra.modular.system import ByPrimePowers, Residues, System, prime_powers, reduced
 from lightslab.bits import Indices
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 
 KERNELS = Kernels("lightslab.algebra.modular.kernels")
 COMPILED_FROM = 1 << 19  # entries that one pivot changes; below this NumPy beats loading Numba
@@ -125,9 +125,8 @@ class Factored(System):
     def generators(self, count: int | None = None) -> Residues:
         orders = np.array(self.orders[:count], np.int64)
         generators = np.empty((len(orders), self.unknown_count), np.uint8)
-        batch_size = max(1, _ENTRIES_PER_BATCH // max(1, self.unknown_count))
-        for first in range(0, len(orders), batch_size):
-            batch = np.arange(first, min(len(orders), first + batch_size))
+        for first, end in spans(len(orders), _ENTRIES_PER_BATCH // max(1, self.unknown_count)):
+            batch = np.arange(first, end)
             values = np.zeros((self.unknown_count, len(batch)))
             values[-1 - batch, batch - first] = self.modulus // orders[batch]  # from the last back
             generators[batch] = self._undo_upper(self._factors, values, self._columns).T
