@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 import lightslab
-from lightslab import Cells, Puzzle, Rule
+from lightslab import Cells, Puzzle, Rule, Task
 from lightslab.algebra import algebra_of
 from lightslab.backends.gf2_fast import Gf2Fast
+from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import COST_MODEL, CostModel
+from lightslab.search.exact.split.pieces import SplitTables
 
 
 def tuned(model=COST_MODEL, **changes):
@@ -109,3 +111,22 @@ def as_if_long(probed=1 << 23, **changes):
     free = ["probe_seconds", "bucket_visit_seconds", "probing_key_seconds", "wanted_key_seconds"]
     probing = {"most_probed": probed, "keys_per_bucket": 16, **dict.fromkeys(free, 1e-30)}
     return CostModel(**{"long_from_nullity": 0, **probing, **changes})
+
+
+class WatchedWorkers(Workers):
+    """They note each piece of a split's pairs that is handed out, with its tables and `best`."""
+
+    def __init__(self):
+        super().__init__(Task())
+        self.handed_out = []
+
+    def calls_in_order(self, subject, calls):
+        if not isinstance(subject, SplitTables):
+            return super().calls_in_order(subject, calls)
+        return (self.carry_out(subject, **call.keywords) for call in calls)
+
+    def carry_out(self, tables, piece, best, most_ties):
+        self.handed_out.append((tables, piece, best))
+        return self.search(tables, piece, best, most_ties)
+
+    search = staticmethod(SplitTables.search)

@@ -4,7 +4,8 @@ import hashlib
 import io
 import subprocess
 import sys
-from itertools import count
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,11 @@ import pytest
 from bench.fakes import wait_for
 from boards.kinds import apart, wide
 from lightslab import Board, InputError, Interrupted, Puzzle, Rule
+from lightslab.backends.gf2_fast import Gf2Fast
 from lightslab.runtime import checkpoint
-from lightslab.runtime.workers import Workers
+from lightslab.search.cheapest import cheapest
 from lightslab.search.cost_model import COST_MODEL
-from search.simpler import as_if_long, shrunk, solve, tuned
+from search.simpler import as_if_long, first_solution, shrunk, solve, tuned
 
 SMALL = Puzzle.all_on(Board.grid(19))
 
@@ -26,47 +28,59 @@ def path(tmp_path):
     return tmp_path / "proof.checkpoint"
 
 
-def solved_in_stages(puzzle, path, monkeypatch, pieces, backend):
-    """Press Ctrl-C after this many pieces, and begin again, until done. Gives the stages too."""
-    counted = Workers.count
+def places_in(file):
+    sections = file.sections.values()
+    return tuple(own[key].tobytes() for own in sections for key in {"place", "next_block"} & {*own})
 
-    def interrupting(workers, work):
-        counted(workers, work)
-        if next(done) == pieces:
-            raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Workers, "count", interrupting)
-        for stages in range(1, 200):
-            done = count(1)
-            try:
-                return solve(puzzle, backend, checkpoint=path, threads=2), stages
-            except Interrupted:
-                pass
+class Interrupting(Gf2Fast):
+    """Presses Ctrl-C once it has seen its checkpoint's place move on so many times."""
+
+    def solve(self, puzzle, task):
+        with checkpoint.Checkpoint(task.checkpoint, puzzle).saving() as section:
+            places, own_thread = set(), threading.current_thread()
+
+            def watch():
+                if threading.current_thread() is own_thread:
+                    places.add(places_in(section.checkpoint))
+                    if len(places) > self.pieces:
+                        raise KeyboardInterrupt
+
+            task.poll = watch
+            return cheapest(puzzle, first_solution(puzzle), task, section, self.cost_model)
+
+
+def solved_in_stages(puzzle, path, pieces, backend):
+    """Stop after about this many pieces, and begin again, until done. Gives the stages too."""
+    interrupting = Interrupting()
+    interrupting.cost_model, interrupting.pieces = backend.cost_model, pieces
+    for stages in range(1, 200):
+        with suppress(Interrupted):
+            return solve(puzzle, interrupting, checkpoint=path, threads=2), stages
     raise AssertionError("the proof makes no headway")
 
 
 @pytest.mark.parametrize("variant", ["plain", "long", "long with short tails"])
 @pytest.mark.parametrize("seed", [None, 1])
-def test_the_split_resumes_wherever_it_is_stopped(variant, seed, path, monkeypatch):
+def test_the_split_resumes_wherever_it_is_stopped(variant, seed, path):
     puzzle = Puzzle.all_on(Board.grid(47)) if seed is None else Puzzle.random(Board.grid(47), seed)
     least = solve(puzzle).count
     model = COST_MODEL if variant == "plain" else as_if_long(probed=300)
     tails = {"most_stored": 250} if "short" in variant else {}
     backend = tuned(model, block_ranks=(9,), blocks_per_call=16, **tails)
-    result, stages = solved_in_stages(puzzle, path, monkeypatch, 15 if tails else 7, backend)
+    result, stages = solved_in_stages(puzzle, path, 15 if tails else 7, backend)
     assert (result.status, result.count) == ("optimal", least)
     assert stages > 2
 
 
 @pytest.mark.slow
-def test_no_place_in_the_plan_skips_the_optimum(path, monkeypatch):
+def test_no_place_in_the_plan_skips_the_optimum(path):
     """Each stage is one piece, so every place is resumed from."""
     single_pairs = {"words_per_call": 4, "split_piece_seconds": (1e-9, 1e-9)}
     backend = tuned(methods=("split",), plain_nullity=0, **single_pairs)
     for seed in range(6):
         puzzle = Puzzle.random(Board.grid(9), seed)
-        result, stages = solved_in_stages(puzzle, path, monkeypatch, 1, backend)
+        result, stages = solved_in_stages(puzzle, path, 1, backend)
         assert (result.count, stages > 3) == (solve(puzzle, "gf2").count, True)
         path.unlink()
 
@@ -79,18 +93,18 @@ def test_no_place_in_the_plan_skips_the_optimum(path, monkeypatch):
         ("modular-transform", Puzzle.random(Board.grid(17, states=3), 1)),
     ],
 )
-def test_a_scan_resumes_to_the_same_presses(method, puzzle, path, monkeypatch):
+def test_a_scan_resumes_to_the_same_presses(method, puzzle, path):
     lanes = {"most_whole_additions": 0, "most_lanes": 81, "most_rows": 90}
     backend = tuned(shrunk(8), methods=(method,), plain_nullity=0, block_solutions=1 << 12, **lanes)
-    result, stages = solved_in_stages(puzzle, path, monkeypatch, 6, backend)
+    result, stages = solved_in_stages(puzzle, path, 6, backend)
     assert (result.status, result.method, stages > 2) == ("optimal", method, True)
     assert (result.presses, result.count) == (solve(puzzle, backend).presses, solve(puzzle).count)
 
 
-def test_parts_that_are_proven_stay_proven(path, monkeypatch):
+def test_parts_that_are_proven_stay_proven(path):
     puzzle = Puzzle.random(apart([wide(70, 92, seed) for seed in range(3)]), 1)
     backend = tuned(scan_piece_seconds=(1e-4, 1e-4))
-    result, stages = solved_in_stages(puzzle, path, monkeypatch, 3, backend)
+    result, stages = solved_in_stages(puzzle, path, 3, backend)
     assert (result.status, result.count, stages > 3) == ("optimal", solve(puzzle).count, True)
 
 

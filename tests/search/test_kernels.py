@@ -86,8 +86,8 @@ def test_every_pairing_reaches_every_choice(shape):
     for a in CLASSES:
         for b in set(CLASSES) - {a}:
             reached = {0}
-            for basis in vars(classes.pairing(a, b)).values():
-                for choice in basis.choices:
+            for basis in classes.pairing(a, b):
+                for choice in basis.choices.columns:
                     reached |= {each ^ choice for each in reached}
             assert len(reached) == 2**found.nullity
 

@@ -10,7 +10,6 @@ from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.split import probes
 from lightslab.search.exact.split.classes import CLASSES
-from lightslab.search.exact.split.pieces import SplitTables
 from lightslab.search.exact.split.split import Split
 from lightslab.search.exact.split.symmetry import symmetries_of
 from lightslab.search.exact.transform import walsh
@@ -18,6 +17,7 @@ from lightslab.search.exact.transform.signatures import signatures_of
 from lightslab.search.heuristics.symmetric_solutions import SymmetricSolutions
 from lightslab.search.method import Search
 from search.simpler import (
+    WatchedWorkers,
     all_solutions,
     as_if_long,
     first_solution,
@@ -111,7 +111,7 @@ def check_with_tight_bounds(signatures, weights, workers, model, slack=1):
     scores = walsh.transform(signatures.numbers(), weights, signatures.nullity)
     search = Split(signatures, weights, workers, model=model)
     *_, (choice, score) = search.improvements(int(scores.max()) - slack)
-    assert scores[choice] == score == scores.max() <= search.upper_bound
+    assert scores[choice] == score == scores.max() <= search.tables.upper_bound
 
 
 @pytest.mark.parametrize(
@@ -121,23 +121,17 @@ def check_with_tight_bounds(signatures, weights, workers, model, slack=1):
         *(pytest.param(each, marks=pytest.mark.slow) for each in ("none", "short tails")),
     ],
 )
-def test_symmetry_and_probing_lose_no_optimum(limits, workers, monkeypatch):
+def test_symmetry_and_probing_lose_no_optimum(limits):
     model = as_if_long(probed=32 if limits == "few probed" else 1 << 23)
     if limits == "short tails":
         model = shrunk(12, model)
-    probe_counts, search = Counter(), SplitTables.search
-
-    def counting(tables, piece):
-        probe_counts[len(piece.probes)] += 1
-        return search(tables, piece)
-
-    monkeypatch.setattr(SplitTables, "search", counting)
-    for board in BOARDS:
-        randoms = [Puzzle.random(board, seed) for seed in range(2)]
-        for number, puzzle in enumerate([*symmetric_puzzles(board, 8), *randoms]):
-            check_with_tight_bounds(
-                *weighted(puzzle), workers, model, slack=1 if number % 4 else 30
-            )
+    with WatchedWorkers() as workers:
+        for board in BOARDS:
+            randoms = [Puzzle.random(board, seed) for seed in range(2)]
+            for number, puzzle in enumerate([*symmetric_puzzles(board, 8), *randoms]):
+                slack = 1 if number % 4 else 30
+                check_with_tight_bounds(*weighted(puzzle), workers, model, slack)
+    probe_counts = Counter(len(piece.probes) for _, piece, _ in workers.handed_out)
     assert probe_counts[1] > 20
     assert limits == "none" or min(probe_counts[0], probe_counts[2]) > 5
 

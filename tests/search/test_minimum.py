@@ -58,7 +58,7 @@ def by_split(puzzle, model=COST_MODEL):
     with Workers(Task(threads=2)) as workers:
         search = split.Split(signatures, weights, workers, model=model)
         for choice, score in search.improvements(int(weights.sum())):  # noqa: B007
-            assert score <= search.upper_bound
+            assert score <= search.tables.upper_bound
     return len(presses ^ signatures.pattern(choice))
 
 

@@ -19,7 +19,7 @@ from lightslab.runtime.task import Task
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.modular import layout
 from lightslab.search.exact.modular.blocks import ModularTransform
-from lightslab.search.exact.modular.transform import CostTable, with_choice
+from lightslab.search.exact.modular.transform import CostTable, QuietPatterns
 from lightslab.search.heuristics.modular_local import ModularLocalSearch
 from lightslab.search.method import Search
 from lightslab.search.scan import Findings
@@ -112,7 +112,8 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
     patterns = np.array([rng.integers(0, n, 40) * (states // n) for n in orders], np.uint8)
     presses, costs = rng.integers(0, states, 40).astype(np.uint8), rng.integers(0, 9, 40)
     expected = (presses + all_vectors(orders) @ patterns) % states @ costs
-    table = CostTable(patterns, orders, presses, costs, states, COST_MODEL)
+    quiet = QuietPatterns(np.arange(40), patterns, orders, states)
+    table = CostTable(quiet, presses, costs, COST_MODEL)
     if table.layout.is_whole:
         assert np.array_equal(table.whole(), expected)
     table.layout = replace(table.layout, inner=inner, middle=middle, outer=outer, is_whole=False)
@@ -123,7 +124,7 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
         [(cost, ties)], choice = found.ways.items(), found.choice
         assert ties == np.count_nonzero(by_block[first:end] == cost)
         assert cost == expected[choice] == by_block[first:end].min()
-        assert with_choice(presses, patterns, orders, choice, states) @ costs == cost
+        assert quiet.added_to(presses, choice) @ costs == cost
 
 
 def test_the_kernel_has_the_layouts_lanes():
@@ -157,7 +158,7 @@ def rooms(count, states):
 def test_rooms_are_proven_apart():
     board = rooms(5, 6)
     [part] = parts_of(board)
-    assert (board.nullity, part.nullity, len(part.copies)) == (100, 4, 25)
+    assert (board.nullity, part.board, len(part.copies)) == (100, Board.grid(4, states=6), 25)
     result = solve(Puzzle.all_on(board), tuned())
     assert result.cost == result.lower_bound == 25 * 4
 

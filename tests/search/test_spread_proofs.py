@@ -10,7 +10,6 @@ from bench.fakes import wait_for
 from bench.test_cluster import ENVIRONMENT, LOCAL, WORKER
 from lightslab import Board, Puzzle, Rule, Task
 from lightslab.runtime import cluster
-from lightslab.search.exact.transform import walsh
 from search.simpler import as_if_long, solve, tuned
 
 distributed = pytest.importorskip("distributed")
@@ -33,23 +32,22 @@ def two_workers(tmp_path_factory):
                 worker.wait()
 
 
-def test_the_same_minimum_though_a_worker_is_killed(two_workers, tmp_path, monkeypatch):
+def test_the_same_minimum_though_a_worker_is_killed(two_workers, tmp_path):
     scheduler, workers = two_workers
     backend = tuned(as_if_long(probed=300), words_per_call=2000)
-    start, pair_pieces = cluster.Cluster.start, []
+    pair_pieces, progress = [], []
 
-    def start_and_kill(self, subject, call):
-        future = start(self, subject, call)
-        if not isinstance(subject, walsh.ScoreTable):
-            pair_pieces.append(call)
-            if len(pair_pieces) == 5:
-                workers[0].kill()
-        return future
+    class Killer(distributed.SchedulerPlugin):
+        def transition(self, key, start, finish, *_, **__):
+            has_tails = progress and "symmetries" in progress[-1].statistics
+            if has_tails and finish == "processing":
+                pair_pieces.append(key)
+                if len(pair_pieces) == 5:
+                    workers[0].kill()
 
-    monkeypatch.setattr(cluster.Cluster, "start", start_and_kill)
-    result = solve(
-        PUZZLE, backend, scheduler=scheduler.scheduler_address, checkpoint=tmp_path / "proof"
-    )
+    scheduler.scheduler.add_plugin(Killer())
+    where = {"scheduler": scheduler.scheduler_address, "checkpoint": tmp_path / "proof"}
+    result = solve(PUZZLE, backend, on_progress=progress.append, **where)
     assert (result.status, result.count) == ("optimal", 971)  # OEIS A075464
     assert len(pair_pieces) > 10
     assert len(scheduler.scheduler.workers) == 1

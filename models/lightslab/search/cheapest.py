@@ -15,9 +15,9 @@ from lightslab.result import Claim
 from lightslab.runtime.checkpoint import NO_SECTION, CheckpointSection
 from lightslab.runtime.task import Task
 from lightslab.search import choosing
-from lightslab.search import parts as by_parts
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.method import AnyWillDo, Search
+from lightslab.search.parts import parts_for, puzzle_on, run_by_parts
 
 
 class _Settled(Exception):
@@ -26,9 +26,15 @@ class _Settled(Exception):
 
 def proof_seconds(puzzle: Puzzle, model: CostModel = COST_MODEL) -> float:
     """Roughly how long one core needs for a proof, whatever the target; infinite if none can."""
-    if puzzle.rules:
+    parts = parts_for(puzzle, model)
+    if parts is None:
         return choosing.quickest_proof(puzzle, model)[1]
-    return by_parts.proof_seconds(puzzle, model)
+    seconds = model.instant_seconds
+    for part in (part for part in parts if not part.is_tiny(model.tiny_solutions)):
+        costs = puzzle.cost_array()[part.copies[0]] if puzzle.costs else None
+        any_target = puzzle_on(part.board, (), costs)
+        seconds += len(part.copies) * choosing.quickest_proof(any_target, model)[1]
+    return seconds
 
 
 def cheapest(
@@ -44,7 +50,7 @@ def cheapest(
         if puzzle.rules:
             _run_under_rules(search)
         else:
-            by_parts.run_by_parts(search)
+            run_by_parts(search)
     except AnyWillDo:
         return task.progress.claim(None)
     return search.claim()
@@ -58,7 +64,7 @@ def _run_under_rules(search: Search) -> None:
         take = partial(_take_from_without_rules, search, _most_valid_cost(search.puzzle))
         with suppress(_Settled):
             relaxed = Search(without_rules, search.first, search.task, take, search.section, model)
-            by_parts.run_by_parts(relaxed)
+            run_by_parts(relaxed)
     choosing.run_methods(search, model.proof_budget_seconds)
 
 

@@ -48,7 +48,7 @@ def quickest_proof(
         return None, 0.0
     quickest, least = None, below
     for method in _applicable(EXACT, puzzle, model):
-        if (seconds := method.proof_seconds_against(least)) < least:
+        if (seconds := method.proof_seconds(least)) < least:
             quickest, least = method, seconds
         if least <= model.instant_seconds:
             break
@@ -60,7 +60,7 @@ def count_estimates(puzzle: Puzzle, every_cost: bool, model: CostModel) -> dict[
     estimates, least = {}, math.inf
     for method in _applicable(EXACT, puzzle, model):
         # No count is quicker than its proof, whose planning stays cheap beside a quick rival.
-        may_win = least > model.most_planning_seconds or method.proof_seconds_against(least) < least
+        may_win = least > model.most_planning_seconds or method.proof_seconds(least) < least
         if may_win and (seconds := method.count_seconds(every_cost)) < math.inf:
             estimates[method], least = seconds, min(least, seconds)
         if least <= model.instant_seconds:
@@ -110,8 +110,7 @@ def counting_bound(puzzle: Puzzle) -> int:
         most_lights = 5
     else:
         most_lights = int(np.bincount(wires_of(board).buttons, minlength=1).max())
-    changes = puzzle.changes
-    changed = len(changes.cells)
+    changed = len(puzzle.changes.cells)
     least_cost = int(puzzle.cost_array().min()) if puzzle.costs else 1
     return least_cost * -(-changed // max(1, most_lights))
 

@@ -36,7 +36,7 @@ def count(
     if not algebra_of(puzzle.board).nullity:
         return {} if puzzle.broken_rules(first) else {puzzle.cost_of(first): 1}
     with running(task):
-        parts = None if puzzle.rules else parts_for(puzzle, model)
+        parts = parts_for(puzzle, model)
         if parts is None:
             return _count_whole(puzzle, task, every_cost, model, task.advance)
         decomposition = Decomposition(puzzle, first, parts, model)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import ClassVar
 
 from lightslab.algebra import algebra_of
-from lightslab.counts import Pattern, pattern_of
+from lightslab.counts import Pattern, empty_pattern, pattern_of
 from lightslab.errors import TooLarge
 from lightslab.puzzle import Puzzle
 from lightslab.result import Claim, Limit, Status
@@ -101,6 +102,12 @@ class Search:
         if self.best is not None and not self.task.minimal:
             raise AnyWillDo
 
+    def offer_at(self, presses: Pattern, cost: int, *, lower_bound: int = 0) -> None:
+        """Offer what a proof takes to be valid at this cost. A slip would make that proof false."""
+        if self.puzzle.cost_of(presses) != cost or self.puzzle.broken_rules(presses):
+            raise ArithmeticError(f"{self.method} wrongly took an answer to be valid at {cost}")
+        self.offer(presses, lower_bound=lower_bound)
+
     def _write_section(self) -> None:
         if self.section.checkpoint is not None:
             presses = self.best_or_first.to_array(self.puzzle.board.button_count)
@@ -138,23 +145,22 @@ class Method(ABC):
     def __init__(self, puzzle: Puzzle, model: CostModel = COST_MODEL) -> None:
         self.puzzle, self.board, self.model = puzzle, puzzle.board, model
 
+    @cached_property
     def some_solution(self) -> Pattern:
-        """Of a puzzle that is known to have one."""
+        """No presses if the puzzle has none. Only estimates are asked for then."""
         presses = algebra_of(self.board).solution(self.puzzle.changes)
-        assert presses is not None
-        return presses
+        return empty_pattern(self.board.states) if presses is None else presses
 
     def applies(self) -> bool:
         """Whether the method can run on this puzzle, given that it `supports` it."""
         return True
 
-    def proof_seconds(self) -> float:
-        """Roughly how long `run` takes to finish the proof; infinite if it promises none."""
-        return math.inf
+    def proof_seconds(self, rival_seconds: float = math.inf) -> float:
+        """Roughly how long `run` takes to finish the proof; infinite if it promises none.
 
-    def proof_seconds_against(self, rival_seconds: float) -> float:
-        """The same, for a method that plans ahead: planning must stay cheap beside the rival."""
-        return self.proof_seconds()
+        A method that plans ahead keeps its planning cheap beside the rival.
+        """
+        return math.inf
 
     def count_seconds(self, every_cost: bool) -> float:
         """Roughly how long `count` takes; infinite if the method cannot count."""

@@ -15,26 +15,13 @@ from lightslab.bits import Indices
 from lightslab.board import Board, plain_grid_of
 from lightslab.counts import Digits, Pattern, pattern_of
 from lightslab.puzzle import Puzzle
-from lightslab.runtime.deadline import check_deadline, running
+from lightslab.runtime.deadline import check_deadline, running, spans
 from lightslab.runtime.task import OutOfTime, Progress, Task
 from lightslab.search import choosing
 from lightslab.search.cost_model import CostModel
 from lightslab.search.method import Search
 
 _ENTRIES_AT_ONCE = 1 << 20
-
-
-def proof_seconds(puzzle: Puzzle, model: CostModel) -> float:
-    """Roughly how long one core needs to prove the minimum of a puzzle without rules."""
-    parts = parts_for(puzzle, model)
-    if parts is None:
-        return choosing.quickest_proof(puzzle, model)[1]
-    seconds = model.instant_seconds
-    for part in (part for part in parts if not part.is_tiny(model.tiny_solutions)):
-        costs = puzzle.cost_array()[part.copies[0]] if puzzle.costs else None
-        any_target = _puzzle_on(part.board, (), costs)
-        seconds += len(part.copies) * choosing.quickest_proof(any_target, model)[1]
-    return seconds
 
 
 def run_by_parts(search: Search) -> None:
@@ -53,16 +40,15 @@ def run_by_parts(search: Search) -> None:
 
 
 def parts_for(puzzle: Puzzle, model: CostModel) -> list[Part] | None:
-    """None if the board has none, or is done sooner than it is split."""
-    if plain_grid_of(puzzle.board):
+    """None if the board has none, if rules may join them, or if it is done sooner than split."""
+    if puzzle.rules or plain_grid_of(puzzle.board):
         return None
     _, seconds = choosing.quickest_proof(puzzle, model, below=2 * model.instant_seconds)
-    return (
-        None if seconds <= model.instant_seconds else parts_of(puzzle.board, model.tiny_solutions)
-    )
+    is_instant = seconds <= model.instant_seconds
+    return None if is_instant else parts_of(puzzle.board, model.tiny_solutions)
 
 
-def _puzzle_on(board: Board, presses: Pattern | tuple[()], costs: Indices | None) -> Puzzle:
+def puzzle_on(board: Board, presses: Pattern | tuple[()], costs: Indices | None) -> Puzzle:
     by_button = {} if costs is None else dict(enumerate(costs.tolist(), 1))
     existing = {button: cost for button, cost in by_button.items() if button not in board.missing}
     return Puzzle(board, board.press(presses), costs=existing)
@@ -101,9 +87,8 @@ class Decomposition:
         """A tiny part, some of its copies, and by copy the cost once each pattern is added."""
         for part in self._tiny:
             quiet, states = part.quiet.astype(np.int64), part.board.states
-            step = max(1, _ENTRIES_AT_ONCE // max(quiet.shape))
-            for first in range(0, len(part.copies), step):
-                copies = part.copies[first : first + step]
+            for first, end in spans(len(part.copies), _ENTRIES_AT_ONCE // max(quiet.shape)):
+                copies = part.copies[first:end]
                 presses, costs = self.presses[copies], self._costs[copies]
                 totals = np.zeros((len(copies), len(quiet)))  # floats add costs exactly, and fast
                 for count in np.flatnonzero(np.bincount(presses.ravel())):
@@ -124,7 +109,7 @@ class Decomposition:
                 algebra_of(self._puzzle.board)  # so that those of its parts do not push it out
                 presses = pattern_of(self.presses[copies[0]], part.board.states)
                 costs = self._costs[copies[0]] if self._puzzle.costs else None
-                puzzle = _puzzle_on(part.board, presses, costs)
+                puzzle = puzzle_on(part.board, presses, costs)
                 yield Subpuzzle(puzzle, np.array(copies), presses, presses)
 
 

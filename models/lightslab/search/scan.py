@@ -48,6 +48,10 @@ class Findings:
                 self.at_most, self.ways, self.choice = least, {least: 0}, choice
             self.ways[least] += ways[least]
 
+    def add_histogram(self, numbers: Indices, least: int) -> None:
+        """Take in so many solutions that cost `least`, so many that cost one more, and so on."""
+        self.add({least + at: int(numbers[at]) for at in np.flatnonzero(numbers).tolist()})
+
     def add_each(self, costs: NDArray[Any], choices: Sequence[int] | Indices) -> None:
         if self.every_cost:
             different, numbers = np.unique(costs, return_counts=True)
@@ -108,7 +112,7 @@ class ScanningMethod(Method):
         return found.ways
 
     def blocks_to_count(self) -> Blocks:
-        return self.blocks(self.some_solution())
+        return self.blocks(self.some_solution)
 
 
 def minimise(
@@ -128,10 +132,7 @@ def minimise(
             workers.expect(seconds)
         for piece, found in _pieces(blocks, numbers, seconds, wanted, workers, search.model):
             for cost in found.ways:
-                presses = blocks.presses(found.choice)
-                if search.puzzle.cost_of(presses) != cost or search.puzzle.broken_rules(presses):
-                    raise ArithmeticError(f"a scan wrongly took an answer to be valid at {cost}")
-                search.offer(presses)
+                search.offer_at(blocks.presses(found.choice), cost)
             if search.is_proven:
                 break
             wanted.at_most = search.cost - 1

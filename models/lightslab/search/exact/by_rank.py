@@ -19,7 +19,7 @@ from lightslab.board import Board, plain_grid_of, wires_of
 from lightslab.cells import Cells
 from lightslab.counts import as_cells
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.method import Method, Search
 
@@ -53,7 +53,7 @@ class TableOfMinima(Method):
     def applies(self) -> bool:
         return not plain_grid_of(self.board) and self.board.rank <= MAX_TABLE_RANK
 
-    def proof_seconds(self) -> float:
+    def proof_seconds(self, rival_seconds: float = math.inf) -> float:
         return proof_seconds(self.board, self.model)
 
     def run(self, search: Search, seconds: float) -> None:
@@ -89,17 +89,15 @@ class Codes:
         """The minimum of every code."""
         if self._minima is None:
             moves = np.unique(self.of_buttons)
-            self._minima = _minima(
-                len(self.basis), moves[np.bitwise_count(moves) > 1].tolist(), model
-            )
+            other_than_basis = moves[np.bitwise_count(moves) > 1].tolist()
+            self._minima = _minima(len(self.basis), other_than_basis, model)
         return self._minima
 
     def with_minimum(self, count: int) -> Indices:
         """The codes that need exactly `count` presses."""
-        minima, found, step = self.minima(), [], COST_MODEL.minima_per_call
-        for first in range(0, len(minima), step):
-            check_deadline()
-            found.append(first + np.flatnonzero(minima[first : first + step] == count))
+        minima, found = self.minima(), []
+        for first, end in spans(len(minima), COST_MODEL.minima_per_call):
+            found.append(first + np.flatnonzero(minima[first:end] == count))
         return np.concatenate(found)
 
     def shortest(self, code: np.uint64, model: CostModel = COST_MODEL) -> Cells:
@@ -128,7 +126,8 @@ def _minima(rank: int, moves: list[int], model: CostModel) -> Minima:
     for move in moves:
         high, low = divmod(move, blocks.shape[1])
         if compiled:
-            _admit_compiled(blocks, high, low, model.minima_per_call >> BLOCK_BITS)
+            for span in spans(len(blocks), model.minima_per_call >> BLOCK_BITS):
+                _kernels.admit(blocks, high, low, *span)
         else:
             _admit(blocks, high, low)
     return minima
@@ -139,11 +138,3 @@ def _admit(blocks: Minima, high: int, low: int) -> None:
     check_deadline()
     rows, cols = (np.arange(side) for side in blocks.shape)
     np.minimum(blocks, blocks[rows ^ high].take(cols ^ low, axis=1) + 1, out=blocks)
-
-
-def _admit_compiled(blocks: Minima, high: int, low: int, step: int) -> None:
-    spare = np.empty(blocks.shape[1], np.uint8)
-    views = blocks, blocks.view(np.uint64), spare, spare.view(np.uint64)
-    for first in range(0, len(blocks), step):
-        check_deadline()
-        _kernels.admit(*views, high, low, first, min(len(blocks), first + step))

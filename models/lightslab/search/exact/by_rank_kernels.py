@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from lightslab.bits import Words
 from lightslab.runtime.compiled import inline, kernel
 
 Minima = NDArray[np.uint8]
@@ -20,21 +19,14 @@ def _swapped(word: np.uint64, lower: np.uint64, shift: np.uint64) -> np.uint64:
     return word ^ differing ^ differing << shift
 
 
-@kernel("void(u1[:, ::1], u8[:, ::1], u1[::1], u8[::1], i8, i8, i8, i8)")
-def admit(
-    blocks: Minima,
-    block_words: Words,
-    spare: Minima,
-    spare_words: Words,
-    high: int,
-    low: int,
-    first: int,
-    end: int,
-) -> None:
+@kernel("void(u1[:, ::1], i8, i8, i8, i8)")
+def admit(blocks: Minima, high: int, low: int, first: int, end: int) -> None:
     """Lower `blocks[i, j]` to `blocks[i ^ high, j ^ low] + 1`, for i in first..end - 1.
 
-    The words are views of the same bytes. Working in place is safe, as two presses cancel.
+    Working in place is safe, as two presses cancel.
     """
+    spare = np.empty(blocks.shape[1], np.uint8)
+    block_words, spare_words = blocks.view(np.uint64), spare.view(np.uint64)
     by_one, by_two = np.uint64(8 * (low & 1)), np.uint64(8 * (low & 2))
     by_four = np.uint64(8 * (low & 4))
     for index in range(first, end):

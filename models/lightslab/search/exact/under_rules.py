@@ -20,9 +20,9 @@ from lightslab.bits import Indices
 from lightslab.counts import Digits, Pattern, pattern_of
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.checkpoint import digest_of
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.search.cost_model import CostModel
-from lightslab.search.exact.modular.transform import CostTable, digits_of, with_choice
+from lightslab.search.exact.modular.transform import CostTable, QuietPatterns, digits_of
 from lightslab.search.method import Method, Search
 from lightslab.search.scan import Blocks, Findings, ScanningMethod, minimise
 
@@ -44,13 +44,13 @@ class UnderRules(ScanningMethod):
         fits = algebra.nullity <= min(MAX_NULLITY, MAX_ENTRIES // self.board.button_count)
         return fits and algebra.solution_count <= MAX_SOLUTIONS
 
-    def proof_seconds(self) -> float:
+    def proof_seconds(self, rival_seconds: float = math.inf) -> float:
         return self.count_seconds(every_cost=False) if self.puzzle.rules else math.inf
 
     def count_seconds(self, every_cost: bool) -> float:
         """Without rules, it serves where costs lie too far apart for the transforms to count."""
         algebra = algebra_of(self.board)
-        inner = _inner_orders(tuple(algebra.orders), self.model)
+        inner = _inner_orders(algebra.orders, self.model)
         block_count = algebra.solution_count / math.prod(inner)
         return block_count * _block_seconds(self.puzzle, inner, self.model)
 
@@ -87,20 +87,18 @@ class RuleBlocks(Blocks):
         board = puzzle.board
         self._states, self._first = board.states, first.to_array(board.button_count)
         self._costs, self._rules, self._model = puzzle.cost_array(), puzzle.rule_table, model
-        self._patterns, orders = algebra_of(board).generators(count)
-        self._orders, self._inner = tuple(orders), _inner_orders(tuple(orders), model)
+        rows, orders = algebra_of(board).generators(count)
+        self._quiet = QuietPatterns(np.arange(len(self._first)), rows, tuple(orders), self._states)
+        self._inner = _inner_orders(orders, model)
         self._size = math.prod(self._inner)
         self.block_count = math.prod(orders) // self._size
         self.block_seconds = _block_seconds(puzzle, self._inner, model)
 
     def digest(self) -> str:
-        return digest_of(self._first, self._orders, self._inner, *self._patterns)
+        return digest_of(self._first, self._quiet.orders, self._inner, *self._quiet.rows)
 
     def presses(self, choice: int) -> Pattern:
-        return pattern_of(self._digits(choice), self._states)
-
-    def _digits(self, choice: int) -> Digits:
-        return with_choice(self._first, self._patterns, self._orders, choice, self._states)
+        return pattern_of(self._quiet.added_to(self._first, choice), self._states)
 
     def scan(self, numbers: range, found: Findings) -> Findings:
         for number in numbers:
@@ -110,10 +108,9 @@ class RuleBlocks(Blocks):
 
     def _valid(self, number: int, most_cost: float) -> tuple[Indices, Indices]:
         """The choices within a block that keep the rules and are cheap enough, and their costs."""
-        presses, choices = self._digits(number * self._size), np.arange(self._size)
-        [costs] = self._sums(
-            np.arange(len(presses)), self._costs, np.zeros(1, int), presses, choices
-        )
+        presses = self._quiet.added_to(self._first, number * self._size)
+        choices, one_sum = np.arange(self._size), np.zeros(1, int)
+        [costs] = self._sums(self._quiet.buttons, self._costs, one_sum, presses, choices)
         choices, rules, begin = choices[costs <= most_cost], self._rules, 0
         while begin < len(rules) and len(choices):
             # The fewer choices are left, the more rules are checked at once.
@@ -135,27 +132,27 @@ class RuleBlocks(Blocks):
         """
         check_deadline()
         inner, states, model, count = self._inner, self._states, self._model, len(buttons)
-        patterns, own = self._patterns[: len(inner), buttons], presses[buttons]
+        patterns, own = self._quiet.rows[: len(inner), buttons], presses[buttons]
         directly = len(choices) * count * model.press_seconds
         if len(starts) == 1 and _table_seconds(inner, states, count, model) < directly:
-            table = CostTable(patterns, inner, own, weights, states, model).whole()
-            return table[choices].astype(np.int64)[None]
-        sums, step = [], max(1, _PRESSES_AT_ONCE // (1 + count))
+            table = CostTable(QuietPatterns(buttons, patterns, inner, states), own, weights, model)
+            return table.whole()[choices].astype(np.int64)[None]
         has_terms = np.diff(starts, append=count) > 0  # `reduceat` cannot give an empty sum
         steps = patterns.astype(np.float32)  # multiplies fastest, and these sums are below 2^24
         times = digits_of(choices, inner).T.astype(np.float32)
-        for first in range(0, len(choices), step):
-            check_deadline()
-            pressed = reduced((times[first : first + step] @ steps).astype(np.int32) + own, states)
+        sums = []
+        for first, end in spans(len(choices), _PRESSES_AT_ONCE // (1 + count)):
+            pressed = reduced((times[first:end] @ steps).astype(np.int32) + own, states)
             sums.append(np.add.reduceat(pressed * weights, starts[has_terms], axis=1))
         totals = np.zeros((len(starts), len(choices)), np.int64)
         totals[has_terms] = np.concatenate(sums).T
         return totals
 
 
-def _inner_orders(orders: tuple[int, ...], model: CostModel) -> tuple[int, ...]:
+def _inner_orders(orders: list[int], model: CostModel) -> tuple[int, ...]:
     """Those of the first patterns, as many as fit a block."""
-    return orders[: max(1, bisect_right(list(accumulate(orders, mul)), model.block_solutions))]
+    fitting = bisect_right(list(accumulate(orders, mul)), model.block_solutions)
+    return tuple(orders[: max(1, fitting)])
 
 
 def _table_seconds(inner: tuple[int, ...], states: int, term_count: int, model: CostModel) -> float:

@@ -12,12 +12,11 @@ import math
 import numpy as np
 
 from lightslab.algebra.modular.system import reduced
-from lightslab.algebra.sweep import spans
 from lightslab.bits import Indices
 from lightslab.counts import Counts, Digits
-from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.modular.blocks import QuietPatterns, all_patterns_fit, quiet_patterns_of
-from lightslab.search.exact.modular.transform import CostTable, with_choice
+from lightslab.runtime.deadline import check_deadline, spans
+from lightslab.search.exact.modular.blocks import all_patterns_fit, quiet_patterns_of
+from lightslab.search.exact.modular.transform import CostTable, QuietPatterns
 from lightslab.search.method import Method, Search
 from lightslab.search.scan import Findings
 
@@ -95,11 +94,9 @@ class _ModularWalker:
                     break
             for start in self._here, self._best:
                 few = self._few_patterns(sum_count)
-                table = CostTable(
-                    few.rows, few.orders, start, self._costs, self._states, self._model
-                )
+                table = CostTable(few, start, self._costs, self._model)
                 choice = table.scan(range(table.layout.block_count), Findings()).choice
-                self._consider(with_choice(start, few.rows, few.orders, choice, self._states))
+                self._consider(few.added_to(start, choice))
                 seconds -= few.table_seconds(search.puzzle, self._model)
 
     def _consider(self, presses: Digits) -> None:
@@ -144,7 +141,7 @@ class _ModularWalker:
                 break
             rows.append(row)
             orders.append(order)
-        return QuietPatterns(self._buttons, self._patterns[rows], tuple(orders))
+        return QuietPatterns(self._buttons, self._patterns[rows], tuple(orders), self._states)
 
 
 def _order_of(pattern: Digits, states: int) -> int:

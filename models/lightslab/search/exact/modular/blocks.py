@@ -3,44 +3,23 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from lightslab.algebra import algebra_of
 from lightslab.algebra.cache import per_board
 from lightslab.algebra.parts import by_prime_powers
-from lightslab.bits import Indices
 from lightslab.board import Board
-from lightslab.counts import Counts, Digits, Pattern
+from lightslab.counts import Counts, Pattern
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.checkpoint import digest_of
 from lightslab.runtime.deadline import check_deadline
 from lightslab.search.cost_model import CostModel
-from lightslab.search.exact.modular.layout import MAX_SOLUTIONS, layout_of
-from lightslab.search.exact.modular.transform import CostTable, with_choice
+from lightslab.search.exact.modular.transform import CostTable, QuietPatterns
 from lightslab.search.method import MAX_COSTS
 from lightslab.search.scan import Blocks, Findings, ScanningMethod
 
 _FEW = 32  # so few patterns are likely to give a proof, and may take four times the usual room
-
-
-@dataclass(frozen=True, eq=False)
-class QuietPatterns:
-    buttons: Indices  # those that the patterns press, counted from 0
-    rows: Digits  # one for each pattern, on those buttons only
-    orders: tuple[int, ...]
-
-    def table_seconds(self, puzzle: Puzzle, model: CostModel) -> float:
-        """Roughly how long one core needs to cost all their sums."""
-        solutions = math.prod(self.orders[: MAX_SOLUTIONS.bit_length()])
-        if solutions > MAX_SOLUTIONS:
-            return math.inf
-        states, buttons = puzzle.board.states, self.buttons
-        total_cost = int(puzzle.cost_array()[buttons].sum()) if puzzle.costs else len(buttons)
-        term_count = min(len(buttons), solutions * states)
-        layout = layout_of(self.orders, states, term_count, total_cost, model)
-        return model.table_setup_seconds + self.rows.size * model.signature_seconds + layout.seconds
 
 
 def all_patterns_fit(board: Board, model: CostModel) -> bool:
@@ -63,7 +42,7 @@ def quiet_patterns_of(board: Board, model: CostModel) -> QuietPatterns:
         is_met[joining[-1]] = True
     buttons = np.concatenate(joining[::-1])
     rows, orders = zip(*sorted(patterns, key=lambda each: -each[1]), strict=True)
-    return QuietPatterns(buttons, np.array([row[buttons] for row in rows]), orders)
+    return QuietPatterns(buttons, np.array([row[buttons] for row in rows]), orders, board.states)
 
 
 class ModularBlocks(Blocks):
@@ -75,9 +54,7 @@ class ModularBlocks(Blocks):
         self._quiet, self._first = quiet, first.to_array(puzzle.board.button_count)
         presses, costs = self._first[quiet.buttons], puzzle.cost_array()[quiet.buttons]
         self._fixed_cost = puzzle.cost_of(first) - int(costs @ presses)
-        self._table = CostTable(
-            quiet.rows, quiet.orders, presses, costs, puzzle.board.states, model
-        )
+        self._table = CostTable(quiet, presses, costs, model)
         layout = self._table.layout
         self.block_count, self.block_seconds = layout.block_count, layout.block_seconds
 
@@ -88,10 +65,7 @@ class ModularBlocks(Blocks):
 
     def presses(self, choice: int) -> Pattern:
         quiet, presses = self._quiet, self._first.copy()
-        own = presses[quiet.buttons]
-        presses[quiet.buttons] = with_choice(
-            own, quiet.rows, quiet.orders, choice, self._table.states
-        )
+        presses[quiet.buttons] = quiet.added_to(presses[quiet.buttons], choice)
         return Counts.from_array(presses)
 
     def scan(self, numbers: range, found: Findings) -> Findings:
@@ -105,7 +79,7 @@ class ModularTransform(ScanningMethod):
     def applies(self) -> bool:
         return self.board.states > 2 and all_patterns_fit(self.board, self.model)
 
-    def proof_seconds(self) -> float:
+    def proof_seconds(self, rival_seconds: float = math.inf) -> float:
         return quiet_patterns_of(self.board, self.model).table_seconds(self.puzzle, self.model)
 
     def count_seconds(self, every_cost: bool) -> float:

@@ -17,7 +17,8 @@ from lightslab.bits import Indices
 from lightslab.board import Board
 from lightslab.counts import Counts
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.modular.blocks import ModularBlocks, QuietPatterns
+from lightslab.search.exact.modular.blocks import ModularBlocks
+from lightslab.search.exact.modular.transform import QuietPatterns
 from lightslab.search.method import Search
 from lightslab.search.scan import minimise
 
@@ -56,4 +57,4 @@ def _groups_of(board: Board) -> Iterator[QuietPatterns]:
     for rows, buttons in groups.values():
         rows.sort(key=lambda row: (-orders[row], row))
         own = np.array([patterns[row][buttons] for row in rows])
-        yield QuietPatterns(buttons, own, tuple(orders[row] for row in rows))
+        yield QuietPatterns(buttons, own, tuple(orders[row] for row in rows), board.states)

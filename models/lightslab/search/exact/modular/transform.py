@@ -17,10 +17,10 @@ are fixed within a block, so that blocks are independent.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,46 +29,65 @@ from lightslab import bits
 from lightslab.algebra.modular.system import reduced
 from lightslab.bits import Indices
 from lightslab.counts import Digits
+from lightslab.puzzle import Puzzle
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.search.cost_model import CostModel
-from lightslab.search.exact.modular.layout import ROW_LANES, BlockLayout, layout_of
+from lightslab.search.exact.modular.layout import MAX_SOLUTIONS, ROW_LANES, BlockLayout, layout_of
 from lightslab.search.scan import Findings
 
 _kernels = Kernels("lightslab.search.exact.modular.transform_kernels")
 _BUTTONS_AT_ONCE = 1 << 20
 
 
+@dataclass(frozen=True, eq=False)
+class QuietPatterns:
+    buttons: Indices  # those that the patterns press, counted from 0
+    rows: Digits  # one for each pattern, on those buttons only
+    orders: tuple[int, ...]
+    states: int
+
+    def added_to(self, presses: Digits, choice: int) -> Digits:
+        """The presses of those buttons, plus the chosen multiple of each pattern."""
+        for pattern, order in zip(self.rows, self.orders, strict=True):
+            choice, times = divmod(choice, order)
+            if times:
+                presses = reduced(presses + np.uint16(times) * pattern, self.states)
+        return presses
+
+    def table_seconds(self, puzzle: Puzzle, model: CostModel) -> float:
+        """Roughly how long one core needs to cost all their sums."""
+        solutions = math.prod(self.orders[: MAX_SOLUTIONS.bit_length()])
+        if solutions > MAX_SOLUTIONS:
+            return math.inf
+        states, buttons = self.states, self.buttons
+        total_cost = int(puzzle.cost_array()[buttons].sum()) if puzzle.costs else len(buttons)
+        term_count = min(len(buttons), solutions * states)
+        layout = layout_of(self.orders, states, term_count, total_cost, model)
+        return model.table_setup_seconds + self.rows.size * model.signature_seconds + layout.seconds
+
+
 class CostTable:
     """The costs of `presses` plus each sum of the patterns. Small enough to send to a worker."""
 
     def __init__(
-        self,
-        patterns: Digits,
-        orders: tuple[int, ...],
-        presses: Digits,
-        costs: Indices,
-        states: int,
-        model: CostModel,
+        self, quiet: QuietPatterns, presses: Digits, costs: Indices, model: CostModel
     ) -> None:
-        self.orders, self.states = orders, states
+        """The presses and the costs are those of the patterns' buttons."""
+        self.orders, self.states = orders, states = quiet.orders, quiet.states
         # A term stands for all the buttons with one signature and the same presses.
-        keys, self.weights = _merged(self._keys_and_costs(patterns, presses, costs))
+        pieces = []
+        for first, end in spans(len(presses), _BUTTONS_AT_ONCE):
+            signatures = np.zeros(end - first, np.int64)
+            for pattern, order in zip(quiet.rows[::-1, first:end], orders[::-1], strict=True):
+                check_deadline()
+                signatures *= order
+                signatures += pattern // (states // order)
+            pieces.append(_summed(signatures * states + presses[first:end], costs[first:end]))
+        keys, self.weights = _summed(*np.hstack(pieces))
         self.signatures, self.presses = np.divmod(keys, states)
         self._total = int(np.abs(self.weights).sum())
         self.layout: BlockLayout = layout_of(orders, states, len(keys), self._total, model)
-
-    def _keys_and_costs(
-        self, patterns: Digits, presses: Digits, costs: Indices
-    ) -> Iterator[tuple[Indices, Indices]]:
-        for first in range(0, len(presses), _BUTTONS_AT_ONCE):
-            span = slice(first, first + _BUTTONS_AT_ONCE)
-            signatures = np.zeros(len(presses[span]), np.int64)
-            for pattern, order in zip(patterns[::-1], self.orders[::-1], strict=True):
-                check_deadline()
-                signatures *= order
-                signatures += pattern[span] // (self.states // order)
-            yield signatures * self.states + presses[span], costs[span]
 
     def scan(self, blocks: range, found: Findings, fixed_cost: int = 0) -> Findings:
         """Add the choices of some blocks to `found`, each with `fixed_cost` on top of its own."""
@@ -78,16 +97,12 @@ class CostTable:
             return found
         highest = self._total * (self.states - 1)
         histogram = np.zeros(1 + highest if found.every_cost else 0, np.int64)
-        step = max(1, int(self.layout.model.call_seconds / self.layout.block_seconds))
-        for first in blocks[::step]:
-            cost, choice, ties = self._scan_compiled(
-                first, min(blocks.stop, first + step), histogram
-            )
+        per_call = int(self.layout.model.call_seconds / self.layout.block_seconds)
+        for first, end in spans(len(blocks), per_call):
+            cost, choice, ties = self._scan_compiled(blocks[first:end], histogram)
             if not found.every_cost:
                 found.add({fixed_cost + cost: ties}, choice)
-        found.add(
-            {fixed_cost + at: int(histogram[at]) for at in np.flatnonzero(histogram).tolist()}
-        )
+        found.add_histogram(histogram, fixed_cost)
         return found
 
     def whole(self) -> NDArray[Any]:
@@ -112,26 +127,18 @@ class CostTable:
                 table += by_digit[digit][shifts[digit]]
         return table.ravel()
 
-    def _scan_compiled(self, first: int, end: int, histogram: Indices) -> tuple[int, int, int]:
+    def _scan_compiled(self, blocks: range, histogram: Indices) -> tuple[int, int, int]:
         """The least cost, the first choice that has it, and how many do."""
-        check_deadline()
         layout, terms = self.layout, self._terms
-        choice = digits_of(np.array([first]), layout.outer)[:, 0]
+        choice = digits_of(np.array([blocks.start]), layout.outer)[:, 0]
         presses = ((terms.presses + choice @ terms.outer_steps) % self.states).astype(np.int32)
         rows = bits.aligned(2 * layout.rows * ROW_LANES, terms.weights.dtype)
-        filling = terms.library, terms.kinds, terms.weights, terms.starts
-        moving = (
-            presses,
-            np.empty_like(presses),
-            terms.outer_steps,
-            np.array(layout.outer, np.int64),
-        )
         summing = *_sums(layout.middle, self.states), rows, histogram
-        lanes, slots = math.prod(layout.inner), math.prod(layout.middle)
-        cost, block, slot, lane, ties = _kernels.cheapest_in_blocks(
-            *filling, *moving, *summing, self.states, layout.shift_count, lanes, first, end
+        shape = self.states, layout.shift_count, math.prod(layout.inner)
+        cheapest: tuple[int, int, int] = _kernels.cheapest_in_blocks(
+            *terms._replace(presses=presses), *summing, *shape, blocks.start, blocks.stop
         )
-        return cost, (block * slots + slot) * lanes + lane % lanes, ties
+        return cheapest
 
     @cached_property
     def _terms(self) -> _KernelTerms:
@@ -142,9 +149,8 @@ class CostTable:
         different, kinds = np.unique(inner[by_slot], return_inverse=True)
 
         lane_choices = np.arange(layout.vector_count * ROW_LANES) % math.prod(layout.inner)
-        lane_steps = _steps(different, layout.inner, states).T @ digits_of(
-            lane_choices, layout.inner
-        )
+        lane_digits = digits_of(lane_choices, layout.inner)
+        lane_steps = _steps(different, layout.inner, states).T @ lane_digits
         by_vector = (lane_steps % states).reshape(len(different), -1, 1, ROW_LANES).swapaxes(0, 1)
         presses = np.arange(states + layout.shift_count - 1, dtype=np.uint16)[:, None]
         sums = reduced(by_vector.astype(np.uint16) + presses, states)
@@ -157,11 +163,11 @@ class CostTable:
             np.searchsorted(slots[by_slot], np.arange(math.prod(layout.middle) + 1)),
             self.presses[by_slot],
             _steps(outer[by_slot], layout.outer, states).astype(np.uint8),
+            np.array(layout.outer, np.int64),
         )
 
 
-@dataclass(frozen=True)
-class _KernelTerms:
+class _KernelTerms(NamedTuple):
     """The terms as the kernel takes them: sorted by slot, which is their middle digits."""
 
     # For each vector of lanes, the row `kinds[term] + p` has the presses in each lane of a term
@@ -170,8 +176,9 @@ class _KernelTerms:
     kinds: NDArray[np.int32]
     weights: NDArray[Any]
     starts: Indices  # the first term of each slot
-    presses: Indices
+    presses: NDArray[Any]
     outer_steps: Digits  # how often each outer pattern presses each term
+    outer_orders: Indices
 
 
 def digits_of(numbers: Indices, orders: Sequence[int]) -> Indices:
@@ -180,17 +187,6 @@ def digits_of(numbers: Indices, orders: Sequence[int]) -> Indices:
     for place, order in enumerate(orders):
         numbers, digits[place] = np.divmod(numbers, order)
     return digits
-
-
-def with_choice(
-    presses: Digits, patterns: Digits, orders: Sequence[int], choice: int, states: int
-) -> Digits:
-    """The presses plus the chosen multiple of each pattern."""
-    for pattern, order in zip(patterns, orders, strict=True):
-        choice, times = divmod(choice, order)
-        if times:
-            presses = reduced(presses + np.uint16(times) * pattern, states)
-    return presses
 
 
 def _steps(signatures: Indices, orders: Sequence[int], states: int) -> Indices:
@@ -206,9 +202,7 @@ def _shifts(order: int, states: int, shift_count: int) -> Indices:
 
 
 @lru_cache(maxsize=4)
-def _sums(
-    orders: tuple[int, ...], states: int
-) -> tuple[Indices, NDArray[np.int32], NDArray[np.int32]]:
+def _sums(orders: tuple[int, ...], states: int) -> tuple[NDArray[Any], ...]:
     """The transform of the middle patterns as a list of sums of rows: starts, sources and targets.
 
     Row `slot × states + r` holds C[slot][r]. Rounds go to and fro between two halves of the rows.
@@ -226,19 +220,10 @@ def _sums(
         targets.append(np.arange(rows.size // order) + half * (1 - number % 2))
         lengths.append(np.full(rows.size // order, order))
     starts = np.concatenate([[0], np.cumsum(np.concatenate(lengths))])
-    return (
-        starts,
-        np.concatenate(sources).astype(np.int32),
-        np.concatenate(targets).astype(np.int32),
-    )
+    return starts, np.concatenate(sources, dtype=np.int32), np.concatenate(targets, dtype=np.int32)
 
 
-def _merged(pieces: Iterator[tuple[Indices, Indices]]) -> tuple[Indices, Indices]:
+def _summed(keys: Indices, weights: Indices) -> tuple[Indices, Indices]:
     """The different keys, each with the sum of its weights."""
-
-    def summed(keys: Indices, weights: Indices) -> tuple[Indices, Indices]:
-        different, places = np.unique(keys, return_inverse=True)
-        return different, np.bincount(places, weights).astype(np.int64)  # exact: below 2^53
-
-    keys, weights = zip(*(summed(*piece) for piece in pieces), strict=True)
-    return summed(np.concatenate(keys), np.concatenate(weights))
+    different, places = np.unique(keys, return_inverse=True)
+    return different, np.bincount(places, weights).astype(np.int64)  # exact: below 2^53

@@ -53,9 +53,8 @@ def _sum_rows(
 
 @kernel(
     *(
-        f"UniTuple(i8, 5)({cost}[:, ::1], i4[::1], {cost}[::1], i8[::1], i4[::1], i4[::1], "
-        f"u1[:, ::1], i8[::1], i8[::1], i4[::1], i4[::1], {cost}[::1], i8[::1], "
-        "i8, i8, i8, i8, i8)"
+        f"({cost}[:, ::1], i4[::1], {cost}[::1], i8[::1], i4[::1], u1[:, ::1], i8[::1], "
+        f"i8[::1], i4[::1], i4[::1], {cost}[::1], i8[::1], i8, i8, i8, i8, i8)"
         for cost in ("u2", "u4", "u8")
     )
 )
@@ -65,7 +64,6 @@ def cheapest_in_blocks(
     weights: Costs,
     term_starts: Indices,
     presses: Numbers,
-    library_rows: Numbers,
     outer_steps: Digits,
     outer_orders: Indices,
     sum_starts: Indices,
@@ -78,16 +76,16 @@ def cheapest_in_blocks(
     lane_count: int,
     first: int,
     end: int,
-) -> tuple[int, int, int, int, int]:
-    """The least cost in the blocks first..end - 1, the block, slot and lane that first have it, and
-    how many choices have it. Every cost is also counted in `histogram`, unless that is empty.
+) -> tuple[int, int, int]:
+    """The least cost in the blocks first..end - 1, the first choice that has it, and how many do.
 
-    `presses` are those of each term in the block `first`, and are used up. `library_rows` and
-    `rows` are room to work in. `transform.py` describes the rest.
+    Every cost is also counted in `histogram`, unless that is empty. `presses` are those of each
+    term in the block `first`, and are used up. `rows` is room to work in. `transform.py` describes
+    the rest.
     """
-    slot_count = len(term_starts) - 1
+    slot_count, library_rows = len(term_starts) - 1, np.empty_like(presses)
     first_result = (targets[-1] + 1 - slot_count if len(targets) else 0) * ROW_LANES
-    best, ties = (1 << 62, 0, 0, 0), 0
+    best, choice, ties = 1 << 62, 0, 0
     for block in range(first, end):
         for term in range(len(kinds)):
             library_rows[term] = kinds[term] + presses[term]
@@ -106,19 +104,19 @@ def cheapest_in_blocks(
             least = results[0]
             for index in range(len(results)):
                 least = min(least, results[index])
-            if np.int64(least) < best[0]:
+            if np.int64(least) < best:
                 place = 0
                 while results[place] != least:
                     place += 1
-                lane = vector * ROW_LANES + place % ROW_LANES
-                best = np.int64(least), block, place // ROW_LANES, lane  # type: ignore[assignment]
-                ties = 0
-            if np.int64(least) == best[0] or len(histogram):
+                slot, lane = place // ROW_LANES, vector * ROW_LANES + place % ROW_LANES
+                choice = (block * slot_count + slot) * lane_count + lane % lane_count
+                best, ties = int(np.int64(least)), 0
+            if np.int64(least) == best or len(histogram):
                 used = min(ROW_LANES, lane_count - vector * ROW_LANES)  # the rest are repeats
                 for slot in range(slot_count):
                     costs = results[slot * ROW_LANES : slot * ROW_LANES + used]
                     for index in range(len(costs)):
-                        ties += np.int64(costs[index]) == best[0]
+                        ties += np.int64(costs[index]) == best
                     for index in range(len(costs) if len(histogram) else 0):
                         histogram[costs[index]] += 1
 
@@ -131,4 +129,4 @@ def cheapest_in_blocks(
             if higher_digits % outer_orders[axis]:
                 break
             higher_digits //= outer_orders[axis]
-    return best[0], best[1], best[2], best[3], ties
+    return best, choice, ties

@@ -6,9 +6,8 @@ class's pivots, then decide the rest, and an entry of its table says which pivot
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,44 +15,30 @@ from lightslab import bits
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Flags, Indices
 from lightslab.runtime.deadline import check_deadline
+from lightslab.search.exact.transform.affine import AffineMap
 
 CLASSES = range(4)
 
 
-@dataclass(frozen=True)
-class ParityClass:
+class ParityClass(NamedTuple):
     members: Indices  # which of the board's signatures
-    signatures: Indices  # theirs, in the coordinates of this class's table
+    pivots: Indices  # the one of them that bit i of an entry flips, for each i
+    signatures: Indices  # the members', in the coordinates of this class's table
     rank: int
 
-    @cached_property
-    def pivots(self) -> Indices:
-        """Which of the board's signatures bit i of an entry flips, for each i."""
-        is_pivot = self.signatures == 1 << np.arange(self.rank)[:, None]
-        return self.members[is_pivot.argmax(axis=1)] if self.rank else self.members[:0]
+
+class Basis(NamedTuple):
+    """Some quiet patterns."""
+
+    choices: AffineMap  # from the bits that pick some of them, to the choice of their sum
+    flips: Flags  # for each, the board's signatures that it flips
 
 
-@dataclass(frozen=True)
-class Basis:
-    """Quiet patterns, each as its choice and as the board's signatures that it flips."""
-
-    choices: list[int]
-    flips: Flags
-
-    def choice(self, index: int) -> int:
-        """The sum of the choices that the bits of `index` pick."""
-        total = 0
-        for position, choice in enumerate(self.choices):
-            total ^= choice * (index >> position & 1)
-        return total
-
-
-@dataclass(frozen=True)
-class Pairing:
+class Pairing(NamedTuple):
     """How entries u and v of two classes lead to the choices that have both.
 
-    They are `first.choice(u) ^ second.choice(v)`, plus anything from `free`. If no choice has both,
-    that sum is merely some other choice.
+    They are the sum of the patterns that u picks from `first` and v from `second`, plus anything
+    from `free`. If no choice has both, that sum is merely some other choice.
     """
 
     first: Basis
@@ -82,9 +67,10 @@ class Classes:
         self.most_free = max(len(free) for _, free in self._pairs.values())
 
     def parity_class(self, which: int) -> ParityClass:
-        members = np.flatnonzero(self._classes == which)
-        flips = self._basis(list(self._pivots[which].values())).flips
-        return ParityClass(members, column_numbers(flips[:, members]), self.ranks[which])
+        members, isolated = np.flatnonzero(self._classes == which), self._pivots[which]
+        pivots = np.array([self._size - bit.bit_length() for bit in isolated], np.int64)
+        flips = self._basis(list(isolated.values())).flips
+        return ParityClass(members, pivots, column_numbers(flips[:, members]), len(pivots))
 
     def free_count(self, a: int, b: int) -> int:
         """How many bits of a choice the entries of two classes leave free."""
@@ -100,7 +86,7 @@ class Classes:
         rows = [bits.from_int(each & (1 << self._size) - 1, self._size) for each in patterns]
         packed = np.array(rows, np.uint64).reshape(len(rows), bits.words_for(self._size))
         flips = np.ascontiguousarray(bits.unpack(packed, self._size)[:, ::-1])
-        return Basis([each >> self._size for each in patterns], flips)
+        return Basis(AffineMap(tuple(each >> self._size for each in patterns)), flips)
 
 
 def column_numbers(rows: Flags) -> Indices:

@@ -12,6 +12,14 @@ from lightslab.bits import Indices, Words
 from lightslab.runtime.compiled import inline, kernel
 from lightslab.runtime.vectors import LANES, Lanes, intrinsic, lowest_bit, popcount
 
+# The digit sums of the first and the second class's patterns; a base, with which a pair's pattern
+# marks its pressed signatures; the weight of those in each word; and the score if none is pressed.
+Patterns = tuple[Words, Words, Words, Indices, int]
+# Room for the best pairs, and how far below their score the one to beat is kept.
+Room = tuple[Indices, int]
+
+_SHARED = "Tuple((u8[:, :, ::1], u8[:, :, ::1], u8[::1], i8[::1], i8)), Tuple((i8[:, ::1], i8)), i8"
+
 
 @intrinsic
 def _lanes_closer(_: Any, rows: Any, start: Any, group: Any, ends: Any, limit: Any) -> Any:
@@ -56,53 +64,61 @@ def _copy(row: Words, source: Words) -> None:
 
 
 @inline
-def _cost_of(row: Words, scales: Indices) -> int:
-    """The weights of the signatures that a row marks, added up."""
-    cost = 0
-    for i in range(len(row)):
-        cost += scales[i] * popcount(row[i])
-    return cost
-
-
-@inline
-def _noted(
-    pair: tuple[int, int], to_beat: int, best: int, found: Indices, count: int
+def _scored(
+    pair: tuple[int, int], patterns: Patterns, scratch: Words, room: Room, best: int, count: int
 ) -> tuple[int, int]:
-    """Add a pair to those that are found, or begin afresh if it raises the score to beat."""
-    place = count if to_beat == best else 0
-    if place < len(found):
-        found[place, 0], found[place, 1] = pair
-    return to_beat, place + 1
+    """Score a pair of entries exactly. Gives the score to beat, and the number of pairs found."""
+    first_sums, second_sums, base, scales, score = patterns
+    found, slack = room
+    _copy(scratch, base)
+    _xor_entry(scratch, first_sums, pair[0])
+    _xor_entry(scratch, second_sums, pair[1])
+    for i in range(len(scratch)):
+        score -= 2 * scales[i] * popcount(scratch[i])
+    if score > best:
+        if score - slack != best:  # it is no tie, so the list begins afresh
+            best, count = score - slack, 0
+        if count < len(found):
+            found[count, 0], found[count, 1] = pair
+        count += 1
+    return best, count
 
 
-@kernel(
-    "UniTuple(i8, 2)(i8[::1], i8[::1], u8[:, :, ::1], i8[::1], i8[::1], u8[:, :, ::1],"
-    " u8[::1], i8[::1], i8[::1], u8[::1], UniTuple(i8, 5), i8, i8, i8[:, ::1])"
-)
+@kernel(f"({_SHARED}, i8[::1], i8[::1])")
+def best_listed(
+    patterns: Patterns, room: Room, best: int, firsts: Indices, seconds: Indices
+) -> tuple[int, int]:
+    """The best pairs above `best`, of each first entry with the second in the same position.
+
+    Returns the new score to beat, and the number of pairs that have the highest score.
+    """
+    scratch, found_count = np.empty(len(patterns[2]), np.uint64), 0
+    for pair in range(len(firsts)):
+        entries = firsts[pair], seconds[pair]
+        best, found_count = _scored(entries, patterns, scratch, room, best, found_count)
+    return best, found_count
+
+
+@kernel(f"({_SHARED}, i8[::1], i8[::1], i8[::1], i8[::1], i8[::1], u8[::1], UniTuple(i8, 4))")
 def best_pair(
+    patterns: Patterns,
+    room: Room,
+    best: int,
     first_indices: Indices,
     first_scores: Indices,
-    first_sums: Words,
     second_indices: Indices,
     second_scores: Indices,
-    second_sums: Words,
-    base: Words,
-    scales: Indices,
     ends: Indices,
     group: Words,
-    terms: tuple[int, int, int, int, int],
-    best: int,
-    slack: int,
-    found: Indices,
+    terms: tuple[int, int, int, int],
 ) -> tuple[int, int]:
-    """The best pairs above `best` among those that could be a solution's two best classes.
+    """As `best_listed`, for all the pairs that could be a solution's two best classes.
 
-    Both lists are sorted, best first. A pair's pattern XOR `base` marks its pressed signatures, at
-    `scales` each; the words before `ends[-1]` are the third class. `group` is scratch space.
-    Returns the new score to beat, which is `slack` below the highest, and the number of pairs that
-    have the highest. Their indices are the first rows of `found`, as far as it has room.
+    Both lists are sorted, best first. A pattern's words before `ends[-1]` are the third class.
+    `group` is scratch space.
     """
-    total, third_total, third_top, fourth_top, lead = terms
+    first_sums, second_sums, base, _, _ = patterns
+    third_total, third_top, fourth_top, lead = terms
     width = ends[-1]
     rows = np.empty(len(first_indices) * width, np.uint64)
     scratch = np.empty(len(base), np.uint64)
@@ -135,41 +151,6 @@ def best_pair(
             while passing:
                 second = begin + lowest_bit(passing)
                 passing &= passing - 1
-                _copy(scratch, base)
-                _xor_entry(scratch, first_sums, first_indices[first])
-                _xor_entry(scratch, second_sums, second_indices[second])
-                exact = total - 2 * _cost_of(scratch, scales)
-                if exact > best:
-                    pair = first_indices[first], second_indices[second]
-                    best, found_count = _noted(pair, exact - slack, best, found, found_count)
-    return best, found_count
-
-
-@kernel(
-    "UniTuple(i8, 2)(i8[::1], u8[:, :, ::1], i8[::1], u8[:, :, ::1], u8[::1], i8[::1],"
-    " i8, i8, i8, i8[:, ::1])"
-)
-def best_listed(
-    first_indices: Indices,
-    first_sums: Words,
-    second_indices: Indices,
-    second_sums: Words,
-    base: Words,
-    scales: Indices,
-    total: int,
-    best: int,
-    slack: int,
-    found: Indices,
-) -> tuple[int, int]:
-    """As `best_pair`, for the pairs of each first index with the second in the same position."""
-    scratch = np.empty(len(base), np.uint64)
-    found_count = 0
-    for pair in range(len(first_indices)):
-        _copy(scratch, base)
-        _xor_entry(scratch, first_sums, first_indices[pair])
-        _xor_entry(scratch, second_sums, second_indices[pair])
-        exact = total - 2 * _cost_of(scratch, scales)
-        if exact > best:
-            indices = first_indices[pair], second_indices[pair]
-            best, found_count = _noted(indices, exact - slack, best, found, found_count)
+                pair = first_indices[first], second_indices[second]
+                best, found_count = _scored(pair, patterns, scratch, room, best, found_count)
     return best, found_count

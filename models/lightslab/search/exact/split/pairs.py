@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,34 +14,65 @@ from lightslab.bits import Flags, Indices, Words
 from lightslab.errors import TooLarge
 from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline
-from lightslab.search.exact.split.classes import Pairing, column_numbers
+from lightslab.search.exact.split.classes import Pairing, ParityClass, column_numbers
 from lightslab.search.exact.split.probes import Wanted
-from lightslab.search.exact.transform.affine import AffineMap
+from lightslab.search.exact.split.tails import Tail
+from lightslab.search.exact.transform.affine import AffineMap, all_sums
 from lightslab.search.exact.transform.walsh import Entries
 
 kernels = Kernels("lightslab.search.exact.split.pair_kernels")
+_building = threading.Lock()  # or each thread would hold hundreds of MB of the same entries
 
 
-@dataclass(frozen=True)
 class ScoredClass:
-    """One class in a search. Its scores count from `offset`, and are at most `top` then."""
+    """One class in a search. Its scores count from `offset`, and are at most `top` then.
 
-    members: Indices
-    pivots: Indices
-    weights: Indices
-    offset: int
-    top: int
+    Its tail is that of its original, from whose table the `maps` lead to its own.
+    """
+
+    def __init__(
+        self, part: ParityClass, weights: Indices, tail: Tail, maps: list[AffineMap], head: int
+    ) -> None:
+        """About `head` entries get a score above 0."""
+        self._part, self._sizes, self.tail, self.maps = part, np.abs(weights), tail, maps
+        self.offset = tail.score_at(head // tail.table.orbit_size)
+        self.top = tail.top - self.offset
+        self.total = int(self._sizes.sum()) - self.offset  # if every signature had its better sign
+        most_probed = tail.table.model.most_probed // tail.table.orbit_size
+        self.probed = min(len(tail.stored.scores), most_probed)  # stored entries that probes find
+        self._wanted: Wanted | None = None
 
     @property
-    def total(self) -> int:
-        """The score if every signature had its better sign."""
-        return int(np.abs(self.weights).sum()) - self.offset
+    def lowest_probe(self) -> int:
+        """The lowest floor that a probe of this class may have."""
+        has_others = self.probed < len(self.tail.stored.scores)
+        return (self.tail.score_at(self.probed) if has_others else self.tail.cut) - self.offset
 
     def planes(self) -> list[Indices]:
         """For each bit of the weights, highest first, the members whose weight has it."""
-        sizes = np.abs(self.weights)
-        powers = range(max(1, int(sizes.max(initial=0)).bit_length()))
-        return [self.members[sizes >> power & 1 == 1] for power in reversed(powers)]
+        powers = range(max(1, int(self._sizes.max(initial=0)).bit_length()))
+        return [self._part.members[self._sizes >> power & 1 == 1] for power in reversed(powers)]
+
+    def entry_map(self, flips: Flags) -> AffineMap:
+        """From a sum of the patterns that flip these signatures to its entry in the table."""
+        return AffineMap(tuple(column_numbers(flips[:, self._part.pivots].T).tolist()))
+
+    def entries(self, given: slice | Entries) -> Entries:
+        """A slice stands for those positions in the stored tail."""
+        return self.tail.stored.pick(given) if isinstance(given, slice) else given
+
+    def orbits(self, given: slice | Entries) -> Entries:
+        """All the entries of this class that some of its original's table stand for."""
+        listed = self.entries(given)
+        images = np.stack([each(listed.indices) for each in self.maps], axis=1)
+        return Entries(images.ravel(), np.repeat(listed.scores, images.shape[1]))
+
+    def wanted(self) -> Wanted:
+        """The entries that probes can find."""
+        with _building:
+            if self._wanted is None:
+                self._wanted = Wanted(self.orbits(slice(self.probed)), self.tail.table.model)
+            return self._wanted
 
 
 class BestScore(NamedTuple):
@@ -79,16 +111,11 @@ class PairScorer:
     """
 
     def __init__(
-        self,
-        pairing: Pairing,
-        scored: tuple[ScoredClass, ScoredClass, ScoredClass, ScoredClass],
-        weights: Indices,
-        lead: int,
+        self, pairing: Pairing, scored: Sequence[ScoredClass], weights: Indices, lead: int
     ) -> None:
         self._pairing = pairing
         self._first, self._second, third, fourth = scored
-        self._total = sum(own.total for own in scored)
-        self._terms = self._total, third.total, third.top, fourth.top, lead
+        self._terms = third.total, third.top, fourth.top, lead
 
         # Every plane is padded to whole words with a signature that is never pressed.
         planes = [own.planes() for own in (third, fourth, self._first, self._second)]
@@ -100,13 +127,12 @@ class PairScorer:
         lengths = [len(plane) // 64 for plane in padded]
         scales = [1 << power for of_class in planes for power in reversed(range(len(of_class)))]
         self._layout = np.concatenate(padded)
-        self._scales = np.repeat(scales, lengths)
         self._ends = np.cumsum(lengths[: len(planes[0])])
-        self._first_sums = _digit_sums(self._packed(pairing.first.flips))
-        self._second_sums = _digit_sums(self._packed(pairing.second.flips))
-        self._bases = self._packed((weights < 0)[None])
-        for free in self._packed(pairing.free.flips):
-            self._bases = np.concatenate([self._bases, self._bases ^ free])
+        sums = [_digit_sums(self._packed(each.flips)) for each in (pairing.first, pairing.second)]
+        bases = all_sums(self._packed(pairing.free.flips)) ^ self._packed((weights < 0)[None])
+        word_scales, total = np.repeat(scales, lengths), sum(own.total for own in scored)
+        # What the kernels score by, for each value of the bits that the pair leaves free.
+        self._patterns = [(*sums, base, word_scales, total) for base in bases]
 
     def _packed(self, rows: Flags) -> Words:
         padded = np.concatenate([rows, np.zeros((len(rows), 1), np.bool_)], axis=1)
@@ -119,57 +145,39 @@ class PairScorer:
         first_scores = first.scores.astype(np.int64) - self._first.offset
         second_scores = second.scores.astype(np.int64) - self._second.offset
         group = bits.aligned(kernels.LANES * int(self._ends[-1]), np.uint64)
-        pairs = np.empty((1 + found.most_ties, 2), np.int64)
-        for a in (slice(at, at + length) for at in range(0, len(first_scores), length)):
-            for b in (slice(at, at + length) for at in range(0, len(second_scores), length)):
-                for free, base in enumerate(self._bases):
-                    check_deadline()
-                    to_beat, count = kernels.best_pair(
-                        first.indices[a], first_scores[a], self._first_sums,
-                        second.indices[b], second_scores[b], self._second_sums,
-                        base, self._scales, self._ends, group, self._terms,
-                        found.to_beat, found.slack, pairs,
-                    )  # fmt: skip
-                    found = self._joined(found, to_beat, pairs[:count], free)
+        for a, b in product(
+            range(0, len(first_scores), length), range(0, len(second_scores), length)
+        ):
+            firsts = first.indices[a : a + length], first_scores[a : a + length]
+            seconds = second.indices[b : b + length], second_scores[b : b + length]
+            lists = *firsts, *seconds, self._ends, group, self._terms
+            for free in range(len(self._patterns)):
+                found = self._improved(found, free, kernels.best_pair, *lists)
         return found
 
     def best_by_probing(
-        self,
-        first: Indices,
-        second: Indices,
-        found: BestScore,
-        probed: ScoredClass,
-        wanted: Wanted,
-        floor: int,
+        self, first: Indices, second: Indices, found: BestScore, probed: ScoredClass, floor: int
     ) -> BestScore:
         """Improve on `found` with those pairs of entries that score above `floor` on `probed`."""
-        pairing, pairs = self._pairing, np.empty((1 + found.most_ties, 2), np.int64)
-        first_keys = entry_map(pairing.first.flips, probed)(first)
-        second_keys = entry_map(pairing.second.flips, probed)(second)
-        for free, base in enumerate(self._bases):
-            shifted = second_keys ^ entry_map(pairing.free.flips, probed).linear(free)
-            for i, j in wanted.matches(first_keys, shifted, floor + probed.offset):
-                to_beat, count = kernels.best_listed(
-                    first[i], self._first_sums, second[j], self._second_sums,
-                    base, self._scales, self._total, found.to_beat, found.slack, pairs,
-                )  # fmt: skip
-                found = self._joined(found, to_beat, pairs[:count], free)
+        first_map, second_map, free_map = (probed.entry_map(own.flips) for own in self._pairing)
+        first_keys, second_keys = first_map(first), second_map(second)
+        for free in range(len(self._patterns)):
+            shifted = second_keys ^ free_map.linear(free)
+            for i, j in probed.wanted().matches(first_keys, shifted, floor + probed.offset):
+                found = self._improved(found, free, kernels.best_listed, first[i], second[j])
         return found
 
-    def _joined(self, found: BestScore, to_beat: int, pairs: Indices, free: int) -> BestScore:
-        if not len(pairs):
-            return found
-        found.check_room(len(pairs))  # there is room for one too many, so none is lost unseen
-        first, second = self._pairing.first, self._pairing.second
-        base = self._pairing.free.choice(free)
-        return found.joined(
-            to_beat, (first.choice(u) ^ second.choice(v) ^ base for u, v in pairs.tolist())
-        )
-
-
-def entry_map(flips: Flags, probed: ScoredClass) -> AffineMap:
-    """From a sum of the patterns that flip these signatures to its entry in a class's table."""
-    return AffineMap(tuple(column_numbers(flips[:, probed.pivots].T).tolist()))
+    def _improved(
+        self, found: BestScore, free: int, kernel: Callable[..., tuple[int, int]], *lists: object
+    ) -> BestScore:
+        """Join to `found` what a kernel finds in some lists of entries, with these free bits."""
+        check_deadline()
+        pairs = np.empty((1 + found.most_ties, 2), np.int64)
+        to_beat, count = kernel(self._patterns[free], (pairs, found.slack), found.to_beat, *lists)
+        found.check_room(count)
+        first, second, base = (basis.choices.linear for basis in self._pairing)
+        choices = [first(u) ^ second(v) ^ base(free) for u, v in pairs[:count].tolist()]
+        return found.joined(to_beat, choices) if choices else found
 
 
 def _digit_sums(rows: Words) -> Words:
@@ -177,7 +185,4 @@ def _digit_sums(rows: Words) -> Words:
     digits, width = -(-len(rows) // 4), rows.shape[1]
     padding = np.zeros((-len(rows) % 4, width), np.uint64)
     fours = np.concatenate([rows, padding]).reshape(digits, 4, width)
-    sums = np.zeros((digits, 16, width), np.uint64)
-    for bit in range(4):
-        sums[:, 1 << bit : 2 << bit] = sums[:, : 1 << bit] ^ fours[:, bit, None]
-    return sums
+    return np.ascontiguousarray(all_sums(fours.swapaxes(0, 1)).swapaxes(0, 1))

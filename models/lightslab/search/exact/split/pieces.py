@@ -1,24 +1,29 @@
-"""The pieces of the four-class split: what one is, and how any machine carries it out."""
+"""What all the pieces of a four-class split share, what that costs, and how a piece is searched."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Hashable
+import math
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
+from statistics import NormalDist
+from typing import NamedTuple
 
 from lightslab.bits import Indices
+from lightslab.runtime.checkpoint import CheckpointSection
+from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import CostModel
-from lightslab.search.exact.split.classes import CLASSES, Classes
+from lightslab.search.exact.split import pairs, probes
+from lightslab.search.exact.split.classes import CLASSES
 from lightslab.search.exact.split.pairs import BestScore, PairScorer, ScoredClass
-from lightslab.search.exact.split.probes import TooManyMatches, Wanted
-from lightslab.search.exact.split.symmetry import SymmetryGroup
-from lightslab.search.exact.split.tails import Tail
-from lightslab.search.exact.transform.walsh import Entries
+from lightslab.search.exact.split.probes import TooManyMatches
+from lightslab.search.exact.split.symmetry import SymmetryGroup, symmetries_of
+from lightslab.search.exact.split.tails import tail_of
+from lightslab.search.exact.transform.signatures import Signatures
+from lightslab.search.exact.transform.walsh import MAX_RANK, Entries, ScoreTable, table_seconds
 
-Value = TypeVar("Value")
+MAX_SIGNATURES = 1 << 19
+MAX_FREE = 4
+_TAIL_PER_HEAD = 128  # with tails this long, a table seldom has to be computed a second time
+_PAIRS_PER_HEAD_SQUARED = 10
 
 
 class Probe(NamedTuple):
@@ -29,7 +34,7 @@ class Probe(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Find the best solutions above `best` with one of `leaders` and one of `runners_up`.
+    """The solutions with one of `leaders` and one of `runners_up`.
 
     Those are entries of the classes `first` and `second`, or positions in their stored tails.
     A leader stands for its whole orbit, and a runner-up only for itself.
@@ -40,98 +45,109 @@ class Piece(NamedTuple):
     second: int
     runners_up: slice | Entries
     probes: tuple[Probe, ...]  # with none, every pair is scored
-    best: int
-    most_ties: int  # 0 in a proof, which wants one
+    seconds: float  # estimated
 
 
 class SplitTables:
-    """What all the pieces of one search share. It is sent once to each worker of a cluster."""
+    """Making it computes the tails. It is then sent once to each worker of a cluster."""
 
     def __init__(
         self,
-        classes: Classes,
+        signatures: Signatures,
         weights: Indices,
-        group: SymmetryGroup,
-        tails: list[Tail],
-        scored: list[ScoredClass],
-        probed_counts: list[int],
-        call_length: int,
+        workers: Workers,
+        section: CheckpointSection,
         model: CostModel,
     ) -> None:
-        self.classes, self.tails, self.scored, self.model = classes, tails, scored, model
-        self._weights, self._group, self._call_length = weights, group, call_length
-        self._probed_counts = probed_counts  # how many stored entries of a class probes can find
-        self.maps = [group.maps_to(each) for each in CLASSES]
-        self._built: dict[Hashable, Any] = {}
-        self._building = threading.Lock()
+        self.classes, self._weights, self.model = signatures.parity_classes, weights, model
+        self.is_long = signatures.nullity >= model.long_from_nullity
+        pairs.kernels.load()
+        if self.is_long:
+            probes.kernels.load()
+        self.group = group = useful_symmetries(signatures, weights, model)
+        self.seconds = split_seconds(signatures, model, len(group))
+        workers.expect(self.seconds)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_built": {}, "_building": None}
+        # The tails have equal depth: each stands for the same number of its table's entries.
+        head = _head_size(signatures.nullity, signatures.nullity / 2)
+        listed_share = sum(1 / len(group.maps_to(each)) for each in group.originals)
+        depth = min(model.most_stored / listed_share, 16 + _TAIL_PER_HEAD * head)
+        self.scored: list[ScoredClass] = []
+        for which in CLASSES:
+            part, maps = self.classes.parity_class(which), group.maps_to(which)
+            if which in group.originals:
+                table = ScoreTable(part.signatures, weights[part.members], part.rank, maps, model)
+                tail = tail_of(table, math.ceil(depth / len(maps)), workers, section)
+            else:
+                tail = self.scored[group.original(which)].tail
+            self.scored.append(ScoredClass(part, weights[part.members], tail, maps, int(head)))
+        self.upper_bound = sum(own.tail.top for own in self.scored)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _building=threading.Lock())
+        self.words_per_pair = 1 + max(sum(map(len, own.planes())) for own in self.scored) // 64
+        pairs_per_call = model.words_per_call // (self.words_per_pair << self.classes.most_free)
+        self.run_length = max(1, math.isqrt(pairs_per_call))
+        self._scorers: dict[tuple[int, int], PairScorer] = {}
 
     def lead(self, first: int, second: int) -> int:
         """Of two classes with equal scores, the one with the lower original counts as better."""
-        return int(self._group.original(first) > self._group.original(second))
+        return int(self.group.original(first) > self.group.original(second))
 
     def others(self, first: int, second: int) -> tuple[int, int]:
         """The third and the fourth class. The one that varies most rejects most, so is third."""
         others = (each for each in CLASSES if each not in (first, second))
-        fourth, third = sorted(others, key=lambda each: self.tails[each].table.deviation)
+        fourth, third = sorted(others, key=lambda each: self.scored[each].tail.table.deviation)
         return third, fourth
 
-    def lowest_probe(self, which: int) -> int:
-        """The lowest floor that a probe of this class may have."""
-        tail, count = self.tails[which], self._probed_counts[which]
-        bound_on_others = tail.score_at(count) if count < len(tail.stored.scores) else tail.cut
-        return bound_on_others - self.scored[which].offset
-
-    def probed_count(self, which: int) -> int:
-        return self._probed_counts[which] * len(self.maps[which])
-
-    def search(self, piece: Piece) -> BestScore:
-        scorer = self._once(self._scorer, piece.first, piece.second)
-        leaders = self._orbits(piece.first, self.entries(piece.first, piece.leaders))
-        runners_up = self.entries(piece.second, piece.runners_up)
-        found = BestScore(piece.best, most_ties=piece.most_ties)
+    def search(self, piece: Piece, best: int, most_ties: int) -> BestScore:
+        """The best solutions of a piece that score above `best`. A proof wants no ties."""
+        scorer = self._scorer(piece.first, piece.second)
+        found = BestScore(best, most_ties=most_ties)
+        leaders = self.scored[piece.first].orbits(piece.leaders)
+        runners_up = self.scored[piece.second].entries(piece.runners_up)
         if piece.probes:
             with suppress(TooManyMatches):
                 for which, floor in piece.probes:
-                    probed, wanted = self.scored[which], self.wanted(which)
                     found = scorer.best_by_probing(
-                        leaders.indices, runners_up.indices, found, probed, wanted, floor
+                        leaders.indices, runners_up.indices, found, self.scored[which], floor
                     )
                 return found
-        return scorer.best_of_all(leaders, runners_up, found, self._call_length)
-
-    def entries(self, which: int, given: slice | Entries) -> Entries:
-        return self.tails[which].stored.pick(given) if isinstance(given, slice) else given
-
-    def wanted(self, which: int) -> Wanted:
-        """The entries of a class that probes can find."""
-        return self._once(self._wanted, which)
-
-    def _orbits(self, which: int, listed: Entries) -> Entries:
-        """All the entries of a class that these entries of its original's table stand for."""
-        if len(self._group) == 1:
-            return listed
-        images = np.stack([each(listed.indices) for each in self.maps[which]], axis=1)
-        return Entries(images.ravel(), np.repeat(listed.scores, images.shape[1]))
-
-    def _once(self, build: Callable[..., Value], *classes: int) -> Value:
-        with self._building:
-            if (key := (build.__name__, classes)) not in self._built:
-                self._built[key] = build(*classes)
-        built: Value = self._built[key]
-        return built
+        return scorer.best_of_all(leaders, runners_up, found, self.run_length)
 
     def _scorer(self, first: int, second: int) -> PairScorer:
-        third, fourth = self.others(first, second)
-        scored = self.scored[first], self.scored[second], self.scored[third], self.scored[fourth]
-        pairing = self.classes.pairing(first, second)
-        return PairScorer(pairing, scored, self._weights, self.lead(first, second))
+        if (first, second) not in self._scorers:
+            scored = [self.scored[each] for each in (first, second, *self.others(first, second))]
+            pairing, lead = self.classes.pairing(first, second), self.lead(first, second)
+            self._scorers[first, second] = PairScorer(pairing, scored, self._weights, lead)
+        return self._scorers[first, second]
 
-    def _wanted(self, which: int) -> Wanted:
-        best_entries = self.entries(which, slice(self._probed_counts[which]))
-        return Wanted(self._orbits(which, best_entries), self.model)
+
+def split_seconds(signatures: Signatures, model: CostModel, symmetries: int = 1) -> float:
+    """Roughly one core's time for a typical target; infinite where the classes do not split."""
+    if len(signatures) > MAX_SIGNATURES or not signatures.classes.any():
+        return math.inf
+    classes = signatures.parity_classes
+    if max(classes.ranks) > MAX_RANK or classes.most_free > MAX_FREE:
+        return math.inf
+    tables = sum(table_seconds(rank, len(signatures) // 4, model) for rank in classes.ranks)
+    return model.split_setup_seconds + (tables + _pair_seconds(signatures, model)) / symmetries
+
+
+def useful_symmetries(signatures: Signatures, weights: Indices, model: CostModel) -> SymmetryGroup:
+    if signatures.nullity < model.long_from_nullity:
+        return SymmetryGroup(signatures.parity_classes.ranks)
+    return symmetries_of(signatures, weights)
+
+
+def _head_size(nullity: int, rank: float) -> float:
+    """How many entries of a class are expected above a quarter of the best score."""
+    normal = NormalDist()
+    return float(2**rank * normal.cdf(normal.inv_cdf(2.0**-nullity) / 2))
+
+
+def _pair_seconds(signatures: Signatures, model: CostModel) -> float:
+    classes = signatures.parity_classes
+    head = _head_size(signatures.nullity, max(signatures.nullity / 2, sum(classes.ranks) / 4))
+    count = _PAIRS_PER_HEAD_SQUARED * head**2 * 2.0**classes.most_free
+    if signatures.nullity >= model.long_from_nullity:
+        return count * model.long_pair_seconds
+    return count * len(signatures) / 4 / 64 * model.pair_word_seconds

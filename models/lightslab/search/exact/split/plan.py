@@ -12,12 +12,13 @@ from functools import partial
 from typing import NamedTuple
 
 from lightslab.search.exact.split.classes import CLASSES
-from lightslab.search.exact.split.pieces import Probe, SplitTables
+from lightslab.search.exact.split.pieces import Piece, Probe, SplitTables
 from lightslab.search.exact.split.probes import probe_seconds
 from lightslab.search.exact.split.tails import count_above
 from lightslab.search.exact.transform.walsh import Scores
 
 LONGEST_RUN = 1 << 18
+_PIECES_PER_PROOF = 300
 _RUNS_PER_DOUBLING = 8  # when probing, which gains nothing from the order within a run
 _SETUP_PAIRS = 40  # laying out an entry for scoring costs as much as scoring this many pairs
 
@@ -30,33 +31,20 @@ class RunnersUp(NamedTuple):
     highest: int
     lowest: int
 
-    @property
-    def length(self) -> int:
-        return int(self.positions.stop - self.positions.start)
-
-
-class Leaders(NamedTuple):
-    """The leaders of one piece, and how it finds their good pairs."""
-
-    positions: slice
-    probes: tuple[Probe, ...]
-    seconds: float  # estimated
-
 
 class PairPlan:
-    def __init__(
-        self, tables: SplitTables, words_per_pair: int, run_length: int, piece_seconds: float
-    ) -> None:
+    def __init__(self, tables: SplitTables) -> None:
         self._tables, self._scored, self._model = tables, tables.scored, tables.model
-        self._run_length, self._piece_seconds = run_length, piece_seconds
-        self._pair_seconds = words_per_pair * tables.model.pair_word_seconds
-        self._is_probing = any(tables.probed_count(each) for each in CLASSES)
+        least, most = tables.model.split_piece_seconds
+        self._piece_seconds = min(most, max(least, tables.seconds / _PIECES_PER_PROOF))
+        self._is_probing = tables.is_long and any(own.probed for own in tables.scored)
         self._second_floors: dict[tuple[int, int], int] = {}
 
-    def stored_runs(self, seconds: list[int]) -> list[RunnersUp]:
-        """Every stored entry of these classes, best first. This does not depend on `best`."""
-        tails = self._tables.tails
-        runs = [run for each in seconds for run in self.runs(each, tails[each].stored.scores)]
+    def stored_runs(self) -> list[RunnersUp]:
+        """Every stored entry of the originals, best first. This does not depend on `best`."""
+        runs: list[RunnersUp] = []
+        for second in self._tables.group.originals:
+            runs += self.runs(second, self._scored[second].tail.stored.scores)
         return sorted(runs, key=lambda run: -run.highest)
 
     def runs(self, second: int, scores: Scores) -> Iterator[RunnersUp]:
@@ -68,7 +56,8 @@ class PairPlan:
                 last = min(len(scores), begin + length) - 1
                 end = min(begin + LONGEST_RUN, count_above(scores, int(scores[last]) - 1))
             else:
-                end = min(len(scores), begin + min(self._run_length, self._model.first_run + begin))
+                length = min(self._tables.run_length, self._model.first_run + begin)
+                end = min(len(scores), begin + length)
             highest, lowest = int(scores[begin]) - offset, int(scores[end - 1]) - offset
             yield RunnersUp(second, slice(begin, end), highest, lowest)
             begin = end
@@ -77,10 +66,13 @@ class PairPlan:
         """What an entry must exceed to be a better solution's runner-up, in its table's terms."""
         if (second, best) not in self._second_floors:
             own = self._scored[second]
-            scores = range(-self._tables.tails[second].table.bound - own.offset, own.top + 1)
+            scores = range(-own.tail.table.bound - own.offset, own.top + 1)
             hopeless = bisect_left(scores, True, key=partial(self._may_win, second, best))
             self._second_floors[second, best] = scores.start + hopeless - 1 + own.offset
         return self._second_floors[second, best]
+
+    def is_hopeless(self, run: RunnersUp, best: int) -> bool:
+        return run.highest + self._scored[run.second].offset <= self.second_floor(run.second, best)
 
     def _may_win(self, second: int, best: int, score: int) -> bool:
         firsts = (each for each in CLASSES if each != second)
@@ -98,9 +90,9 @@ class PairPlan:
         others = (own for c, own in enumerate(self._scored) if c not in (first, second))
         return score + sum(min(score, own.top) for own in others)
 
-    def leader_ranges(
+    def pieces(
         self, first: int, scores: Scores, run: RunnersUp, best: int, begin: int = 0
-    ) -> Iterator[Leaders]:
+    ) -> Iterator[Piece]:
         """Divide among pieces those leaders, of descending `scores`, that may win with a run."""
         offset = self._scored[first].offset
         end = count_above(scores, self.first_floor(first, run, best))
@@ -111,25 +103,27 @@ class PairPlan:
         for stop in stops:
             while begin < stop:
                 to_make_up = best - run.highest - (int(scores[begin]) - offset)
-                leaders = self._first_range(first, run, begin, stop, to_make_up)
-                yield leaders
-                begin = leaders.positions.stop
+                probes, count = self._first_piece(first, run, stop - begin, to_make_up)
+                leaders = slice(begin, begin + count)
+                seconds = self._seconds(first, run, count, probes)
+                yield Piece(first, leaders, run.second, run.positions, probes, seconds)
+                begin += count
 
     def _probe_limits(self, first: int, run: RunnersUp) -> tuple[int, ...]:
         """How much the other two classes must have to make up, for one probe to do, and for two."""
         if not self._is_probing:
             return ()
         third, fourth = self._tables.others(first, run.second)
-        lowest = self._tables.lowest_probe(third)
+        lowest = self._scored[third].lowest_probe
         most_of_fourth = min(run.highest, self._scored[fourth].top)
-        return lowest + most_of_fourth, lowest + self._tables.lowest_probe(fourth)
+        return lowest + most_of_fourth, lowest + self._scored[fourth].lowest_probe
 
     def _probes(self, first: int, run: RunnersUp, to_make_up: int) -> tuple[Probe, ...]:
         """Probes that find every pair whose other two classes add up to more than `to_make_up`."""
         if not self._is_probing:
             return ()
         third, fourth = self._tables.others(first, run.second)
-        lowest = self._tables.lowest_probe(third)
+        lowest = self._scored[third].lowest_probe
         for_one, for_two = self._probe_limits(first, run)
         if to_make_up >= for_one:
             return (Probe(third, lowest + to_make_up - for_one),)
@@ -138,39 +132,37 @@ class PairPlan:
             return Probe(third, part), Probe(fourth, to_make_up - part)
         return ()
 
-    def _first_range(
-        self, first: int, run: RunnersUp, begin: int, stop: int, to_make_up: int
-    ) -> Leaders:
-        """The first of the equal pieces into which these leaders fall, by the quicker technique."""
+    def _first_piece(
+        self, first: int, run: RunnersUp, count: int, to_make_up: int
+    ) -> tuple[tuple[Probe, ...], int]:
+        """The probes for so many leaders, unless scoring is quicker, and a piece's share."""
         probes = self._probes(first, run, to_make_up)
-        seconds = self._seconds(first, run, stop - begin, probes)
-        if probes and (by_scoring := self._seconds(first, run, stop - begin, ())) < seconds:
+        seconds = self._seconds(first, run, count, probes)
+        if probes and (by_scoring := self._seconds(first, run, count, ())) < seconds:
             probes, seconds = (), by_scoring
         piece_count = 1 + int(seconds / self._piece_seconds)
-        least = max(1, self._run_length // len(self._tables.maps[first]))
-        count = min(stop - begin, max(least, -(-(stop - begin) // piece_count)))
-        return Leaders(
-            slice(begin, begin + count), probes, self._seconds(first, run, count, probes)
-        )
+        least = max(1, self._tables.run_length // len(self._scored[first].maps))
+        return probes, min(count, max(least, -(-count // piece_count)))
 
     def _seconds(self, first: int, run: RunnersUp, count: int, probes: tuple[Probe, ...]) -> float:
-        tables = self._tables
-        leaders = count * len(tables.maps[first])
+        tables, model = self._tables, self._model
+        leaders = count * len(self._scored[first].maps)
+        runners_up: int = run.positions.stop - run.positions.start
         repeats = 1 << tables.classes.free_count(first, run.second)
         if probes:
-            wanted = (tables.probed_count(probe.which) for probe in probes)
-            return repeats * sum(
-                probe_seconds(leaders, run.length, each, self._model) for each in wanted
-            )
-        pair_count = leaders * run.length + _SETUP_PAIRS * (leaders + run.length)
-        return repeats * pair_count * self._pair_seconds
+            probed = (self._scored[probe.which] for probe in probes)
+            wanted = (own.probed * len(own.maps) for own in probed)
+            return repeats * sum(probe_seconds(leaders, runners_up, each, model) for each in wanted)
+        pair_count = leaders * runners_up + _SETUP_PAIRS * (leaders + runners_up)
+        return repeats * pair_count * (tables.words_per_pair * model.pair_word_seconds)
 
     def run_seconds(self, run: RunnersUp, best: int) -> float:
         """Roughly how long all the pieces of a run take, with the stored leaders."""
-        firsts = (each for each in CLASSES if each != run.second)
-        tails = self._tables.tails
+        if self.is_hopeless(run, best):
+            return 0.0
         return sum(
-            leaders.seconds
-            for first in firsts
-            for leaders in self.leader_ranges(first, tails[first].stored.scores, run, best)
+            piece.seconds
+            for first, own in enumerate(self._scored)
+            if first != run.second
+            for piece in self.pieces(first, own.tail.stored.scores, run, best)
         )

@@ -1,4 +1,4 @@
-"""The compiled loops of probing: sort keys into buckets, and look pairs of them up in a filter."""
+"""The compiled loop of probing: look pairs of keys up in a filter, one bucket at a time."""
 
 from __future__ import annotations
 
@@ -13,21 +13,6 @@ Slots = NDArray[np.uint32]
 _AT_ONCE = 8  # lookups whose results are tested together
 _SUSPECTS_AT_ONCE = 256
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
-
-
-@kernel("void(i8[::1], i8[::1], i8[::1])")
-def sort_into_buckets(keys: Indices, starts: Indices, order: Indices) -> None:
-    """Order keys stably by their low bits. Bucket b is then `order[starts[b] : starts[b + 1]]`."""
-    mask = len(starts) - 2
-    starts[:] = 0
-    for key in keys:
-        starts[key & mask] += 1
-    for bucket in range(1, len(starts)):
-        starts[bucket] += starts[bucket - 1]
-    for position in range(len(keys) - 1, -1, -1):
-        bucket = keys[position] & mask
-        starts[bucket] -= 1
-        order[starts[bucket]] = position
 
 
 @inline

@@ -13,7 +13,7 @@ import numpy as np
 
 from lightslab.bits import Indices
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import spans
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.transform.walsh import Entries
 
@@ -64,13 +64,11 @@ class Wanted:
         wanted = self.entries.indices, self._starts, self._ends_above(floor)
 
         buckets = 1 << self._bucket_bits
-        step = max(1, buckets * self._model.probes_per_call // (len(many) * len(few)))
-        for first in range(0, buckets, step):
-            check_deadline()
+        step = buckets * self._model.probes_per_call // (len(many) * len(few))
+        for span in spans(buckets, step):
             count = kernels.matching_pairs(
-                *wanted, many, slots, many_starts, few,
-                self._bucket_bits, first, min(buckets, first + step), *filters, matches,
-            )  # fmt: skip
+                *wanted, many, slots, many_starts, few, self._bucket_bits, *span, *filters, matches
+            )
             if count < 0:
                 raise TooManyMatches
             of_many, of_few = many_order[matches[:count, 0]], few_order[matches[:count, 1]]
@@ -92,6 +90,7 @@ def _bucket_bits(wanted_count: int, model: CostModel) -> int:
 
 def _into_buckets(keys: Indices, bucket_bits: int) -> tuple[Indices, Indices]:
     """The order that sorts keys by bucket, and where each bucket starts in it."""
-    order, starts = np.empty(len(keys), np.int64), np.empty((1 << bucket_bits) + 1, np.int64)
-    kernels.sort_into_buckets(keys, starts, order)
-    return order, starts
+    last = (1 << bucket_bits) - 1
+    buckets = (keys & last).astype(np.min_scalar_type(last))  # which NumPy sorts in linear time
+    sizes = np.bincount(buckets, minlength=last + 1)
+    return np.argsort(buckets, kind="stable"), np.concatenate([[0], np.cumsum(sizes)])

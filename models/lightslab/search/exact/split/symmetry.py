@@ -6,6 +6,7 @@ themselves, so nothing is assumed about the board's wiring, the target or the co
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,9 +30,10 @@ class Symmetry:
 class SymmetryGroup:
     """Symmetries under which each class's score passes unchanged to the class's image."""
 
-    def __init__(self, ranks: list[int], others: list[Symmetry]) -> None:
+    def __init__(self, ranks: list[int], others: Iterable[Symmetry] = ()) -> None:
         identity = Symmetry(tuple(CLASSES), tuple(map(AffineMap.identity, ranks)))
         self._symmetries = list(dict.fromkeys([identity, *others]))
+        self.originals = sorted({self.original(each) for each in CLASSES})
 
     def __len__(self) -> int:
         return len(self._symmetries)
@@ -39,10 +41,6 @@ class SymmetryGroup:
     def original(self, which: int) -> int:
         """The lowest-numbered class that this one is an image of. Only its table is computed."""
         return min(each.classes[which] for each in self._symmetries)
-
-    @property
-    def originals(self) -> list[int]:
-        return sorted({self.original(each) for each in CLASSES})
 
     def maps_to(self, which: int) -> list[AffineMap]:
         """Every map from the table of a class's original to its own."""
@@ -69,7 +67,7 @@ def symmetries_of(signatures: Signatures, weights: Indices) -> SymmetryGroup:
         by_weighted.add(pattern & weighted, pattern)
     # A pattern that changes no score would leave the shifts open, and they might form no group.
     if len(by_weighted.pivots) < signatures.nullity or not all(classes.ranks):
-        return SymmetryGroup(classes.ranks, [])
+        return SymmetryGroup(classes.ranks)
 
     found = []
     for source in signatures.mirrorings():

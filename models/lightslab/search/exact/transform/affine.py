@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Indices
@@ -65,13 +67,16 @@ class AffineMap:
 
     @cached_property
     def _digit_sums(self) -> list[Indices]:
-        digits = []
-        for first in range(0, len(self.columns), _DIGIT_BITS):
-            sums = np.zeros(1, np.int64)
-            for column in self.columns[first : first + _DIGIT_BITS]:
-                sums = np.concatenate([sums, sums ^ column])
-            digits.append(sums)
-        return digits
+        columns, firsts = np.array(self.columns, np.int64), range(0, len(self.columns), _DIGIT_BITS)
+        return [all_sums(columns[first : first + _DIGIT_BITS]) for first in firsts]
+
+
+def all_sums(rows: NDArray[Any]) -> NDArray[Any]:
+    """Row i of the result is the XOR of those rows that the bits of i pick."""
+    sums = np.zeros((1, *rows.shape[1:]), rows.dtype)
+    for row in rows:
+        sums = np.concatenate([sums, sums ^ row])
+    return sums
 
 
 def triangular_basis(group: Sequence[AffineMap], rank: int) -> AffineMap:

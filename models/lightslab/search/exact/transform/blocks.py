@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from lightslab.algebra import algebra_of
-from lightslab.counts import Pattern, as_cells
+from lightslab.counts import Pattern
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.transform import walsh
@@ -41,10 +41,8 @@ class TransformBlocks(Blocks):
             choices = np.flatnonzero(scores >= (scores.min() if found.every_cost else scores.max()))
             found.add_each(scoring.costs_of(scores[choices]), choices)
         elif found.every_cost:
-            histogram, dearest = table.histogram(numbers), scoring.cost_of(-table.bound)
-            found.add(
-                {dearest - at: int(histogram[at]) for at in np.flatnonzero(histogram).tolist()}
-            )
+            cheapest_first = table.histogram(numbers)[::-1]
+            found.add_histogram(cheapest_first, scoring.cost_of(table.bound))
         else:
             while numbers:
                 at_most = int(min(found.at_most, scoring.cost_of(-table.bound)))
@@ -65,9 +63,9 @@ class OnSignatures(Method):
     @cached_property
     def counted(self) -> Scoring:
         """The choices that a count goes through. Free buttons leave fewer than there are."""
-        first = as_cells(self.some_solution())
-        weights = Scoring(self.signatures, first, self.puzzle).weights
-        return Scoring(self.signatures.without_idle_patterns(weights), first, self.puzzle)
+        weights = Scoring(self.signatures, self.some_solution, self.puzzle).weights
+        fewer = self.signatures.without_idle_patterns(weights)
+        return Scoring(fewer, self.some_solution, self.puzzle)
 
     @property
     def repeats(self) -> int:
@@ -87,11 +85,11 @@ class WholeTransform(OnSignatures, ScanningMethod):
     def applies(self) -> bool:
         return self.has_signatures(1, walsh.MAX_RANK)
 
-    def proof_seconds(self) -> float:
+    def proof_seconds(self, rival_seconds: float = math.inf) -> float:
         return walsh.table_seconds(self.signatures.nullity, len(self.signatures), self.model)
 
     def blocks(self, first: Pattern) -> Blocks:
-        return TransformBlocks(Scoring(self.signatures, as_cells(first), self.puzzle), self.model)
+        return TransformBlocks(Scoring(self.signatures, first, self.puzzle), self.model)
 
     def count_seconds(self, every_cost: bool) -> float:
         model, nullity = self.model, self.counted.signatures.nullity

@@ -22,14 +22,16 @@ from lightslab.algebra.gf2.chasing import GridAlgebra, RowChase
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Flags, Indices, Words
 from lightslab.board import Board, plain_grid_of
-from lightslab.cells import Cells, from_words, to_words
+from lightslab.cells import Cells, from_words
+from lightslab.counts import Pattern, as_cells
 from lightslab.puzzle import Puzzle
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.search.cost_model import COST_MODEL, CostModel
 from lightslab.search.exact.split.classes import Classes, column_numbers
 
 MAX_BITS = 1 << 28  # patterns × cells; they are unpacked to a byte each
 MAX_CELLS = 1 << 22
+_CELLS_AT_ONCE = 1 << 16
 
 
 class Signatures:
@@ -88,12 +90,9 @@ class Signatures:
     def weights(self, presses: Cells, costs: Indices | None = None) -> Indices:
         """For each signature, the cost of its unpressed cells minus that of its pressed ones."""
         if self._tiling is None:
-            own = 1 if costs is None else costs
-            signed: Indices = np.where(presses.to_flags(self._size), -own, own)
-        elif costs is None:
-            signed = self._tiling.signs(presses)
+            signed = _signed(presses, costs, 0, self._size)
         else:
-            signed = self._tiling.folded(np.where(presses.to_flags(len(costs)), -costs, costs))
+            signed = self._tiling.folded(presses, costs)
         weights = np.zeros(len(self), np.int64)
         np.add.at(weights, self.signature_of, signed[self.cells])
         return weights
@@ -119,9 +118,11 @@ class Signatures:
 class Scoring:
     """Translates between a puzzle's presses and costs, and the choices and scores of a table."""
 
-    def __init__(self, signatures: Signatures, first: Cells, puzzle: Puzzle) -> None:
-        self.signatures, self._first = signatures, first
-        self.weights = signatures.weights(first, puzzle.cost_array() if puzzle.costs else None)
+    def __init__(self, signatures: Signatures, first: Pattern, puzzle: Puzzle) -> None:
+        self.signatures, self._first = signatures, as_cells(first)
+        self.weights = signatures.weights(
+            self._first, puzzle.cost_array() if puzzle.costs else None
+        )
         # Twice a solution's cost plus its score is the same for all. Choice 0 is `first`.
         self._constant = 2 * puzzle.cost_of(first) + int(self.weights.sum())
 
@@ -150,6 +151,12 @@ def signatures_of(board: Board, model: CostModel = COST_MODEL) -> Signatures | N
     return Signatures(algebra_of(board).quiet_patterns(), board.button_count, board.shape, tiling)
 
 
+def _signed(presses: Cells, costs: Indices | None, begin: int, end: int) -> Indices:
+    """The costs of the cells from `begin` up to `end`, with a minus sign where they are pressed."""
+    signs = 1 - 2 * presses.between(begin, end).view(np.int8)
+    return signs.astype(np.int64) if costs is None else signs * costs[begin:end]
+
+
 def _distinct(keys: list[Indices]) -> tuple[Indices, Indices]:
     """Number the distinct columns of `keys`: each column's number, and a column for each number."""
     order = np.lexsort(keys)
@@ -176,26 +183,13 @@ class Tiling:
         self._shape = height + 1, width + 1  # row 0 and column 0 stand for the unpressed lines
         self._row_of, self._col_of = _folded(rows, height), _folded(cols, width)
 
-    def signs(self, presses: Cells) -> Indices:
-        """For each cell of the tile, its copies that are unpressed minus those that are pressed."""
-        words = to_words(presses, self._rows * self._cols)
-        pressed = np.zeros(self._shape, np.int64)
-        for first in range(0, self._rows, 64):  # 64 rows are a whole number of words
-            check_deadline()
-            rows = self._row_of[first : first + 64]
-            flags = bits.unpack(words[first // 64 * self._cols :], len(rows) * self._cols)
-            cells = (rows[:, None] * self._shape[1] + self._col_of).ravel()
-            pressed += np.bincount(cells.compress(flags), None, pressed.size).reshape(self._shape)
-        copies = np.outer(np.bincount(self._row_of), np.bincount(self._col_of))
-        signs: Indices = (copies - 2 * pressed)[1:, 1:].ravel()
-        return signs
-
-    def folded(self, values: Indices) -> Indices:
-        """For each cell of the tile, the sum of its copies' values."""
+    def folded(self, presses: Cells, costs: Indices | None) -> Indices:
+        """For each cell of the tile, the cost of its unpressed copies minus that of the pressed."""
         sums = np.zeros(self._shape, np.int64)
-        for row, line in zip(self._row_of, values.reshape(self._rows, self._cols), strict=True):
-            check_deadline()
-            np.add.at(sums[row], self._col_of, line)
+        for first, end in spans(self._rows, _CELLS_AT_ONCE // self._cols):
+            cells = self._row_of[first:end, None] * self._shape[1] + self._col_of
+            signed = _signed(presses, costs, first * self._cols, end * self._cols)
+            np.add.at(sums.ravel(), cells.ravel(), signed)
         return sums[1:, 1:].ravel()
 
     def spread(self, pattern: Cells) -> Cells:

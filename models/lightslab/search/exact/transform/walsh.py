@@ -227,16 +227,9 @@ class ScoreTable:
         while done < len(numbers) and found <= self.model.spare_entries:
             check_deadline()
             some = numbers[done : done + self._blocks_per_call]
+            room_left = indices[found:], scores[found:]
             more_found, more_done = _kernels.scan_blocks(
-                block,
-                some,
-                signatures,
-                weights,
-                signs,
-                floor,
-                indices[found:],
-                scores[found:],
-                counters,
+                block, some, signatures, weights, signs, floor, *room_left, counters
             )
             found, done = found + more_found, done + more_done
         return Entries(indices[:found].copy(), scores[:found].astype(self.score_type)), done

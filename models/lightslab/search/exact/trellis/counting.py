@@ -14,7 +14,7 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Indices
 from lightslab.errors import TooLarge
 from lightslab.puzzle import Puzzle
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.trellis.full_tables import FullTables
@@ -79,10 +79,8 @@ def every_cost(trellis: PrunedTrellis, puzzle: Puzzle, task: Task) -> Ways:
     for done, (button, targets) in enumerate(trellis.links_backwards(), 1):
         later, polynomials = np.append(polynomials, 0), np.empty(len(targets), object)
         shifts = 8 * coefficient_bytes * int(costs[button]) * np.arange(puzzle.board.states)
-        for first in range(0, len(targets), _ENTRIES_AT_ONCE):
-            check_deadline()
-            some = slice(first, first + _ENTRIES_AT_ONCE)
-            polynomials[some] = (later[targets[some]] << shifts).sum(axis=1)
+        for first, end in spans(len(targets), _ENTRIES_AT_ONCE):
+            polynomials[first:end] = (later[targets[first:end]] << shifts).sum(axis=1)
         if len(targets) > _ENTRIES_AT_ONCE:
             task.advance(done / len(costs))
     packed = polynomials[0].to_bytes(polynomials[0].bit_length() // 8 + 1, "little")

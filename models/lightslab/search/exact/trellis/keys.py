@@ -40,6 +40,11 @@ class KeyLayout:
     terms: Indices  # the field, and the columns of `_counters`
     most_sizes: NDArray[np.float64]  # the entries of each table, if nothing is pruned
 
+    @property
+    def arrays(self) -> tuple[Indices, ...]:
+        """The first argument of each kernel."""
+        return self.turns, self.wires, self.moves, self.first_wires, self.terms
+
 
 def layout_of(puzzle: Puzzle, model: CostModel) -> KeyLayout | None:
     """None if no order is found whose states fit a key, or if a rule cannot be kept by itself."""

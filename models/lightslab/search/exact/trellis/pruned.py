@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from lightslab.bits import Indices
 from lightslab.board import wires_of
 from lightslab.counts import Digits
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.trellis.keys import KeyLayout
 from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, checks_of
@@ -71,8 +71,8 @@ class PrunedTrellis:
         self._is_priced = np.bincount(lights)[lights] <= MAX_LENGTH
         self._even_prices = self._prices_by_wire()
 
-        self._ahead = np.empty((len(lights) + board.light_count, board.states), np.int64)
-        self._press_costs = np.empty((self._turn_count, board.states), np.int64)
+        ahead = np.empty((len(lights) + board.light_count, board.states), np.int64)
+        self._outlook = ahead, np.empty((self._turn_count, board.states), np.int64)
         self._starts = np.zeros(self._turn_count + 2, np.int64)
         self._starts[1] = 1
         self.shrink()
@@ -128,13 +128,12 @@ class PrunedTrellis:
         seconds = _EASY_SWEEPS * duals.sweep_seconds
         entries = int(seconds / self._entry_seconds)
         self._make_room(1, (1 + self._states) * entries)
-        pricing = layout.first_wires, self._costs, self._even_prices, duals.scale, entries
+        pricing = self._costs, self._even_prices, duals.scale, entries
         presses = np.zeros((len(changes), layout.board.button_count), np.uint8)
         minima = np.full(len(changes), -1)
         step = 1 + int(model.call_seconds / seconds) if entries else len(changes)
-        for first in range(0, len(changes), step):
-            check_deadline()
-            rows = (each[first : first + step] for each in (changes, presses, minima))
+        for first, end in spans(len(changes), step):
+            rows = changes[first:end], presses[first:end], minima[first:end]
             _kernels.prove_each(*self._arrays(), *pricing, *rows)
         return presses, np.where(minima < 0, -1, minima * duals.common_factor)
 
@@ -162,18 +161,15 @@ class PrunedTrellis:
 
     def _price(self, changes: Digits, warmths: NDArray[np.float64]) -> int:
         """Prepare the passes for prices from these sweeps, and give their bound, unrounded."""
-        layout, prices = self._layout, self._even_prices
+        prices = self._even_prices
         if len(warmths):
             self._duals.values = changes
             self._duals.restart()
             for warmth in warmths:
                 self._duals.sweep(warmth)
             prices = self._prices_by_wire()
-        wiring = layout.turns, layout.wires, layout.moves, layout.first_wires
-        tables = self._ahead, self._press_costs
-        self._values[0] = bound = _kernels.look_ahead(
-            *wiring, changes, self._costs, prices, *tables
-        )
+        arrays = self._layout.arrays, self._outlook
+        self._values[0] = bound = _kernels.look_ahead(*arrays, changes, self._costs, prices)
         return int(bound)
 
     def _prices_by_wire(self) -> Indices:
@@ -204,11 +200,9 @@ class PrunedTrellis:
             if is_over or not self._make_room(end, self._states * (end - begin)):
                 return turn, least_dropped
 
-    def _arrays(self) -> tuple[NDArray[Any], ...]:
-        layout = self._layout
-        wiring = layout.turns, layout.wires, layout.moves, layout.terms
-        entries = self._starts, self._keys, self._values, self._parents, self._targets
-        return *wiring, self._ahead, self._press_costs, *entries
+    def _arrays(self) -> tuple[object, ...]:
+        tables = self._starts, self._keys, self._values, self._parents, self._targets
+        return self._layout.arrays, self._outlook, tables
 
     def _make_room(self, used: int, ways_on: int) -> bool:
         """For a table that may have an entry for each way on; False if there is no such room."""

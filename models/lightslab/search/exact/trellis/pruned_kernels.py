@@ -14,6 +14,9 @@ from lightslab.counts import Digits
 from lightslab.runtime.compiled import inline, kernel
 
 Links = NDArray[np.int32]
+Layout = tuple[Indices, Indices, Indices, Indices, Indices]  # `KeyLayout.arrays`
+Outlook = tuple[Indices, Indices]  # `ahead` and `press_costs`: see `look_ahead`
+Tables = tuple[Indices, Indices, Indices, Links, Links]  # see `extend`
 
 # The columns of a `KeyLayout`: of its turns, of a field, and then of its wires and its terms.
 BUTTON, FIRST_WIRE, FIRST_TERM, UNTOUCHED = range(4)
@@ -25,28 +28,21 @@ NEVER = 1 << 62  # the price of what cannot be had
 _TOO_DEAR = NEVER // 2  # all the prices together move no sum this far
 _ALL_FIELDS = (1 << 63) - 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # for Fibonacci hashing
-_TABLE = "i8[:, ::1]"
+_LAYOUT = "Tuple((i8[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[:, ::1]))"
+_OUTLOOK = "UniTuple(i8[:, ::1], 2)"
+_TABLES = "Tuple((i8[::1], i8[::1], i8[::1], i4[::1], i4[:, ::1]))"
 
 
-@kernel(
-    f"i8({_TABLE}, {_TABLE}, {_TABLE}, i8[::1], u1[::1], i8[::1], {_TABLE}, {_TABLE}, {_TABLE})"
-)
+@kernel(f"i8({_LAYOUT}, {_OUTLOOK}, u1[::1], i8[::1], i8[:, ::1])")
 def look_ahead(
-    turns: Indices,
-    wires: Indices,
-    moves: Indices,
-    first_wires: Indices,
-    changes: Digits,
-    costs: Indices,
-    prices: Indices,
-    ahead: Indices,
-    press_costs: Indices,
+    layout: Layout, outlook: Outlook, changes: Digits, costs: Indices, prices: Indices
 ) -> int:
-    """The bound of these prices, which is the value of the start. Fills the last two arrays.
+    """The bound of these prices, which is the value of the start. Fills the outlook.
 
     `ahead[w, moved]` is the least price at which wire w and those that follow it put their light
     right. `press_costs[turn, t]` is the cost of t presses, less the least rest of the button.
     """
+    (turns, wires, moves, first_wires, _), (ahead, press_costs) = layout, outlook
     states, bound = moves.shape[1], 0
     for light in range(len(changes)):
         for moved in range(states):
@@ -87,25 +83,9 @@ def _slot_of(key: int, slots: Links, slot_bits: int, keys: Indices) -> np.uint64
     return slot
 
 
-@kernel(
-    f"UniTuple(i8, 2)({', '.join([_TABLE] * 6)}, i8[::1], i8[::1], i8[::1], i4[::1], i4[:, ::1],"
-    " i8, i8, i8)"
-)
+@kernel(f"UniTuple(i8, 2)({_LAYOUT}, {_OUTLOOK}, {_TABLES}, i8, i8, i8)")
 def extend(
-    turns: Indices,
-    wires: Indices,
-    moves: Indices,
-    terms: Indices,
-    ahead: Indices,
-    press_costs: Indices,
-    starts: Indices,
-    keys: Indices,
-    values: Indices,
-    parents: Links,
-    targets: Links,
-    ceiling: int,
-    turn: int,
-    pause_at: int,
+    layout: Layout, outlook: Outlook, tables: Tables, ceiling: int, turn: int, pause_at: int
 ) -> tuple[int, int]:
     """Make the tables from this turn on, of the entries whose value is at most the ceiling.
 
@@ -115,6 +95,8 @@ def extend(
     Stops at the end, at an empty table, past `pause_at` entries, or when the arrays may be too
     short. Returns the turn that is next, and the least value that was dropped.
     """
+    (turns, wires, moves, _, terms), (ahead, press_costs) = layout, outlook
+    starts, keys, values, parents, targets = tables
     states, least_dropped = moves.shape[1], NEVER
     slots = np.empty(256, np.int32)  # the hash table: entries, with 0 for none
     while turn < len(turns) - 1:
@@ -130,25 +112,21 @@ def extend(
         for place in range(1 << slot_bits):
             slots[place] = 0
 
-        first_wire, end_wire = (
-            np.uint64(turns[turn, FIRST_WIRE]),
-            np.uint64(turns[turn + 1, FIRST_WIRE]),
-        )
+        first_wire = np.uint64(turns[turn, FIRST_WIRE])
+        end_wire = np.uint64(turns[turn + 1, FIRST_WIRE])
         count = end
         for entry in range(np.uint64(begin), np.uint64(end)):
             old_key, value_without = keys[entry], values[entry]
             for wire in range(first_wire, end_wire):
-                value_without -= ahead[
-                    wire, np.uint64(old_key >> wires[wire, READ] & wires[wire, MASK])
-                ]
+                moved = old_key >> wires[wire, READ] & wires[wire, MASK]
+                value_without -= ahead[wire, np.uint64(moved)]
             for presses in range(np.uint64(states)):
                 targets[entry, presses] = -1
                 key = old_key & turns[turn, UNTOUCHED]
                 value, dearest = value_without + press_costs[turn, presses], 0
                 for wire in range(first_wire, end_wire):
-                    moved = (old_key >> wires[wire, READ] & wires[wire, MASK]) + moves[
-                        wire, presses
-                    ]
+                    moved = old_key >> wires[wire, READ] & wires[wire, MASK]
+                    moved += moves[wire, presses]
                     moved -= states if moved >= states else 0
                     price = ahead[np.uint64(wires[wire, FOLLOWING]), np.uint64(moved)]
                     value, dearest = value + price, max(dearest, price)
@@ -179,7 +157,7 @@ def extend(
     return turn, least_dropped
 
 
-@kernel(f"void({_TABLE}, i4[::1], i4[:, ::1], i8, u1[::1])")
+@kernel("void(i8[:, ::1], i4[::1], i4[:, ::1], i8, u1[::1])")
 def retrace(turns: Indices, parents: Links, targets: Links, entry: int, presses: Digits) -> None:
     """Set the presses of the cheapest way to an entry of the last table."""
     for turn in range(len(turns) - 2, -1, -1):
@@ -190,22 +168,13 @@ def retrace(turns: Indices, parents: Links, targets: Links, entry: int, presses:
 
 
 @kernel(
-    f"void({', '.join([_TABLE] * 6)}, i8[::1], i8[::1], i8[::1], i4[::1], i4[:, ::1],"
-    f" i8[::1], i8[::1], {_TABLE}, i8, i8, u1[:, ::1], u1[:, ::1], i8[::1])"
+    f"void({_LAYOUT}, {_OUTLOOK}, {_TABLES}, i8[::1], i8[:, ::1], i8, i8,"
+    " u1[:, ::1], u1[:, ::1], i8[::1])"
 )
 def prove_each(
-    turns: Indices,
-    wires: Indices,
-    moves: Indices,
-    terms: Indices,
-    ahead: Indices,
-    press_costs: Indices,
-    starts: Indices,
-    keys: Indices,
-    values: Indices,
-    parents: Links,
-    targets: Links,
-    first_wires: Indices,
+    layout: Layout,
+    outlook: Outlook,
+    tables: Tables,
     costs: Indices,
     prices: Indices,
     scale: int,
@@ -218,17 +187,13 @@ def prove_each(
 
     Sets the presses and the minimum of each row that takes no more than so many entries.
     """
+    turns, (starts, _, values, parents, targets) = layout[0], tables
     for row in range(len(changes)):
-        bound = values[0] = look_ahead(
-            turns, wires, moves, first_wires, changes[row], costs, prices, ahead, press_costs
-        )
+        bound = values[0] = look_ahead(layout, outlook, changes[row], costs, prices)
         entries_left = most_entries
         while bound < _TOO_DEAR and entries_left > 0:
             ceiling = -(-bound // scale) * scale
-            turn, bound = extend(
-                turns, wires, moves, terms, ahead, press_costs,
-                starts, keys, values, parents, targets, ceiling, 0, entries_left,
-            )  # fmt: skip
+            turn, bound = extend(layout, outlook, tables, ceiling, 0, entries_left)
             entries_left -= starts[turn + 1]
             if starts[turn] < starts[turn + 1]:
                 if turn == len(turns) - 1:

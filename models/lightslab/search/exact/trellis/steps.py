@@ -18,7 +18,7 @@ from lightslab.bits import Indices
 from lightslab.board import wires_of
 from lightslab.puzzle import Puzzle
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import check_deadline, spans
 from lightslab.search.cost_model import CostModel
 
 _kernels = Kernels("lightslab.search.exact.trellis.kernels")
@@ -52,7 +52,8 @@ class Step:
         costs = np.minimum(self.cost * np.arange(self.states), ceiling).astype(old.dtype)
         new = np.empty((rows.shape[1], cols.shape[1]), old.dtype)
         if compiled:
-            _advance_compiled(old, new, rows, cols, costs, ceiling, model)
+            for span in spans(len(new), model.trellis_entries_per_call // cols.size):
+                _kernels.advance(old, new, rows, cols, costs, old.dtype.type(ceiling), *span)
         else:
             _advance_plain(old, new, rows, cols, costs, ceiling)
         return new.ravel()
@@ -111,15 +112,15 @@ def steps_of(puzzle: Puzzle, order: Indices, model: CostModel) -> Iterator[Step]
     changes, costs = puzzle.changes.to_array(board.light_count), puzzle.cost_array()
     order = order[board.buttons.to_flags(board.button_count)[order]]  # the others get no step
     starts, lights, moves = wires.starts(), wires.lights.tolist(), wires.step_array().tolist()
-    spans = [slice(starts[button], starts[button + 1]) for button in order]
+    own_wires = [slice(starts[button], starts[button + 1]) for button in order]
     turns_left: list[list[int]] = [[] for _ in range(board.light_count)]  # the next one is last
-    for turn, span in reversed(list(enumerate(spans))):
+    for turn, span in reversed(list(enumerate(own_wires))):
         for light in lights[span]:
             turns_left[light].append(turn)
 
     before: list[int] = []
     digits = column_digits(board.states, model)
-    for button, span in zip(order.tolist(), spans, strict=True):
+    for button, span in zip(order.tolist(), own_wires, strict=True):
         check_deadline()
         own = dict(zip(lights[span], moves[span], strict=True))
         for light in own:
@@ -151,19 +152,3 @@ def _advance_plain(
     for count, cost in enumerate(costs):
         sources = padded.take(rows[count, :, None] + cols[count], mode="clip")
         np.minimum(new, np.minimum(sources, ceiling - cost) + cost, out=new)
-
-
-def _advance_compiled(
-    old: Table,
-    new: Table,
-    rows: Indices,
-    cols: Indices,
-    costs: Table,
-    ceiling: int,
-    model: CostModel,
-) -> None:
-    step = max(1, model.trellis_entries_per_call // cols.size)
-    for first in range(0, len(new), step):
-        check_deadline()
-        end = min(len(new), first + step)
-        _kernels.advance(old, new, rows, cols, costs, old.dtype.type(ceiling), first, end)

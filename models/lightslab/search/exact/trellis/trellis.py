@@ -15,9 +15,8 @@ from __future__ import annotations
 import math
 from functools import cached_property
 
-from lightslab.algebra import algebra_of
 from lightslab.board import plain_grid_of, wires_of
-from lightslab.counts import Digits, Pattern, pattern_of
+from lightslab.counts import Digits, pattern_of
 from lightslab.errors import TooLarge
 from lightslab.runtime.task import Task
 from lightslab.search.exact.trellis import counting
@@ -41,10 +40,7 @@ class Trellis(Method):
         # A plain grid has about twice as many open lights as it can have quiet patterns.
         return not plain_grid_of(self.board) and self.board.button_count <= MAX_BUTTONS
 
-    def proof_seconds(self) -> float:
-        return self.proof_seconds_against(math.inf)
-
-    def proof_seconds_against(self, rival_seconds: float) -> float:
+    def proof_seconds(self, rival_seconds: float = math.inf) -> float:
         model = self.model
         if rival_seconds < model.step_seconds * self.board.button_count:
             return math.inf
@@ -63,7 +59,7 @@ class Trellis(Method):
         elif self.puzzle.rules:
             self._prune(search, math.inf)
         else:
-            search.offer(self._some_solution)  # the plan counts on entries that can hold its cost
+            search.offer(self.some_solution)  # the plan counts on entries that can hold its cost
             tables = self._full_tables(int(search.cost), search.task)
             self._offer_minimum(search, *tables.cheapest())
 
@@ -127,9 +123,9 @@ class Trellis(Method):
 
     def _offer_minimum(self, search: Search, digits: Digits, minimum: int) -> None:
         presses = pattern_of(digits, self.board.states)
-        if self.puzzle.cost_of(presses) != minimum or not self.puzzle.is_solved_by(presses):
-            raise ArithmeticError(f"the trellis's presses do not match its minimum of {minimum}")
-        search.offer(presses, lower_bound=minimum)
+        if self.puzzle.wrong_lights(presses):
+            raise ArithmeticError("the trellis's presses are no solution")
+        search.offer_at(presses, minimum, lower_bound=minimum)
 
     def _pruned(self) -> PrunedTrellis:
         assert self._layout is not None
@@ -144,10 +140,6 @@ class Trellis(Method):
     def _changes(self) -> Digits:
         return self.puzzle.changes.to_array(self.board.light_count)
 
-    @cached_property
-    def _some_solution(self) -> Pattern | None:
-        return algebra_of(self.board).solution(self.puzzle.changes)
-
     @property
     def _known_cost(self) -> int:
-        return self.puzzle.cost_of(self._some_solution or ())
+        return self.puzzle.cost_of(self.some_solution)

@@ -15,6 +15,10 @@ from lightslab.runtime.compiled import inline, kernel
 from lightslab.search.heuristics.lp_dual.checks import Numbers
 
 Floats = NDArray[np.float32]
+# The arrays of the `Checks`, and then the most wires that one check and one button have.
+Wiring = tuple[Numbers, Digits, Numbers, Numbers, Numbers, Numbers, int, int]
+State = tuple[Digits, Floats, Floats, Floats]  # the checks' values; costs, prices and beliefs
+Manner = tuple[np.float32, np.float32, bool]  # the warmth, the stride, and whether it shares
 
 _NEVER = np.float32(1e9)  # the price of what cannot be had
 _MOST_EXTRA = np.float32(1e3)  # what one check may add to a belief, so that nothing overflows
@@ -23,10 +27,9 @@ _NEVER_EXACTLY = 1 << 61
 _ZERO, _QUARTER = np.float32(0), np.float32(0.25)
 _LANES = 8
 
-_SWEEP = (
-    "void(u4[::1], u1[::1], u4[::1], u4[::1], u4[::1], u1[::1], f4[::1], f4[:, ::1], f4[:, ::1],"
-    " f4, f4, b1, i8, i8, i8, i8)"
-)
+_WIRING = "Tuple((u4[::1], u1[::1], u4[::1], u4[::1], u4[::1], u4[::1], i8, i8))"
+_STATE = "Tuple((u1[::1], f4[::1], f4[:, ::1], f4[:, ::1]))"
+_SWEEP = f"void({_WIRING}, {_STATE}, Tuple((f4, f4, b1)), i8, i8)"
 
 
 @inline
@@ -37,25 +40,10 @@ def _smoothing(gap: np.float32, warmth: np.float32) -> np.float32:
 
 
 @kernel(_SWEEP)
-def sweep_two_states(
-    starts: Numbers,
-    steps: Digits,
-    button_starts: Numbers,
-    button_wires: Numbers,
-    button_checks: Numbers,
-    values: Digits,
-    costs: Floats,
-    prices: Floats,
-    beliefs: Floats,
-    warmth: np.float32,
-    stride: np.float32,
-    shares: bool,
-    longest: int,
-    most_wires: int,
-    first: int,
-    end: int,
-) -> None:
+def sweep_two_states(wiring: Wiring, state: State, manner: Manner, first: int, end: int) -> None:
     """As `sweep`, with all the checks of one button side by side in vectors."""
+    starts, _, _, button_starts, button_wires, button_checks, longest, most_wires = wiring
+    (values, costs, prices, beliefs), (warmth, stride, shares) = state, manner
     flat, scale = prices.ravel(), _QUARTER / warmth
     extras = np.zeros(most_wires + _LANES, np.float32)
     others = np.zeros((longest, most_wires + _LANES), np.float32)
@@ -87,30 +75,15 @@ def sweep_two_states(
 
 
 @kernel(_SWEEP)
-def sweep(
-    starts: Numbers,
-    steps: Digits,
-    button_starts: Numbers,
-    button_wires: Numbers,
-    button_checks: Numbers,
-    values: Digits,
-    costs: Floats,
-    prices: Floats,
-    beliefs: Floats,
-    warmth: np.float32,
-    stride: np.float32,
-    shares: bool,
-    longest: int,
-    most_wires: int,
-    first: int,
-    end: int,
-) -> None:
+def sweep(wiring: Wiring, state: State, manner: Manner, first: int, end: int) -> None:
     """Set the prices of buttons first..end - 1, one button at a time.
 
     A check's *extra* is how much more its other wires cost when this button is pressed. The
     button's *belief* is its cost plus its checks' extras. Each price moves `stride` times the way
     to the belief, or to an even share of it if `shares`, less that check's own extra.
     """
+    starts, steps, _, button_starts, button_wires, button_checks, _, most_wires = wiring
+    (values, costs, prices, beliefs), (warmth, stride, shares) = state, manner
     states, scale = prices.shape[1] + 1, _QUARTER / warmth
     extras = np.zeros((most_wires, states), np.float32)
     least, earlier = np.empty(states, np.float32), np.empty(2 * states, np.float32)
@@ -146,11 +119,9 @@ def sweep(
                 prices[wire, presses - 1] += stride * (wanted - prices[wire, presses - 1])
 
 
-@kernel("void(u4[::1], u1[::1], u4[::1], u1[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8, i8)")
+@kernel(f"void({_WIRING}, u1[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8, i8)")
 def settle(
-    starts: Numbers,
-    steps: Digits,
-    buttons: Numbers,
+    wiring: Wiring,
     values: Digits,
     prices: Indices,
     paid: Indices,
@@ -160,7 +131,7 @@ def settle(
 ) -> None:
     """For checks first..end - 1, in integers: set `paid` to the least price of presses that give
     the check its value, and take its wires' prices off their buttons' `rests`."""
-    states = prices.shape[1] + 1
+    (starts, steps, buttons), states = wiring[:3], prices.shape[1] + 1
     least, earlier = np.empty(states, np.int64), np.empty(2 * states, np.int64)
     for check in range(first, end):
         for left in range(states):

@@ -16,9 +16,8 @@ from lightslab.algebra import algebra_of
 from lightslab.bits import Words
 from lightslab.board import plain_grid_of, wires_of
 from lightslab.counts import pattern_of
-from lightslab.search.cost_model import CostModel
-from lightslab.search.heuristics.lp_dual import information_sets
 from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, MAX_WIRES, checks_of
+from lightslab.search.heuristics.lp_dual.information_sets import estimated_seconds, nearest_solution
 from lightslab.search.heuristics.lp_dual.price_list import PriceList, sweep_seconds
 from lightslab.search.method import Method, Search
 
@@ -50,8 +49,9 @@ class LpDual(Method):
         if not 0 < self._level_seconds <= model.most_sweep_seconds:
             return
         if self._work is None:
-            self._work = _Pricing(search, self._level_seconds, model).work()
-        few_levels_seconds = _levels(FEW_LEVELS, self._level_seconds, model) * self._level_seconds
+            self._search, self._solution = search, search.first.to_array(self.board.button_count)
+            self._work = self._all_work()
+        few_levels_seconds = self._levels(FEW_LEVELS) * self._level_seconds
         seconds_left = seconds * max(1.0, _SWEEPS_PER_SECOND * few_levels_seconds)
         for spent in self._work:
             is_close = search.lower_bound >= _CLOSE * search.cost
@@ -72,18 +72,11 @@ class LpDual(Method):
             return 0
         return sweep_seconds(wire_count, longest, self.board.states, self.model)
 
+    def _levels(self, wanted: int) -> int:
+        affordable = int(wanted * self.model.level_sweep_seconds / self._level_seconds)
+        return max(1, min(wanted, affordable))
 
-def _levels(wanted: int, level_seconds: float, model: CostModel) -> int:
-    return max(1, min(wanted, int(wanted * model.level_sweep_seconds / level_seconds)))
-
-
-class _Pricing:
-    def __init__(self, search: Search, level_seconds: float, model: CostModel) -> None:
-        self._search, self._level_seconds, self._model = search, level_seconds, model
-        self._puzzle, self._board = search.puzzle, search.puzzle.board
-        self._solution = search.first.to_array(self._board.button_count)
-
-    def work(self) -> Work:
+    def _all_work(self) -> Work:
         """The cheap steps first, as they settle most puzzles that can be settled at all."""
         beliefs = self._price_list(FEW_LEVELS, shares=False)
         yield _SWEEPS_PER_SETUP * beliefs.sweep_seconds
@@ -95,9 +88,7 @@ class _Pricing:
         else:
             yield from self._answer_from(beliefs)
 
-        may_have_more = bounds.checks.levels == _levels(
-            FEW_LEVELS, self._level_seconds, self._model
-        )
+        may_have_more = bounds.checks.levels == self._levels(FEW_LEVELS)
         if may_have_more:
             beliefs = self._price_list(MANY_LEVELS, shares=False)
             yield _SWEEPS_PER_SETUP * beliefs.sweep_seconds
@@ -125,10 +116,8 @@ class _Pricing:
                 return
 
     def _price_list(self, levels: int, *, shares: bool) -> PriceList:
-        checks = checks_of(self._board, _levels(levels, self._level_seconds, self._model))
-        return PriceList(
-            checks, self._solution, self._puzzle.cost_array(), self._model, shares=shares
-        )
+        checks, costs = checks_of(self.board, self._levels(levels)), self.puzzle.cost_array()
+        return PriceList(checks, self._solution, costs, self.model, shares=shares)
 
     def _guess(self, beliefs: PriceList) -> Generator[float, None, bool]:
         """Propagate beliefs until they are a solution, which is offered, or stop getting nearer."""
@@ -137,8 +126,8 @@ class _Pricing:
             beliefs.sweep(_BELIEF_WARMTH)
             guess = beliefs.likeliest_presses()
             broken.append(beliefs.broken_share(guess))
-            presses = pattern_of(guess, self._board.states)
-            is_solution = not broken[-1] and not self._puzzle.wrong_lights(presses)
+            presses = pattern_of(guess, self.board.states)
+            is_solution = not broken[-1] and not self.puzzle.wrong_lights(presses)
             if is_solution:
                 self._search.offer(presses)
             yield beliefs.sweep_seconds
@@ -160,16 +149,15 @@ class _Pricing:
     def _answer_from(self, prices: PriceList) -> Work:
         """Offer the solution that agrees with the surest beliefs."""
         guess = prices.likeliest_presses()
-        seconds = information_sets.estimated_seconds(self._board, self._model)
-        if not self._puzzle.wrong_lights(presses := pattern_of(guess, self._board.states)):
+        seconds = estimated_seconds(self.board, self.model)
+        if not self.puzzle.wrong_lights(presses := pattern_of(guess, self.board.states)):
             self._search.offer(presses)
-        elif self._board.states == 2 and seconds <= self._model.most_information_set_seconds:
+        elif self.board.states == 2 and seconds <= self.model.most_information_set_seconds:
             sureness = np.abs(prices.beliefs[:, 0])
-            nearest = information_sets.nearest_solution
-            self._search.offer(nearest(self._patterns, self._solution, guess, sureness))
+            self._search.offer(nearest_solution(self._patterns, self._solution, guess, sureness))
             yield seconds
         yield prices.sweep_seconds
 
     @cached_property
     def _patterns(self) -> Words:
-        return algebra_of(self._board).quiet_patterns()
+        return algebra_of(self.board).quiet_patterns()

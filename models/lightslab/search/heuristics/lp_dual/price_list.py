@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lightslab.bits import Indices
 from lightslab.counts import Digits
 from lightslab.runtime.compiled import Kernels
-from lightslab.runtime.deadline import check_deadline
+from lightslab.runtime.deadline import spans
 from lightslab.search.cost_model import CostModel
 from lightslab.search.heuristics.lp_dual.checks import Checks
 
@@ -49,10 +49,12 @@ class PriceList:
         self.usual_cost = float(np.median(self.costs[costs > 0])) if costs.any() else 1.0
         self._counts = np.arange(1, checks.states)
         self._wire_counts = np.diff(checks.button_starts)
-        self._longest = int(np.diff(checks.starts).max(initial=0))
-        self._most_wires = int(self._wire_counts.max())
+        longest = int(np.diff(checks.starts).max(initial=0))
+        by_check = checks.starts, checks.steps, checks.buttons
+        by_button = checks.button_starts, checks.button_wires, checks.button_checks
+        self._wiring = *by_check, *by_button, longest, int(self._wire_counts.max())
         self.scale = self._scale()
-        self.sweep_seconds = sweep_seconds(len(checks.steps), self._longest, checks.states, model)
+        self.sweep_seconds = sweep_seconds(len(checks.steps), longest, checks.states, model)
         self.restart()
 
     def restart(self, noise: NDArray[np.float64] | float = 1.0) -> None:
@@ -65,19 +67,16 @@ class PriceList:
 
     def sweep(self, warmth: float) -> None:
         """Give each button in turn the best prices, given all the others."""
-        checks = self.checks
-        by_button = checks.button_starts, checks.button_wires, checks.button_checks
         state = self.values, self._float_costs, self.prices, self.beliefs
         stride = _BOUND_STRIDE if self._shares else _BELIEF_STRIDE
         manner = np.float32(warmth), np.float32(stride), self._shares
-        sizes = self._longest, self._most_wires
-        kernel = _kernels.sweep_two_states if checks.states == 2 else _kernels.sweep
-        for first, end in self._stretches(len(self.costs)):
-            kernel(checks.starts, checks.steps, *by_button, *state, *manner, *sizes, first, end)
+        kernel = _kernels.sweep_two_states if self.checks.states == 2 else _kernels.sweep
+        for span in self._spans(len(self.costs)):
+            kernel(self._wiring, state, manner, *span)
 
     def likeliest_presses(self) -> Digits:
         """For each button, the number of presses that it believes to be the cheapest."""
-        cheapest = self.beliefs.argmin(axis=1) + 1 if self.checks.states > 2 else 1
+        cheapest = self.beliefs.argmin(axis=1) + 1
         return np.where(self.beliefs.min(axis=1) < 0, cheapest, 0).astype(np.uint8)
 
     def broken_share(self, presses: Digits) -> float:
@@ -93,12 +92,11 @@ class PriceList:
 
     def lower_bound(self) -> int:
         """The bound of the prices once they are rounded: integers from there on."""
-        checks, scale, prices = self.checks, self.scale, self.whole_prices()
+        scale, prices = self.scale, self.whole_prices()
         paid = np.empty(len(self.values), np.int64)
         rests = np.outer(self.costs * scale, self._counts)
-        wiring = checks.starts, checks.steps, checks.buttons
-        for first, end in self._stretches(len(paid)):
-            _kernels.settle(*wiring, self.values, prices, paid, rests, first, end)
+        for span in self._spans(len(paid)):
+            _kernels.settle(self._wiring, self.values, prices, paid, rests, *span)
         total = int(paid.sum()) + int(rests.min(axis=1, initial=0).sum())
         return self.common_factor * max(0, -(-total // scale))  # costs are whole: round up
 
@@ -108,9 +106,6 @@ class PriceList:
         most_prices = int((len(self.checks.steps) + 1) * _MOST_PRICE * self.usual_cost)
         return max(1, min(_FINEST_SCALE, _MOST_INTEGER // max(most_cost, most_prices)))
 
-    def _stretches(self, count: int) -> Iterator[tuple[int, int]]:
+    def _spans(self, count: int) -> Iterator[tuple[int, int]]:
         """Cut a pass into calls that are short enough to heed the time limit."""
-        step = max(1, int(count / (1 + self.sweep_seconds / self._model.call_seconds)))
-        for first in range(0, count, step):
-            check_deadline()
-            yield first, min(count, first + step)
+        return spans(count, int(count / (1 + self.sweep_seconds / self._model.call_seconds)))
