@@ -44,16 +44,6 @@ class Part:
     def whole(cls, board: Board) -> Part:
         return cls(board, tuple(algebra_of(board).orders), np.arange(board.button_count)[None])
 
-    @property
-    def nullity(self) -> int:
-        """Generators whose orders share no prime add up to a single one."""
-        primes = (prime for prime, _ in prime_powers(self.board.states))
-        return max(sum(order % prime == 0 for order in self.orders) for prime in primes)
-
-    @property
-    def rank(self) -> int:
-        return len(self.board.buttons) - self.nullity
-
     def is_tiny(self, most_solutions: int) -> bool:
         """Whether trying every solution is quicker than any cleverness."""
         return self.board.button_count <= _TINY_BUTTONS and math.prod(self.orders) <= most_solutions
@@ -198,10 +188,10 @@ def _boards_of(board: Board, groups: list[Indices]) -> Iterator[Board]:
         place_in_button = np.arange(len(buttons)) - own_starts[buttons]
         wires_on_board = starts[group][buttons] + place_in_button
         used, lights = np.unique(wires.lights[wires_on_board], return_inverse=True)
-        if grid and classic and board.states == 2 and len(used) == len(group):
+        if grid and classic and len(used) == len(group):
             rows, cols = (int(np.ptp(line)) + 1 for line in np.divmod(group, grid.cols))
             if rows * cols == len(group):  # a plain grid again, which has faster methods
-                yield Board.grid(rows, cols)
+                yield Board.grid(rows, cols, states=board.states)
                 continue
         steps = None if wires.steps is None else wires.steps[wires_on_board]
         yield board_of(Wires(len(group), max(1, len(used)), buttons, lights, steps), board.states)
