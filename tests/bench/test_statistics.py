@@ -139,3 +139,12 @@ def test_a_false_offer_earns_nothing_in_the_primal_integral(loaded):
 def test_numbers_keep_three_digits():
     values = [0, 0.00234, 0.01234, 0.9996, 1234.5, math.inf]
     assert list(map(number, values)) == ["0", "0.0023", "0.0123", "1.00", "1,234", "∞"]
+
+
+def test_a_proof_under_an_earlier_constraint_says_nothing_of_a_trace_under_the_edited_one(loaded):
+    before, edited = ({"code": code, "constraint": {"name": "Mine", "id": code}} for code in "12")
+    lines = [
+        line("Mine", 5, 0, 1, count=None, status="infeasible", trace=[], **before),
+        line("Mine", 5, 0, 1, count=9, trace=[[1, 9, 0]], **edited),
+    ]
+    assert problems(loaded(lines)).empty

@@ -100,7 +100,8 @@ def trace_errors(runs: pd.DataFrame) -> pd.Series[str]:
     """For each run, why its trace is false, if it is. A user saw each entry while it ran."""
     # An offer is not replayed, so it cannot refute a claim; only a proof of ours refutes it.
     least = runs["minimum"].where(runs["minimum_by"] != "claim")
-    least = least.mask(has_no_answer(runs), math.inf)
+    # Older runs are still here, and their constraint may have been edited under the same name.
+    least = least.mask(has_no_answer(runs.assign(constraint=runs["problem"])), math.inf)
     errors = map(_trace_error, runs["trace"], _cheapest_known(runs), least)
     return pd.Series(errors, runs.index, dtype=object)
 
