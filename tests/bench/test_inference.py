@@ -10,7 +10,7 @@ from bench.records import MACHINE, line
 from lightsbench import Study, compare, growth
 from lightsbench.plan.runs import plan
 from lightsbench.plan.significance import holm, warning_of_too_few_instances
-from lightsbench.record.anytime import primal_integral
+from lightsbench.record.cross_checks import primal_integral
 from lightsbench.report.statistics.comparing import lead
 from lightslab import InputError
 

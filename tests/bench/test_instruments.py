@@ -13,6 +13,7 @@ from lightsbench import Study, cli, load, puzzle_of
 from lightsbench.cli import repeating
 from lightsbench.plan.runs import plan
 from lightsbench.run import carrying_out as lines
+from lightsbench.run import verdicts
 from lightsbench.run.machines import this_machine
 from lightslab import Board, Puzzle, Rule
 from lightslab.cli.input.request import Request
@@ -44,17 +45,18 @@ def test_what_a_solver_reported_is_kept_also_after_a_kill(folder):
     assert runs["stat_nodes"].isna().all()
 
 
-def test_no_log_is_kept_unasked_and_no_answer_of_a_large_board(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_ANSWER_BUTTONS", 15)
-    runs = Study([Talks], puzzles=[TWO_PRESSES]).run(tmp_path, report=False)
+def test_no_log_is_kept_unasked_and_no_answer_of_a_large_board(tmp_path):
+    board = Board.grid(257)
+    study = Study([Talks], puzzles=[Puzzle(board, board.press([11, 15]))], minimal=False)
+    runs = study.run(tmp_path, report=False)
     assert [path.name for path in tmp_path.iterdir()] == ["runs.jsonl"]
     assert "Not recorded, as the board has more" in show(tmp_path, runs["run_id"][0]).output
 
 
 def test_a_long_trace_keeps_its_ends():
     trace = [(second, 5000 - second, 0) for second in range(5000)]
-    kept = lines._thinned(trace)
-    assert (len(set(kept)), kept[0], kept[-1]) == (lines.MAX_TRACE_POINTS, trace[0], trace[-1])
+    kept = verdicts.trace_entry(trace)
+    assert (len(set(kept)), kept[0], kept[-1]) == (verdicts.MAX_TRACE_POINTS, trace[0], trace[-1])
 
 
 def test_show_gives_all_of_one_run(folder):
@@ -120,9 +122,9 @@ def test_the_command_repeats_the_very_run(design):
         assert given["any_solution"] != terms.minimal
 
 
-def test_a_puzzle_too_large_for_flags_is_repeated_from_the_record(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(repeating, "MAX_LISTED_CELLS", 8)
-    runs = Study(["gf2"], [3], targets="planted:0.3", instances=1).run(tmp_path, report=False)
+def test_a_puzzle_too_large_for_flags_is_repeated_from_the_record(tmp_path, capsys):
+    study = Study(["gf2-fast"], [51], targets="planted:0.3", instances=1)
+    runs = study.run(tmp_path, report=False)
     command = show(tmp_path, runs["run_id"][0]).output.partition("Repeat it with\n")[2]
     program, flag, code = shlex.split(command.splitlines()[0])
     assert (program, flag) == ("python", "-c")

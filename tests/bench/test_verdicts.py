@@ -54,7 +54,7 @@ def test_a_killed_run_keeps_what_it_offered(tmp_path):
 def test_an_answer_after_the_limit_is_a_time_out(seconds, limit):
     (run,) = plan([Study(["gf2"], puzzles=[TWO_PRESSES], time_limit=1)])
     attempt = Attempt(Claim(Status.OPTIMAL, [11, 15]), build_seconds=0.5, solve_seconds=seconds)
-    outcome, _ = judged(run, TWO_PRESSES, attempt, cheapest=2)
+    outcome = judged(run, TWO_PRESSES, attempt, cheapest=2)
     assert (outcome["limit"], outcome["verdict"]) == (limit, "unfinished" if limit else "correct")
 
 

@@ -15,7 +15,7 @@ from lightsbench.plan.recipes import Json, pattern_from_hex
 from lightsbench.record.frames import describe, load
 from lightsbench.record.store import lines_of, log_of, puzzle_of, read_log, record_path
 from lightsbench.report.text import printable
-from lightsbench.run.carrying_out import MAX_ANSWER_BUTTONS
+from lightsbench.run.verdicts import MAX_ANSWER_BUTTONS, RESULT_FIELDS
 from lightslab import InputError, Puzzle, draw
 
 _FACTS = (
@@ -54,7 +54,8 @@ def _full_id(runs: pd.DataFrame, start: str, folder: Path) -> str:
 
 
 def _facts(row: dict[Any, Any]) -> str:
-    names = [*_FACTS, *(name for name in row if name.startswith("stat_"))]
+    statistics = (name for name in row if name.startswith("stat_"))
+    names = dict.fromkeys([*_FACTS, *RESULT_FIELDS, *statistics])
     facts = [(name, _text(row[name])) for name in names if pd.notna(row[name]) and row[name] != ""]
     facts.insert(1, ("setting", describe(row)))
     if not row["current"]:

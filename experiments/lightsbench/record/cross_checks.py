@@ -1,20 +1,20 @@
-"""What certificates and other runs show of a run: whether its claim and its trace are true."""
+"""What certificates and other runs show of a run: whether it is true, and how near it came."""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from lightsbench.record.anytime import Trace, has_no_answer
 from lightsbench.run.certifying import ClaimedProof, ProofCheck
-from lightsbench.run.verdicts import Verdict, refutation
+from lightsbench.run.verdicts import SKIPPED, Verdict, refutation
 from lightslab import Status
 
 _RACE = "auto"  # it proves by the code of other backends
+Trace = Sequence[tuple[float, int | None, int]]  # seconds, the cost of the best answer, the bound
 
 
 def add_certificates(runs: pd.DataFrame, checks: Mapping[ClaimedProof, ProofCheck]) -> None:
@@ -29,8 +29,7 @@ def add_certificates(runs: pd.DataFrame, checks: Mapping[ClaimedProof, ProofChec
     )
     runs["check_seconds"], runs["check_error"] = seconds, own["error"]
 
-    refuted = own["refuted"].eq(True) & (runs["verdict"] != Verdict.WRONG)
-    _convict(runs, refuted, list(own["error"][refuted]))
+    _convict(runs, own["error"].where(own["refuted"].eq(True)))
     settles = seconds.notna() & runs["cost"].notna() & runs["minimum"].isna()
     runs["minimum"] = runs["minimum"].mask(settles, runs["cost"])
     runs["minimum_by"] = runs["minimum_by"].astype(object).mask(settles, "certificate")
@@ -39,19 +38,10 @@ def add_certificates(runs: pd.DataFrame, checks: Mapping[ClaimedProof, ProofChec
 def refute_false_claims(runs: pd.DataFrame) -> None:
     """Every `cost` was replayed, so it refutes a higher bound and an "infeasible", ours too."""
     cheapest = _cheapest_known(runs)
-    denied = (runs["status"] == Status.INFEASIBLE) & cheapest.notna()
-    refuted = (denied | (runs["lower_bound"] > cheapest)) & (runs["verdict"] != Verdict.WRONG)
-    if refuted.any():
-        is_priced = (runs["costs"] != "1") | (runs["cost"] - runs["count"]).abs().gt(0)
-        has_costs = is_priced.groupby(runs["puzzle_id"]).transform("any")
-        claims = runs.assign(cheapest=cheapest, has_costs=has_costs)[refuted].to_dict("records")
-        reasons = [
-            refutation(
-                run["status"], int(run["lower_bound"]), int(run["cheapest"]), run["has_costs"]
-            )
-            for run in claims
-        ]
-        _convict(runs, refuted, reasons)
+    is_priced = (runs["costs"] != "1") | (runs["cost"] - runs["count"]).abs().gt(0)
+    has_costs = is_priced.groupby(runs["puzzle_id"]).transform("any")
+    reasons = map(refutation, runs["status"], runs["lower_bound"], cheapest, has_costs)
+    _convict(runs, pd.Series(list(reasons), runs.index, dtype=object))
     runs["minimum"] = runs["minimum"].where(runs["minimum"] == cheapest)
     runs["minimum_by"] = runs["minimum_by"].where(runs["minimum"].notna())
 
@@ -127,8 +117,56 @@ def _cheapest_known(runs: pd.DataFrame) -> pd.Series[float]:
     return of_puzzle.where(runs["constraint"] == "", of_problem)
 
 
-def _convict(runs: pd.DataFrame, refuted: pd.Series[bool], reasons: list[Any]) -> None:
-    if reasons:
-        runs.loc[refuted, "error"] = reasons
+def _convict(runs: pd.DataFrame, reasons: pd.Series[str]) -> None:
+    """Each run that has a reason is wrong. One that already was keeps its first."""
+    if (refuted := reasons.notna() & (runs["verdict"] != Verdict.WRONG)).any():
+        runs.loc[refuted, "error"] = list(reasons[refuted])
         runs.loc[refuted, "verdict"] = Verdict.WRONG.value
         runs.loc[refuted, "limit"] = None
+
+
+def primal_integrals(runs: pd.DataFrame) -> pd.Series[float]:
+    """Each run's gap, summed over its time limit. Missing with no trace, or no answer to find.
+
+    The measure is Timo Berthold's ("Measuring the impact of primal heuristics", 2013).
+    """
+    is_traced = runs["trace"].notna()
+    # A skipped run has no trace, but must not pass for a run of a record that has none.
+    skipped = (runs["limit"] == SKIPPED) & is_traced.groupby(runs["backend"]).transform("any")
+    found_nothing = skipped | (runs["verdict"] == Verdict.WRONG)
+    measured = (is_traced | skipped) & ~has_no_answer(runs)
+    horizons = runs["time_limit"].fillna(runs["seconds"])
+    pairs = zip(runs["trace"], found_nothing | ~is_traced, strict=True)
+    traces = (() if is_empty else trace for trace, is_empty in pairs)
+    integrals = map(primal_integral, traces, best_costs(runs), horizons)
+    return pd.Series(integrals, runs.index, dtype=float).where(measured)
+
+
+def has_no_answer(runs: pd.DataFrame) -> pd.Series[bool]:
+    """For each run: whether any run proved its puzzle unsolvable or infeasible."""
+    proofs = runs["status"].isin(["unsolvable", "infeasible"]) & (runs["verdict"] != Verdict.WRONG)
+    return proofs.groupby(_problems(runs), dropna=False).transform("any")
+
+
+def best_costs(runs: pd.DataFrame) -> pd.Series[float]:
+    """For each run: its puzzle's minimum or, where that is not known, the best that a run found."""
+    found = runs["cost"].where(runs["verdict"] != Verdict.WRONG)
+    return runs["minimum"].fillna(found.groupby(_problems(runs), dropna=False).transform("min"))
+
+
+def primal_integral(trace: Trace, best: float, horizon: float) -> float:
+    """The gap is 1 until the first answer, and then the share of its cost that is above `best`.
+
+    An offer below the best that was ever replayed is not taken for an answer.
+    """
+    integral, since, gap = 0.0, 0.0, 1.0
+    for seconds, cost, _ in trace:
+        if cost is not None and not cost < best and seconds <= horizon:
+            integral += gap * (seconds - since)
+            since, gap = seconds, (cost - best) / cost if cost > best else 0.0
+    return integral + gap * (horizon - since)
+
+
+def _problems(runs: pd.DataFrame) -> list[pd.Series[str]]:
+    """A backend's side constraint makes another problem of the same puzzle."""
+    return [runs["puzzle_id"], runs["constraint"]]

@@ -13,7 +13,7 @@ from lightsbench.plan.entrants import matching_spec
 from lightsbench.plan.instances import GIVEN
 from lightsbench.plan.recipes import Json
 from lightsbench.record import cross_checks
-from lightsbench.record.anytime import primal_integrals
+from lightsbench.record.cross_checks import primal_integrals
 from lightsbench.record.rows import COLUMNS, name_and_options, row_of
 from lightsbench.record.side_files import read_checks, read_labels
 from lightsbench.record.store import Folder, read_lines, record_path, reporting_damage

@@ -12,6 +12,7 @@ from lightsbench.plan.instances import GIVEN
 from lightsbench.plan.recipes import Json, short_hash
 from lightsbench.record.store import log_of
 from lightsbench.run.machines import machine_name
+from lightsbench.run.verdicts import RESULT_FIELDS
 from lightslab import InputError
 from lightslab.backends.registry import split_spec
 
@@ -35,24 +36,22 @@ COLUMNS = {
     # What a run's answer is compared within: its puzzle and its side constraint. `load` drops it.
     "problem": str,
 }  # fmt: skip
-_NOT_ALWAYS_RECORDED = dict.fromkeys(("uses_seed", "method"))
+COLUMNS |= {name: object for name in RESULT_FIELDS if name not in COLUMNS}
+_NOT_ALWAYS_RECORDED = dict.fromkeys(("uses_seed", *RESULT_FIELDS))
 _FILLED_IN_LATER = dict.fromkeys(("excess", "seconds", "superseded", "style", "current"), 0)
 
 
 def row_of(line: Json) -> tuple[object, ...]:
     """Its values in the order of `COLUMNS`. What an older release did not record is None."""
-    board, puzzle, trace = line["board"], line["puzzle"], line.get("trace")
+    board, puzzle = line["board"], line["puzzle"]
+    if (trace := line.get("trace")) is not None:
+        # An infinite bound, which says that there is no answer, was written as null.
+        trace = tuple((at, cost, math.inf if bound is None else bound) for at, cost, bound in trace)
     constraint = line.get("constraint", {"name": "", "id": ""})
     rules = line.get("rules", {"name": "", "code": "", "id": ""})
-    flat = (
-        _NOT_ALWAYS_RECORDED
-        | line
-        | board
-        | puzzle
-        | _board_columns(board, puzzle)
-        | _factor_columns(puzzle)
-    )
-    flat |= _FILLED_IN_LATER | {
+    flat = _NOT_ALWAYS_RECORDED | line | board | puzzle | _FILLED_IN_LATER
+    flat |= _board_columns(board, puzzle) | _factor_columns(puzzle)
+    flat |= {
         "puzzle_id": puzzle["id"],
         "level": puzzle.get("name"),
         "minimum_by": " and ".join(puzzle["minimum_by"]) or None,
@@ -64,7 +63,7 @@ def row_of(line: Json) -> tuple[object, ...]:
         "constraint": constraint["name"],
         "problem": puzzle["id"] + constraint["id"],
         "cost": line.get("cost", line["count"]),
-        "trace": None if trace is None else tuple(_trace_entry(*entry) for entry in trace),
+        "trace": trace,
         "log": log_of(line),
         "rules": rules["name"],
         "rules_code": rules["code"],
@@ -80,11 +79,6 @@ def name_and_options(spec: str) -> tuple[str, dict[str, str]]:
     with suppress(InputError):  # a user's backend may call itself anything
         return split_spec(spec)
     return spec, {}
-
-
-def _trace_entry(seconds: float, cost: int | None, bound: int | None) -> tuple[object, ...]:
-    """An infinite bound, which says that there is no answer, was written as null."""
-    return seconds, cost, math.inf if bound is None else bound
 
 
 def _board_columns(board: Json, puzzle: Json) -> Json:

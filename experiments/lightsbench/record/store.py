@@ -28,7 +28,7 @@ _LONG_RECIPE = 1000  # characters; a longer one stands only in the first line th
 _NEEDED = {
     *("run_id", "backend", "code", "versions", "verdict", "limit", "machine", "finished"),
     *(field.name for field in fields(Terms)),
-    *("board", "puzzle"),
+    *("status", "lower_bound", "board", "puzzle"),
 }
 _LOG_NAME = re.compile(r"logs/\w[\w.-]*")
 

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import math
+import platform
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lightsbench.plan.instances import digest_of
-from lightsbench.plan.recipes import Json, to_hex
+from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
-from lightsbench.run.machines import this_machine, this_software
+from lightsbench.run.machines import this_machine
 from lightsbench.run.truth import Truth, truth_of
 from lightsbench.run.verdicts import SKIPPED, judged, unstarted
-from lightslab import Puzzle, Result, Task
+from lightslab import Puzzle, Task, __version__
 from lightslab.runtime.deadline import running
 from lightslab.solving.attempts import Attempt, attempt_isolated
-
-MAX_ANSWER_BUTTONS = 256**2  # on a larger board the answer is not recorded
-MAX_TRACE_POINTS = 1000
 
 Poll = Callable[[], object]
 # By puzzle id and side constraint; the puzzles themselves are too large to keep.
@@ -37,19 +35,17 @@ def perform(run: Run, jobs: int, poll: Poll, logs: bool) -> Json:
     """Solve in a process of its own, and judge here. `poll` may raise `Abandoned`."""
     with running(Task(poll=poll)):
         puzzle = run.instance.build()
-        with _log_file(logs) as log:
-            attempt = _attempt(run, puzzle, poll, log)
-            printed = log.read_text("utf-8", "replace") if log else None
+        attempt, printed = _attempt(run, puzzle, poll, logs)
         try:
             truth = _truth(run, puzzle, poll)
-            outcome, result = judged(run, puzzle, attempt, truth.cheapest)
+            outcome = judged(run, puzzle, attempt, truth.cheapest)
         except Exception as error:
             if run.entrant.constraint is None or isinstance(error, Abandoned):
                 raise
             # Judging has called the user's `allows`, whose fault is the backend's.
             truth, attempt = Truth(), replace(attempt, error=traceback.format_exc(), refused=False)
-            outcome, result = judged(run, puzzle, attempt, None)
-    outcome |= _instruments(attempt, result) | {"log_text": printed}
+            outcome = judged(run, puzzle, attempt, None)
+    outcome["log_text"] = printed  # a worker may share no disk with the record
     return _line(run, outcome, truth, digest_of(puzzle), jobs, this_machine())
 
 
@@ -58,23 +54,16 @@ def skipped(run: Run, machine: Json) -> Json:
     return _line(run, unstarted(SKIPPED), Truth(), None, None, machine)
 
 
-@contextmanager
-def _log_file(wanted: bool) -> Iterator[Path | None]:
-    """A worker may share no disk with the record, so a log travels inside its line."""
-    if wanted:
-        with TemporaryDirectory(prefix="lights-") as folder:
-            yield Path(folder, "log")
-    else:
-        yield None
-
-
-def _attempt(run: Run, puzzle: Puzzle, poll: Poll, log: Path | None) -> Attempt:
-    terms = run.terms
-    task = Task(terms.minimal, terms.time_limit, terms.threads, terms.solver_seed, log=log)
-    memory_mb = terms.memory_limit or math.inf
-    return attempt_isolated(
-        run.entrant.backend, puzzle, task, memory_mb=memory_mb, restart_clock=True, poll=poll
-    )
+def _attempt(run: Run, puzzle: Puzzle, poll: Poll, logs: bool) -> tuple[Attempt, str | None]:
+    """With `logs`, also what the solver printed."""
+    terms, memory_mb = run.terms, run.terms.memory_limit or math.inf
+    with TemporaryDirectory(prefix="lights-") if logs else nullcontext() as folder:
+        log = Path(folder, "log") if folder else None
+        task = Task(terms.minimal, terms.time_limit, terms.threads, terms.solver_seed, log=log)
+        attempt = attempt_isolated(
+            run.entrant.backend, puzzle, task, memory_mb=memory_mb, restart_clock=True, poll=poll
+        )
+        return attempt, log.read_text("utf-8", "replace") if log else None
 
 
 def _truth(run: Run, puzzle: Puzzle, poll: Poll) -> Truth:
@@ -83,35 +72,6 @@ def _truth(run: Run, puzzle: Puzzle, poll: Poll) -> Truth:
         allows = run.entrant.backend.allows if run.entrant.constraint else None
         _truths[key] = truth_of(puzzle, poll, run.instance.planted(puzzle.board), allows)
     return _truths[key]
-
-
-def _instruments(attempt: Attempt, result: Result | None) -> Json:
-    """What the solver did on its way, and its answer."""
-    trace = _thinned(attempt.trace if result is None else result.trace)
-    answer = None
-    if result is not None and result.puzzle.board.button_count <= MAX_ANSWER_BUTTONS:
-        answer = None if result.presses is None else to_hex(result.presses)
-    statistics = attempt.statistics.items()
-    return {
-        "statistics": {name: number for name, number in statistics if math.isfinite(number)},
-        "trace": [
-            [round(seconds, 6), _plain(cost), _plain(bound)] for seconds, cost, bound in trace
-        ],
-        "answer": answer,
-    }
-
-
-def _thinned(trace: Sequence[tuple[float, int | None, int]]) -> list[tuple[float, int | None, int]]:
-    """Evenly spaced points of a long trace, with the first and the last."""
-    if len(trace) <= MAX_TRACE_POINTS:
-        return list(trace)
-    last = len(trace) - 1
-    return [trace[point * last // (MAX_TRACE_POINTS - 1)] for point in range(MAX_TRACE_POINTS)]
-
-
-def _plain(number: float | None) -> int | None:
-    """A backend may have offered a NumPy number, or an infinite bound, which JSON lacks."""
-    return None if number is None or not math.isfinite(number) else int(number)
 
 
 def _line(
@@ -138,6 +98,6 @@ def _line(
         **({"rules": run.instance.rules} if run.instance.rules else {}),
         "jobs": jobs,
         "machine": machine,
-        "software": this_software(),
+        "software": {"lightslab": __version__, "python": platform.python_version()},
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
     }

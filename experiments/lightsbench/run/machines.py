@@ -13,7 +13,6 @@ from pathlib import Path
 import psutil
 
 from lightsbench.plan.recipes import Json
-from lightslab import __version__
 
 
 @cache
@@ -24,10 +23,6 @@ def this_machine() -> Json:
         "memory_gb": round(psutil.virtual_memory().total / 2**30),
         "system": f"{platform.system()} {platform.machine()}",
     }
-
-
-def this_software() -> Json:
-    return {"lightslab": __version__, "python": platform.python_version()}
 
 
 def machine_name(machine: Json) -> str:

@@ -1,18 +1,26 @@
-"""Our verdict on a backend's claim."""
+"""The outcome of a run: what its backend did and claimed, and our verdict on that."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from enum import StrEnum
 
-from lightsbench.plan.recipes import Json
+from lightsbench.plan.recipes import Json, to_hex
 from lightsbench.plan.runs import Run, Terms
 from lightslab import Limit, Puzzle, Result, Status, WrongAnswer
+from lightslab.result import Improvement
 from lightslab.runtime.isolation import Usage
 from lightslab.solving.attempts import Attempt
 from lightslab.solving.verify import verified
 
 SKIPPED = "skipped"  # the `limit` of a run that was not started
+# What a line keeps of a `Result`. A name that is added here becomes a column, and `show` gives it.
+RESULT_FIELDS = ("status", "count", "cost", "lower_bound", "method")
+MAX_ANSWER_BUTTONS = 256**2  # on a larger board the answer is not recorded
+MAX_TRACE_POINTS = 1000
 _LONGEST_ERROR = 3000
+_PHASES, _USAGE = ("build_seconds", "solve_seconds"), ("wall_seconds", "cpu_seconds", "peak_mb")
 
 
 class Verdict(StrEnum):
@@ -22,63 +30,65 @@ class Verdict(StrEnum):
     UNFINISHED = "unfinished"
 
 
-def judged(
-    run: Run, puzzle: Puzzle, attempt: Attempt, cheapest: int | None
-) -> tuple[Json, Result | None]:
-    """The outcome of a run as in the record, and its result if that passed the replay.
-
-    `cheapest` is the cost of a valid answer that is known.
-    """
-    usage, spec = attempt.usage or Usage(), run.entrant.spec
-    outcome = unstarted(None) | {
-        "build_seconds": attempt.build_seconds,
-        "solve_seconds": attempt.solve_seconds,
-        "wall_seconds": usage.wall_seconds,
-        "cpu_seconds": usage.cpu_seconds,
-        "peak_mb": usage.peak_mb,
-    }
-    if attempt.error and attempt.refused:  # such as a puzzle whose model would be too large
-        return outcome | {"limit": Limit.REACH, "error": attempt.error[-_LONGEST_ERROR:]}, None
+def judged(run: Run, puzzle: Puzzle, attempt: Attempt, cheapest: int | None) -> Json:
+    """The outcome as in the record. `cheapest` is the cost of a valid answer that is known."""
+    backend, usage = run.entrant.backend, attempt.usage or Usage()
+    statistics = attempt.statistics.items()
+    outcome = unstarted(None) | {name: getattr(attempt, name) for name in _PHASES}
+    outcome |= {name: getattr(usage, name) for name in _USAGE}
+    outcome["statistics"] = {name: number for name, number in statistics if math.isfinite(number)}
+    outcome |= {"trace": trace_entry(attempt.trace), "answer": None}
     if attempt.error:
-        return outcome | {
-            "verdict": Verdict.CRASHED,
-            "error": attempt.error[-_LONGEST_ERROR:],
-        }, None
+        # A backend may decline, say, a puzzle whose model would be too large.
+        ending = {"limit": Limit.REACH} if attempt.refused else {"verdict": Verdict.CRASHED}
+        return outcome | ending | {"error": attempt.error[-_LONGEST_ERROR:]}
     try:
-        result = verified(puzzle, attempt, run.entrant.backend)
+        result = verified(puzzle, attempt, backend)
     except WrongAnswer as wrong:
         status = next((each for each in Status if each == attempt.claim.status), Status.UNKNOWN)
-        error = str(wrong).removeprefix(f"{spec} gave a wrong answer: ")[:_LONGEST_ERROR]
-        return outcome | {"status": status, "verdict": Verdict.WRONG, "error": error}, None
+        error = str(wrong).removeprefix(f"{backend.spec} gave a wrong answer: ")[:_LONGEST_ERROR]
+        return outcome | {"status": status, "verdict": Verdict.WRONG, "error": error}
 
-    outcome |= {"status": result.status, "count": result.count, "cost": result.cost}
-    outcome |= {"lower_bound": result.lower_bound, "method": result.method}
+    outcome |= {name: getattr(result, name) for name in RESULT_FIELDS}
+    outcome["trace"] = trace_entry(result.trace)
+    if result.presses is not None and puzzle.board.button_count <= MAX_ANSWER_BUTTONS:
+        outcome["answer"] = to_hex(result.presses)
     if complaint := refutation(result.status, result.lower_bound, cheapest, bool(puzzle.costs)):
-        return outcome | {"verdict": Verdict.WRONG, "error": complaint}, result
+        return outcome | {"verdict": Verdict.WRONG, "error": complaint}
     limit = _limit_met(result, usage, run.terms)
-    verdict = Verdict.UNFINISHED if limit else Verdict.CORRECT
-    return outcome | {"limit": limit, "verdict": verdict}, result
+    return outcome | {"limit": limit, "verdict": Verdict.UNFINISHED if limit else Verdict.CORRECT}
 
 
 def unstarted(limit: str | None) -> Json:
     """The outcome of a run that has done nothing."""
-    measures = ("build_seconds", "solve_seconds", "wall_seconds", "cpu_seconds", "peak_mb")
-    blank = dict.fromkeys(("count", "cost", "lower_bound", "error", *measures))
-    return {"status": Status.UNKNOWN, "limit": limit, "verdict": Verdict.UNFINISHED} | blank
+    blank = dict.fromkeys((*RESULT_FIELDS, "error", *_PHASES, *_USAGE))
+    return blank | {"status": Status.UNKNOWN, "limit": limit, "verdict": Verdict.UNFINISHED}
 
 
-def refutation(status: str, bound: int, cheapest: int | None, has_costs: bool) -> str | None:
+def trace_entry(trace: Sequence[Improvement]) -> list[tuple[float, int | None, int | None]]:
+    """Of a long trace, evenly spaced points, with the first and the last."""
+    if (last := len(trace) - 1) >= MAX_TRACE_POINTS:
+        trace = [trace[point * last // (MAX_TRACE_POINTS - 1)] for point in range(MAX_TRACE_POINTS)]
+    return [(round(seconds, 6), _plain(cost), _plain(bound)) for seconds, cost, bound in trace]
+
+
+def refutation(status: str, bound: float, cheapest: float | None, has_costs: bool) -> str | None:
     """Why a claim is false, given that a valid answer costs `cheapest`; None if it may be true."""
-    if cheapest is None:
+    if cheapest is None or math.isnan(cheapest):
         return None
+    answer = f"costs {int(cheapest)}" if has_costs else f"has {int(cheapest)} presses"
     if status == Status.INFEASIBLE:
-        answer = f"costs {cheapest}" if has_costs else f"has {cheapest} presses"
         return f"it says infeasible, but a valid answer {answer}"
-    if bound <= cheapest:
+    if not bound > cheapest:  # a run that crashed has NaN
         return None
     if has_costs:
-        return f"it says that the cost is at least {bound}, but a valid answer costs {cheapest}"
-    return f"it says that {bound} presses are needed, but {cheapest} are enough"
+        return f"it says that the cost is at least {int(bound)}, but a valid answer {answer}"
+    return f"it says that {int(bound)} presses are needed, but {int(cheapest)} are enough"
+
+
+def _plain(number: float | None) -> int | None:
+    """A backend may have offered a NumPy number, or an infinite bound, which JSON lacks."""
+    return None if number is None or not math.isfinite(number) else int(number)
 
 
 def _limit_met(result: Result, usage: Usage, terms: Terms) -> Limit | None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lightsbench.record.anytime import Trace, best_costs, has_no_answer
+from lightsbench.record.cross_checks import Trace, best_costs, has_no_answer
 from lightsbench.report.plots.panel import (
     DOTTED,
     NO_PUZZLE_HAS_AN_ANSWER,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lightsbench.record.anytime import has_no_answer
+from lightsbench.record.cross_checks import has_no_answer
 from lightsbench.record.frames import setting_columns
 from lightsbench.report.columns import along, axis_title, check_numeric, is_measured
 from lightsbench.report.plots.panel import (
