@@ -15,9 +15,8 @@ from lightsbench.plan.significance import warning_of_too_few_instances
 from lightsbench.record.side_files import read_checks, save_check
 from lightsbench.record.store import Folder, read_lines, writing
 from lightsbench.run.certifying import CHECK_SECONDS, check_claim, claimed_proofs
-from lightsbench.run.executors import execute_here, execute_on
 from lightsbench.run.history import History
-from lightsbench.run.scheduling import carry_out
+from lightsbench.run.scheduling import carry_out, execute_here, execute_on
 from lightslab import InputError, Task
 from lightslab.errors import seconds_or_none, whole_number
 from lightslab.runtime import isolation
@@ -92,9 +91,7 @@ def run_studies(
     """`Study.run` for several studies that share a folder. Their runs are shuffled together."""
     if labels and not report:
         raise InputError("labels are saved with the report: leave out report=False")
-    record_runs(
-        studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs, certify=certify
-    )
+    record_runs(studies, out, jobs, scheduler, rerun, logs, certify)
 
     # Imported this late, since they load pandas and matplotlib.
     from lightsbench.record.frames import load
@@ -112,7 +109,6 @@ def run_studies(
 def record_runs(
     studies: Iterable[Study],
     out: Folder,
-    *,
     jobs: int,
     scheduler: str | None,
     rerun: Iterable[BackendLike],
@@ -121,9 +117,7 @@ def record_runs(
 ) -> None:
     """Add the runs that it lacks to the record in `out`."""
     jobs = whole_number(jobs, "jobs", 1)
-    check_seconds = (
-        CHECK_SECONDS if certify is True else certify and seconds_or_none(certify, "certify")
-    )
+    check_seconds = seconds_or_none(CHECK_SECONDS if certify is True else certify or 0, "certify")
     if not isolation.AVAILABLE:
         raise InputError("a study forks a process for each run: use Linux, macOS or WSL")
     runs = plan(studies)

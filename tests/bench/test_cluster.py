@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
@@ -16,8 +15,10 @@ import pytest
 import lightslab
 from bench.fakes import Fake, has_ended, lines_in, wait_for
 from lightsbench import Study
-from lightsbench.run import scheduling
-from lightslab import InputError
+from lightsbench.plan.runs import plan
+from lightsbench.run.scheduling import RunTally, execute_on
+from lightslab import InputError, Task
+from lightslab.runtime.cluster import Cluster
 from lightslab.runtime.progress import Meter
 
 distributed = pytest.importorskip("distributed")
@@ -109,15 +110,16 @@ def test_a_worker_whose_copy_of_the_users_module_differs_is_refused(cluster, tmp
     assert lines_in(tmp_path) == 0
 
 
-def test_an_empty_cluster_says_so_and_a_worker_with_other_code_is_refused(tmp_path, monkeypatch):
+def test_an_empty_cluster_says_so_and_a_worker_with_other_code_is_refused(tmp_path):
     copy = shutil.copytree(Path(lightslab.__file__).parent, tmp_path / "lightslab")
     (copy / "backends/gf2.py").write_text((copy / "backends/gf2.py").read_text() + "SLOWER = 1\n")
     meter = Meter("5 runs")
     meter.update("", 0.5, 8)  # as when the last worker has just died
-    monkeypatch.setattr(scheduling, "showing_progress", lambda _: nullcontext(meter))
+    runs, lines, tally = plan([Study(["gf2"], [3])]), [], RunTally(meter, 5)
     with distributed.LocalCluster(n_workers=0, **LOCAL) as empty, ThreadPoolExecutor() as pool:
         address = empty.scheduler_address
-        running = pool.submit(Study(["gf2"], [3]).run, tmp_path / "out", scheduler=address)
+        cluster = Cluster(Task(scheduler=address))
+        running = pool.submit(execute_on, cluster, False, runs, lines.append, tally.wait_for)
         wait_for(lambda: f"waiting for a worker to join the cluster at {address}" in str(meter))
         assert "left" not in str(meter)
         command = [sys.executable, "-c", WORKER, address]  # it imports from its folder first
@@ -127,7 +129,8 @@ def test_an_empty_cluster_says_so_and_a_worker_with_other_code_is_refused(tmp_pa
                     running.result(90)
             finally:
                 worker.kill()
-    assert lines_in(tmp_path / "out") == 0
+                cluster.close()
+    assert lines == []
 
 
 def test_without_dask_the_message_says_what_to_install(tmp_path, monkeypatch):

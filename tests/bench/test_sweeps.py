@@ -1,11 +1,15 @@
 """Sweeps over a backend's settings, and the flags that describe a study."""
 
+import inspect
+
 import pytest
 from click.testing import CliRunner
 
 from bench import records
 from bench.fakes import Fake
 from lightsbench import Study, cli, load, sweep
+from lightsbench.cli.flags import described_studies
+from lightsbench.cli.scripts import Script, find_script
 from lightslab import Board, InputError, Puzzle
 
 
@@ -47,26 +51,17 @@ def test_options_become_columns_of_text_or_numbers(tmp_path):
     ]
 
 
-@pytest.fixture
-def described(monkeypatch, tmp_path):
-    """The one study that some flags describe, or the refusal."""
-    monkeypatch.chdir(tmp_path)
-    studies = []
-
-    def stop(planned, *_, **__):
-        studies.extend(planned)
-        raise InputError("planned")
-
-    def describe(words):
-        result = CliRunner().invoke(cli.main, ["run", *words.split()])
-        assert result.exit_code == 2, result.output
-        return studies.pop() if studies else result.output
-
-    monkeypatch.setattr(cli, "record_runs", stop)
-    return describe
+def described(words):
+    """The one study that some flags describe."""
+    given = cli.run.make_context("run", words.split()).params
+    script = find_script(given["study"]) if given["study"] else Script("study", [])
+    for_the_command = inspect.signature(cli.run.callback).parameters
+    flags = {name: value for name, value in given.items() if name not in for_the_command}
+    (study,) = described_studies(script, flags)
+    return study
 
 
-def test_vary_applies_to_the_backends_that_take_the_key(described):
+def test_vary_applies_to_the_backends_that_take_the_key():
     backends = "--backend gf2 --backend z3 --backend cpsat --sizes 3"
     study = described(f"{backends} --vary presolve=none,chase --vary symmetry_level=0,1")
     assert [spec.partition(":")[0] for spec in study.backends] == [
@@ -79,7 +74,7 @@ def test_vary_applies_to_the_backends_that_take_the_key(described):
     )
 
 
-def test_factors_take_several_values_from_flags(described):
+def test_factors_take_several_values_from_flags():
     study = described(
         "--backend gf2-fast --sizes 3,4x5 --wrap --states 2,3 --ignore 0,0.3 --costs 1 --costs 1-9 "
         "--row-limit none,2 --targets random,planted:.05"
@@ -95,7 +90,8 @@ def test_factors_take_several_values_from_flags(described):
     )
 
 
-def test_the_levels_of_a_file_keep_their_names(described, tmp_path):
+def test_the_levels_of_a_file_keep_their_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "levels.json").write_text('{"first": [[2, 0], [0, 0]], "last": [[0, 0], [0, 1]]}')
     board = Board.grid(2, states=3)
     assert described("--backend gf2-fast --file levels.json --states 3").puzzles == (
@@ -119,5 +115,6 @@ def test_the_levels_of_a_file_keep_their_names(described, tmp_path):
         ("speed --logs", "give it only --out"),
     ],
 )
-def test_bad_flags_are_refused(described, flags, message):
-    assert message in described(flags)
+def test_bad_flags_are_refused(tmp_path, flags, message):
+    result = CliRunner().invoke(cli.main, ["run", *flags.split(), "--out", str(tmp_path)])
+    assert (result.exit_code, message in result.output) == (2, True)

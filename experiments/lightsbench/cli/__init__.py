@@ -6,19 +6,17 @@ import atexit
 import gc
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import lightsbench  # whose names load pandas and Matplotlib on first use
 from lightsbench.cli import flags
 from lightsbench.cli.scripts import Script, bundled_names, find_script
-from lightsbench.plan import sweeps
-from lightsbench.plan.design import each
 from lightsbench.record import merging
 from lightsbench.record.store import record_path
-from lightsbench.study import Study, record_runs
+from lightsbench.study import record_runs
 from lightslab import InputError, __version__
 from lightslab.cli.exits import Program
 from lightslab.cli.input.options import completing
@@ -69,7 +67,6 @@ def main() -> None:
 def run(
     study: str | None,
     out: Path | None,
-    vary: tuple[str, ...],
     jobs: int,
     scheduler: str | None,
     rerun: tuple[str, ...],
@@ -84,34 +81,23 @@ def run(
     Only the runs that DIR lacks are done. Flags beside a STUDY replace its own values. A flag that
     is shown with ",…" takes several values, and every combination is run.
     """
-    changes, settings = flags.study_fields(given), flags.varied_settings(vary)
-    if "backends" in changes:  # varied first, since --vary may give an option that is required
-        sweeps.check_all_taken(changes["backends"], settings)
-        changes["backends"], settings = sweeps.vary(changes["backends"], settings), {}
-    script = _script_of(study, changes)
+    script = Script("study", []) if study is None else find_script(study)
     out = out or Path("results", "local", script.name)
     if script.main is not None:
-        if changes or vary or rerun or scheduler or logs or certify or labels or only:
+        if any((flags.in_use(given), rerun, scheduler, logs, certify, labels, only)):
             raise InputError(f"{script.name} is a benchmark of its own: give it only --out")
         out.mkdir(parents=True, exist_ok=True)
         script.main(out)
         return
-    name = "" if study is None else script.name
-    named = [replace(one, name=one.name or name) for one in script.studies]
-    studies = [replace(one, **changes) for one in named]
-    studies = _varied(studies, settings) if settings else studies
+    studies = flags.described_studies(script, given)
     try:
-        record_runs(
-            studies, out, jobs=jobs, scheduler=scheduler, rerun=rerun, logs=logs, certify=certify
-        )
+        record_runs(studies, out, jobs, scheduler, rerun, logs, certify)
         shown = _write_report(out, labels=dict(labels), only=only)
     except KeyboardInterrupt:
         note(f"The finished runs are safe in {out}: the same command goes on from there.")
         raise
     if script.finish is not None:
-        from lightsbench.record.frames import load
-
-        script.finish(load(out), out)
+        script.finish(lightsbench.load(out), out)
     _conclude(shown, out)
 
 
@@ -162,32 +148,15 @@ def prune(folder: Path) -> None:
     note(f"Files deleted from {folder}: {len(delete_unused(folder))}.")
 
 
-def _script_of(study: str | None, changes: dict[str, Any]) -> Script:
-    if study is not None:
-        return find_script(study)
-    if "backends" in changes:
-        return Script("study", [Study(**changes)])
-    known = ", ".join(bundled_names())
-    raise InputError(f"nothing to run: name a study ({known}), or give --backend and --sizes")
-
-
-def _varied(studies: list[Study], settings: sweeps.Settings) -> list[Study]:
-    sweeps.check_all_taken([backend for one in studies for backend in each(one.backends)], settings)
-    return [replace(one, backends=sweeps.vary(each(one.backends), settings)) for one in studies]
-
-
 def _write_report(folder: Path, **choices: Any) -> pd.DataFrame:
-    from lightsbench.report.writing import write_report  # it loads pandas and matplotlib
-
     atexit.register(gc.freeze)  # or Python looks over all their objects again as it ends
-    return write_report(folder, **choices)
+    return lightsbench.write_report(folder, **choices)
 
 
 def _conclude(runs: pd.DataFrame, out: Path) -> None:
-    from lightsbench.report.statistics.summaries import problems
     from lightsbench.report.writing import terminal_text
 
     click.echo(terminal_text(runs))
     note(f"The report is in {out}")
-    if len(problems(runs)):
+    if len(lightsbench.problems(runs)):
         sys.exit(WRONG_OR_CRASHED)

@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from lightsbench.cli.scripts import Script, bundled_names
+from lightsbench.plan import sweeps
 from lightsbench.plan.design import parse_sizes
 from lightsbench.plan.factors import TARGETS
 from lightsbench.study import Study
@@ -92,13 +94,31 @@ def other_board_flags(callback: Callback) -> Callback:
     return callback
 
 
-def study_fields(flags: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of `Study` that the flags set."""
-    given = {
+def in_use(flags: dict[str, Any]) -> dict[str, Any]:
+    """Those that were given. One may have been given 0."""
+    return {
         name: value
         for name, value in flags.items()
         if value is not None and value is not False and value != ()
     }
+
+
+def described_studies(script: Script, flags: dict[str, Any]) -> list[Study]:
+    """The script's, with the flags in place of their own values. With none, the flags are all."""
+    given = in_use(flags)
+    settings, changes = _varied_settings(given.pop("vary", ())), _study_fields(given)
+    if not script.studies and "backends" not in changes:
+        known = ", ".join(bundled_names())
+        raise InputError(f"nothing to run: name a study ({known}), or give --backend and --sizes")
+    own = ({name: getattr(one, name) for name in _STUDY_FIELDS} for one in script.studies)
+    wanted = [one | {"name": one["name"] or script.name} | changes for one in own] or [changes]
+    # Varied before a study is made, since --vary may give an option that is required.
+    varied = sweeps.vary([one.pop("backends") for one in wanted], settings)
+    return [Study(backends, **one) for backends, one in zip(varied, wanted, strict=True)]
+
+
+def _study_fields(given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `Study` that the flags set."""
     if given.pop("any_solution", False):
         given["minimal"] = False
     board = {name: given.pop(name) for name in list(given) if name not in _STUDY_FIELDS}
@@ -117,7 +137,7 @@ def study_fields(flags: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def varied_settings(flags: Sequence[str]) -> dict[str, list[str]]:
+def _varied_settings(flags: Sequence[str]) -> dict[str, list[str]]:
     """From each `KEY=A,B`. As in a spec, a value that holds a comma goes in double quotes."""
     settings: dict[str, list[str]] = {}
     for text in flags:

@@ -22,6 +22,7 @@ from lightslab.backends.registry import BUILT_IN, get_backend
 from lightslab.runtime.isolation.packing import packed
 
 BackendLike = str | Backend | type[Backend]
+_distributions = cache(metadata.packages_distributions)
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,6 @@ class Entrant:
 def backend_of(given: BackendLike) -> Backend:
     if isinstance(given, type) and issubclass(given, Backend):
         return given()
-    if not isinstance(given, str | Backend):
-        raise InputError(f"a backend is a spec such as 'z3', or a Backend, not {given!r}")
     return get_backend(given)
 
 
@@ -170,8 +169,3 @@ def _versions_of(modules: Iterable[str]) -> dict[str, str]:
     packages -= sys.stdlib_module_names
     names = {name for package in packages for name in _distributions().get(package, ())}
     return {name: metadata.version(name) for name in sorted(names)}
-
-
-@cache
-def _distributions() -> dict[str, list[str]]:
-    return dict(metadata.packages_distributions())

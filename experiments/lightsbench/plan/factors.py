@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -38,10 +38,11 @@ class Extras:
     def is_random(self) -> bool:
         return self.ignore > 0 or self.costs[0] < self.costs[1]
 
-    def entry(self) -> Json:
-        """The factors that are not at their default."""
+    def entry(self, seed: int) -> Json:
+        """The factors that are not at their default, and the seed if they need one."""
         plain = asdict(Extras())
-        return {name: value for name, value in asdict(self).items() if value != plain[name]}
+        entry = {name: value for name, value in asdict(self).items() if value != plain[name]}
+        return entry | {"seed": seed} if self.is_random else entry
 
     def added_to(self, puzzle: Puzzle, seed: int) -> Puzzle:
         """With one seed, a larger share ignores the same lights and more."""
@@ -119,16 +120,13 @@ def planted_share(targets: str) -> float | None:
 def checked_targets(targets: Any) -> str:
     """In one spelling, since the name is part of a puzzle's id."""
     if isinstance(targets, str) and targets.partition(":")[0] == "planted":
-        try:
-            share = planted_share(targets)
-        except ValueError:
-            share = math.nan
-        if share is None or not 0 <= share <= 1:
-            raise InputError(
-                f"the targets {targets!r} need a share of the buttons from 0 to 1: "
-                "write it as in planted:0.05"
-            )
-        return f"planted:{share}"
+        with suppress(ValueError):
+            if 0 <= (share := float(targets.partition(":")[2])) <= 1:
+                return f"planted:{share}"
+        raise InputError(
+            f"the targets {targets!r} need a share of the buttons from 0 to 1: "
+            "write it as in planted:0.05"
+        )
     if targets not in TARGETS:
         raise InputError(f"unknown targets {targets!r}: use {', '.join(TARGETS)}")
     return str(targets)

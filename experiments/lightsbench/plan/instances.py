@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from lightsbench.plan.factors import Extras, RuleMaker, planted_share
 from lightsbench.plan.recipes import (
@@ -62,7 +63,15 @@ class Instance:
                 return Puzzle.all_on(board)
             case "unsolvable":
                 return unsolvable_puzzle(board, recipe["seed"])
-        return _puzzle_from(board, recipe)
+        return Puzzle(
+            board,
+            pattern_from_hex(recipe["target"], board.states),
+            pattern_from_hex(recipe["start"], board.states),
+            ignore=cells_from_hex(recipe.get("ignore", "0")),
+            costs=dict(recipe.get("costs", ())),
+            rules=[Rule.from_json(rule) for rule in recipe.get("rules", ())],
+            same=recipe.get("same", False),
+        )
 
 
 def generated(
@@ -77,21 +86,20 @@ def generated(
     for number in range(count if is_random else 1):
         own_seed = _seed_from(entry["id"], seed, number)
         recipe = {} if targets == "all-on" else {"seed": own_seed}
-        yield _instance(entry, targets, number, recipe, _extras_entry(extras, own_seed))
+        yield _instance(entry, targets, number, recipe, extras.entry(own_seed))
 
 
 def given(levels: Iterable[Level], extras: Extras, seed: int) -> Iterator[Instance]:
     """The user's puzzles, known by their content, so their order and their names may change."""
-    entries: dict[Board, Json] = {}
+    entry_of = cache(board_entry)
     copies: Counter[Puzzle] = Counter()
     for number, (name, puzzle) in enumerate(levels):
-        if puzzle.board not in entries:
-            entries[puzzle.board] = board_entry(puzzle.board)
-        entry = entries[puzzle.board]
-        recipe = _lights_recipe(puzzle) | _own_extras(puzzle) | {"copy": copies[puzzle]}
+        board = entry_of(puzzle.board)
+        lights = {"start": to_hex(puzzle.start), "target": to_hex(puzzle.target)}
+        recipe = lights | _own_extras(puzzle) | {"copy": copies[puzzle]}
         copies[puzzle] += 1
-        drawn = _extras_entry(extras, _seed_from(entry["id"], seed, recipe))
-        yield _instance(entry, GIVEN, number, recipe, drawn, name)
+        drawn = extras.entry(_seed_from(board["id"], seed, recipe))
+        yield _instance(board, GIVEN, number, recipe, drawn, name)
 
 
 def under_rules(instances: list[Instance], maker: RuleMaker | None) -> Iterator[Instance]:
@@ -125,22 +133,14 @@ def digest_of(puzzle: Puzzle) -> str:
 def _instance(
     board: Json, targets: str, number: int, recipe: Json, extras: Json, name: str | None = None
 ) -> Instance:
-    identity = short_hash(board["id"], targets, recipe | extras)
-    puzzle = {"id": identity, "targets": targets, "instance": number, "recipe": recipe, **extras}
+    drawn = {"extras": extras} if extras else {}
+    identity = short_hash(board["id"], targets, recipe | drawn)
+    puzzle = {"id": identity, "targets": targets, "instance": number, "recipe": recipe, **drawn}
     return Instance(board, puzzle if name is None else puzzle | {"name": name})
 
 
 def _seed_from(*parts: object) -> int:
     return int(short_hash(*parts)[:12], 16)
-
-
-def _extras_entry(extras: Extras, seed: int) -> Json:
-    entry = extras.entry() | ({"seed": seed} if extras.is_random else {})
-    return {"extras": entry} if entry else {}
-
-
-def _lights_recipe(puzzle: Puzzle) -> Json:
-    return {"start": to_hex(puzzle.start), "target": to_hex(puzzle.target)}
 
 
 def _own_extras(puzzle: Puzzle) -> Json:
@@ -152,15 +152,3 @@ def _own_extras(puzzle: Puzzle) -> Json:
         "same": puzzle.same,
     }
     return {name: part for name, part in parts.items() if part}
-
-
-def _puzzle_from(board: Board, recipe: Json) -> Puzzle:
-    return Puzzle(
-        board,
-        pattern_from_hex(recipe["target"], board.states),
-        pattern_from_hex(recipe["start"], board.states),
-        ignore=cells_from_hex(recipe.get("ignore", "0")),
-        costs=dict(recipe.get("costs", ())),
-        rules=[Rule.from_json(rule) for rule in recipe.get("rules", ())],
-        same=recipe.get("same", False),
-    )

@@ -70,7 +70,9 @@ def plan(designs: Iterable[Design]) -> list[Run]:
         limits = design.time_limit, design.memory_limit, design.threads, design.seed
         aims = product(each(design.minimal), range(design.repetitions))
         terms = [Terms(minimal, *limits, repetition) for minimal, repetition in aims]
-        for parts in product(_entrants(design, entered), instances_of(design), terms):
+        backends = {one if isinstance(one, str) else id(one): one for one in each(design.backends)}
+        entered |= {key: enter(backend_of(backends[key])) for key in backends if key not in entered}
+        for parts in product((entered[key] for key in backends), instances_of(design), terms):
             run = Run(design.name, *parts, design.skip_after)
             earlier, rules = runs.get(run.id, run).instance.rules, run.instance.rules
             if earlier and rules and earlier["name"] != rules["name"]:
@@ -86,16 +88,6 @@ def plan(designs: Iterable[Design]) -> list[Run]:
         raise InputError("there is nothing to run: give at least one study")
     _check_names_differ(entered.values())
     return list(runs.values())
-
-
-def _entrants(design: Design, entered: dict[object, Entrant]) -> list[Entrant]:
-    entrants = []
-    for backend in each(design.backends):
-        key = backend if isinstance(backend, str) else id(backend)
-        if key not in entered:
-            entered[key] = enter(backend_of(backend))
-        entrants.append(entered[key])
-    return entrants
 
 
 def _check_names_differ(entrants: Iterable[Entrant]) -> None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, product
 from typing import Any
 
 from lightsbench.plan.design import each
@@ -32,33 +33,27 @@ def sweep(backend: BackendLike, /, **settings: Any) -> list[BackendLike]:
     return [one.spec if isinstance(backend, str) else one for one in made]
 
 
-def vary(backends: Iterable[BackendLike], settings: Settings) -> list[BackendLike]:
-    """Sweep each backend over those of the settings that it takes."""
-    varied: list[BackendLike] = []
-    for backend in backends:
-        own = {key: values for key, values in settings.items() if _takes(backend, key, values)}
-        varied += sweep(backend, **own) if own else [backend]
-    return varied
-
-
-def check_all_taken(backends: Sequence[BackendLike], settings: Settings) -> None:
+def vary(lists: Sequence[Sequence[BackendLike]], settings: Settings) -> list[list[BackendLike]]:
+    """In each study's list, sweep each backend over those of the settings that it takes."""
     for key, values in settings.items():
-        if not any(_takes(backend, key, values) for backend in backends):
-            sweep(backends[-1], **{key: values})  # which refuses, and says what it would take
+        if not any(_takes(backend, key, values) for backend in chain(*lists)):
+            sweep(lists[-1][-1], **{key: values})  # which refuses, and says what it would take
+
+    def varied(backend: BackendLike) -> list[BackendLike]:
+        own = {key: values for key, values in settings.items() if _takes(backend, key, values)}
+        return sweep(backend, **own) if own else [backend]
+
+    return [list(chain(*map(varied, backends))) for backends in lists]
 
 
 def _takes(backend: BackendLike, key: str, values: Sequence[str]) -> bool:
-    """Whether the key is one of its options, or it accepts any of the values as native."""
+    """Whether it accepts any of the values, or else at least has the key among its options."""
+    for value in values:
+        with suppress(InputError):
+            sweep(backend, **{key: value})
+            return True
     kind, _ = _class_and_settings(backend)
-    return key in kind.options or any(_accepts(backend, key, value) for value in values)
-
-
-def _accepts(backend: BackendLike, key: str, value: str) -> bool:
-    try:
-        sweep(backend, **{key: value})
-    except InputError:
-        return False
-    return True
+    return key in kind.options
 
 
 def _class_and_settings(backend: BackendLike) -> tuple[type[Backend], dict[str, str]]:

@@ -1,22 +1,30 @@
-"""Do the runs that are due: in a shuffled order, or from small boards to large."""
+"""Do the runs that are due, here or on a cluster: shuffled, or from small boards to large.
+
+Each gets a process of its own; a thread waits for it, and judges.
+"""
 
 from __future__ import annotations
 
 import random
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import partial
 
 from lightsbench.plan.recipes import Json
 from lightsbench.plan.runs import Run
-from lightsbench.run.carrying_out import skipped
-from lightsbench.run.executors import Execute, Keep
+from lightsbench.run.carrying_out import Abandoned, perform, skipped
 from lightsbench.run.history import History
 from lightsbench.run.verdicts import SKIPPED
 from lightslab import Limit
+from lightslab.runtime.cluster import Cluster, OnWaiting
 from lightslab.runtime.progress import Meter, showing_progress
+
+_LATE = Limit.TIME, SKIPPED
+Keep = Callable[[Json], None]
+Execute = Callable[[Sequence[Run], Keep, OnWaiting], None]  # it returns once all lines are kept
 
 
 def carry_out(
@@ -25,7 +33,7 @@ def carry_out(
     """`runs` are all that the studies plan, and `due` those of them that are to be done."""
     random.Random(0).shuffle(due)
     with showing_progress(f"{len(due):,} runs") as meter:
-        tally = _Tally(meter, len(due))
+        tally = RunTally(meter, len(due))
 
         def keep(line: Json) -> None:
             write(line)
@@ -35,23 +43,25 @@ def carry_out(
         if not any(run.skip_after for run in runs):
             execute(due, keep, tally.wait_for)
             return
-        order = {run.id: place for place, run in enumerate(due)}
-        streaks = _Streaks(history)
-        for _, group in groupby(sorted(runs, key=_size), key=_size):
-            same_size, wanted = list(group), []
-            missing = [run for run in same_size if run.id in order]
-            for run in sorted(missing, key=lambda run: order[run.id]):
-                if not streaks.spares(run):
+        # For each series, on how many sizes in a row every run has timed out.
+        streaks: Counter[Hashable] = Counter()
+        due_by_size = _by_size(due)
+        for size, same_size in sorted(_by_size(runs).items()):
+            wanted = []
+            for run in due_by_size[size]:
+                if run.skip_after is None or streaks[_series(run)] < run.skip_after:
                     wanted.append(run)
                 elif history.limits.get(run.id) == SKIPPED:
                     tally.count()
                 else:
                     keep(skipped(run, history.machines[run.entrant.spec]))
             execute(wanted, keep, tally.wait_for)
-            streaks.extend(same_size)
+            in_time = {_series(run) for run in same_size if history.limits[run.id] not in _LATE}
+            for series in set(map(_series, same_size)):
+                streaks[series] = 0 if series in in_time else streaks[series] + 1
 
 
-class _Tally:
+class RunTally:
     """The order is shuffled, so the runs so far are a fair sample of those to come."""
 
     def __init__(self, meter: Meter, total: int) -> None:
@@ -77,27 +87,61 @@ class _Tally:
             self._meter.update("", self._done / self._total)
 
 
-class _Streaks:
-    """For each backend and setting, on how many sizes in a row every run has timed out."""
-
-    def __init__(self, history: History) -> None:
-        self._history = history
-        self._lengths: dict[Hashable, int] = defaultdict(int)
-
-    def spares(self, run: Run) -> bool:
-        return run.skip_after is not None and self._lengths[_series(run)] >= run.skip_after
-
-    def extend(self, same_size: Sequence[Run]) -> None:
-        limits = self._history.limits
-        in_time = {_series(run) for run in same_size if limits[run.id] not in (Limit.TIME, SKIPPED)}
-        for series in {_series(run) for run in same_size}:
-            self._lengths[series] = 0 if series in in_time else self._lengths[series] + 1
-
-
-def _size(run: Run) -> int:
-    return int(run.instance.board["buttons"])
+def _by_size(runs: Sequence[Run]) -> dict[int, list[Run]]:
+    by_size = defaultdict(list)
+    for run in runs:
+        by_size[run.instance.board["buttons"]].append(run)
+    return by_size
 
 
 def _series(run: Run) -> Hashable:
     """What a run shares with those on other sizes that foretell its fate."""
     return run.entrant.spec, run.setting, run.instance.board["kind"]
+
+
+def execute_here(jobs: int, logs: bool, runs: Sequence[Run], keep: Keep, _: OnWaiting) -> None:
+    waiting, stopped = iter(runs), threading.Event()
+
+    def poll() -> None:
+        if stopped.is_set():
+            raise Abandoned
+
+    def work() -> None:
+        # Ctrl-C reaches only the main thread, so it cannot come between a run and its line.
+        for run in waiting:
+            poll()
+            line = perform(run, jobs, poll, logs)
+            run.entrant.check_unchanged()
+            keep(line)
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            workers = [pool.submit(work) for _ in range(min(jobs, len(runs)))]
+            ended = wait(workers, return_when=FIRST_EXCEPTION).done
+        finally:
+            stopped.set()
+    for worker in ended:
+        worker.result()
+
+
+def execute_on(
+    cluster: Cluster, logs: bool, runs: Sequence[Run], keep: Keep, on_waiting: OnWaiting
+) -> None:
+    cluster.on_waiting = on_waiting
+    for line in cluster.results_as_they_come(partial(_on_worker, run, logs) for run in runs):
+        keep(line)
+
+
+def _on_worker(run: Run, logs: bool) -> Json:
+    from distributed import get_worker
+
+    worker = get_worker()
+    key = worker.get_current_task()
+
+    def poll() -> None:
+        task = worker.state.tasks.get(key)
+        if task is None or task.state == "cancelled":  # the study has ended, or was killed
+            raise Abandoned
+
+    run.entrant.check_same_on_worker()
+    return perform(run, worker.state.nthreads, poll, logs)
