@@ -1,1 +1,1 @@
-"""The parts of the `speed` benchmark: what is timed, and the baselines that it is held against."""
+"""What the benchmarks share: how things are timed, and the baselines they are held against."""

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from lightsbench.studies.benchmarks.timing import Ratio, seconds_of
+from lightsbench.studies.benchmarks.timing import Ratio, seconds_of, timed
 from lightslab import Board, Cells, Counts, Puzzle, bits, solve
 from lightslab.algebra import algebra_of
 from lightslab.bits import Words
@@ -39,9 +39,7 @@ def gray_minimum(puzzle: Puzzle) -> int:
 def gray_baseline() -> tuple[float, int]:
     """The seconds of the Gray-code walk for all-on at n = 39, and the minimum that it finds."""
     gray_minimum(Puzzle.all_on(Board.grid(5)))  # compiles
-    minima: list[int] = []
-    seconds = seconds_of(lambda: minima.append(gray_minimum(Puzzle.all_on(Board.grid(39)))))
-    return seconds, minima[0]
+    return timed(partial(gray_minimum, Puzzle.all_on(Board.grid(39))))
 
 
 def against_gray(what: str, seconds: float) -> Ratio:
@@ -75,11 +73,9 @@ def timed_peer(
     """A peer's name, with how it fell short if it did, and its seconds. Preparing is not timed."""
 
     def work(_: object) -> tuple[float, Pattern]:
-        solver, answers = prepare(puzzle), []
-        seconds = seconds_of(lambda: answers.append(solver()))
-        if seconds < 1:  # a longer time is steady enough
-            seconds = seconds_of(solver, repeats)
-        return seconds, answers[0]
+        seconds, presses = timed(solver := prepare(puzzle))
+        # A second or more is steady enough.
+        return seconds_of(solver, repeats) if seconds < 1 else seconds, presses
 
     outcome = run_isolated(work, seconds=PEER_LIMIT, memory_mb=8192)
     if outcome.ending in (Ending.TIME, Ending.MEMORY):

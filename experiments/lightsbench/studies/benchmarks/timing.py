@@ -8,8 +8,9 @@ import pickle
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 import pandas as pd
@@ -20,6 +21,8 @@ from lightsbench.run.machines import machine_name, this_machine
 from lightslab import Puzzle, Result, solve
 from lightslab.algebra.cache import forget_boards
 from lightslab.runtime.isolation import run_isolated
+
+Returned = TypeVar("Returned")
 
 _HEADER = ["what", "ours", "against", "theirs", "theirs ÷ ours"]
 
@@ -62,14 +65,15 @@ def is_installed(package: str) -> bool:
     return True
 
 
+def timed(work: Callable[[], Returned]) -> tuple[float, Returned]:
+    """Its wall-clock seconds, and what it returned."""
+    started = time.perf_counter()
+    returned = work()
+    return time.perf_counter() - started, returned
+
+
 def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
-    """The best of some wall-clock times."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return min(times)
+    return min(timed(work)[0] for _ in range(repeats))
 
 
 def best_in_turn(rounds: int, *timers: Callable[[], float]) -> list[float]:
@@ -85,9 +89,8 @@ def cold_solve(puzzle: Puzzle, repeats: int = 1, **options: Any) -> tuple[float,
         forget_boards()
         bare_board = pickle.loads(pickle.dumps(puzzle.board))  # without its list of wires
         fresh = replace(puzzle, board=bare_board)
-        started = time.perf_counter()
-        result = solve(fresh, "gf2-fast", **options)
-        times.append(time.perf_counter() - started)
+        seconds, result = timed(partial(solve, fresh, "gf2-fast", **options))
+        times.append(seconds)
         if result.limit is not None or result.presses is None:
             raise RuntimeError(f"{puzzle.board} ended as {result.status}: its time means nothing")
     return min(times), result
