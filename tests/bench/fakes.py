@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lightslab import Backend, Claim, InputError, Option, Status, Task
 from lightslab.algebra import algebra_of
-from lightslab.algebra.cache import kept_boards
+from lightslab.algebra.cache import is_kept
 from lightslab.backends.gf2 import Gf2
 from lightslab.runtime.task import OutOfTime
 
@@ -69,7 +69,7 @@ class Fake(Backend):
         return Claim(Status.UNKNOWN, lower_bound=3)
 
     def _need_a_cold_cache(self, puzzle, task):
-        assert not kept_boards()
+        assert not is_kept(algebra_of, puzzle.board)
         return Claim(Status.FEASIBLE, algebra_of(puzzle.board).solution(puzzle.changes))
 
 

@@ -4,7 +4,7 @@ import random
 
 from boards.kinds import rank_of
 from lightslab import Board
-from lightslab.algebra.cache import MAX_BOARDS, forget_boards, kept_boards, per_board
+from lightslab.algebra.cache import MAX_BOARDS, forget_boards, is_kept, per_board, per_recent_board
 from lightslab.algebra.gf2.echelon import Echelon
 
 
@@ -13,7 +13,7 @@ def token(board, *arguments):
     return object()
 
 
-@per_board(latest=2)
+@per_recent_board
 def huge_token(board):
     return object()
 
@@ -30,7 +30,7 @@ def test_the_board_used_longest_ago_is_dropped():
     boards = [Board.grid(n) for n in range(1, MAX_BOARDS + 2)]
     for board in [*boards[:-1], boards[0], boards[-1]]:
         token(board)
-    assert kept_boards() == [*boards[2:-1], boards[0], boards[-1]]
+    assert [board for board in boards if not is_kept(token, board)] == [boards[1]]
 
 
 def test_huge_results_are_kept_for_fewer_boards():

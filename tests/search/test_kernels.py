@@ -8,7 +8,7 @@ from lightslab.algebra import algebra_of
 from lightslab.runtime.workers import Workers
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.split.classes import CLASSES
-from lightslab.search.exact.split.tails import tail_of
+from lightslab.search.exact.split.tails import Tail
 from lightslab.search.exact.transform import signatures, walsh
 
 
@@ -69,7 +69,7 @@ def test_weights_at_the_edge_of_a_lane(total, sign, workers):
 def test_a_tail_is_bounded_and_loses_nothing(size, count, workers):
     table = random_table(11, 3, count)
     scores = by_definition(*table, 11)
-    tail = tail_of(walsh.ScoreTable(*table, 11, model=CostModel(blocks_per_call=1)), size, workers)
+    tail = Tail(walsh.ScoreTable(*table, 11, model=CostModel(blocks_per_call=1)), size, workers)
     assert len(tail.stored.scores) < 2 * size
     assert tail.top == scores.max()
     for floor in range(int(scores.min()) - 1, int(scores.max()) + 1, 17):

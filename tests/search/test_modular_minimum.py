@@ -17,9 +17,8 @@ from lightslab.counts import Counts
 from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.task import Task
 from lightslab.search.cost_model import COST_MODEL, CostModel
-from lightslab.search.exact.modular import layout
 from lightslab.search.exact.modular.blocks import ModularTransform
-from lightslab.search.exact.modular.transform import CostTable, QuietPatterns
+from lightslab.search.exact.modular.transform import ROW_LANES, CostTable, QuietPatterns
 from lightslab.search.heuristics.modular_local import ModularLocalSearch
 from lightslab.search.method import Search
 from lightslab.search.scan import Findings
@@ -128,7 +127,7 @@ def test_every_block_agrees_with_adding_up(states, inner, middle, outer):
 
 
 def test_the_kernel_has_the_layouts_lanes():
-    assert Kernels("lightslab.search.exact.modular.transform_kernels").ROW_LANES == layout.ROW_LANES
+    assert Kernels("lightslab.search.exact.modular.transform_kernels").ROW_LANES == ROW_LANES
 
 
 def test_the_table_of_all_on_minima(published):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import partial, wraps
-from typing import Any, TypeVar, cast, overload
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from lightslab.board import Board
 
@@ -19,18 +19,11 @@ _kept: OrderedDict[Board, _Results] = OrderedDict()  # the board used last is la
 _lock = threading.Lock()
 
 
-@overload
-def per_board(function: Function, /) -> Function: ...
-@overload
-def per_board(*, latest: int) -> Callable[[Function], Function]: ...
-def per_board(function: Any = None, /, *, latest: int = MAX_BOARDS) -> Any:
+def per_board(function: Function, latest: int = MAX_BOARDS) -> Function:
     """Keep the results of `function(board, *hashable)` with the board. Equal boards share them.
 
     Everything about a board is dropped together, once `MAX_BOARDS` others have been used since.
-    A function with huge results can ask to keep them for the `latest` few boards only.
     """
-    if function is None:
-        return partial(cast(Any, per_board), latest=latest)
 
     @wraps(function)
     def cached(board: Board, *arguments: Hashable) -> Any:
@@ -39,19 +32,18 @@ def per_board(function: Any = None, /, *, latest: int = MAX_BOARDS) -> Any:
             results.setdefault(arguments, function(board, *arguments))
         return results[arguments]
 
-    return cached
+    return cast(Function, cached)
+
+
+def per_recent_board(function: Function) -> Function:
+    """As `per_board`, for huge results: they are kept for the latest two boards only."""
+    return per_board(function, latest=2)
 
 
 def is_kept(function: Any, board: Board) -> bool:
     """Whether a `per_board` function has a result for this board already."""
     with _lock:
         return bool(_kept.get(board, {}).get(function.__wrapped__))
-
-
-def kept_boards() -> list[Board]:
-    """The boards whose results are kept, the one used last at the end."""
-    with _lock:
-        return list(_kept)
 
 
 def forget_boards() -> None:

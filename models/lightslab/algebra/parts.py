@@ -133,7 +133,8 @@ def _by_patterns(piece: Part, algebra: Algebra) -> list[Part]:
         overlaps.append(np.flatnonzero(np.bincount(anchors[pressed])))
     left = np.concatenate([np.arange(size), np.repeat(firsts, list(map(len, overlaps)))])
     labels = _components(size, left, np.concatenate([anchors, *overlaps]))
-    return _cut(piece, labels, np.array(firsts), orders, patterns)
+    handed_down = () if isinstance(algebra, WiredAlgebra) else patterns
+    return _cut(piece, labels, np.array(firsts), orders, handed_down)
 
 
 def _cut(
@@ -143,13 +144,15 @@ def _cut(
     orders: Sequence[int],
     patterns: Sequence[Digits] = (),
 ) -> list[Part]:
-    """A part for each label that has a generator. `firsts` has a button of each generator."""
+    """A part for each label that has a generator. `firsts` has a button of each generator.
+
+    The generators' `patterns` are given to be handed down. No method goes by rank then.
+    """
     board, generators_of = piece.board, dict[int, list[int]]()
     for number, label in enumerate(labels[firsts].tolist()):
         generators_of.setdefault(label, []).append(number)
     members = np.flatnonzero(np.isin(labels, labels[firsts]))
-    is_modular = board.states > 2  # and then no method goes by rank
-    gains_rank = not is_modular and len(members) - len(orders) <= _HIGH_RANK
+    gains_rank = not patterns and len(members) - len(orders) <= _HIGH_RANK
     if len(generators_of) == 1 and (len(members) == len(board.buttons) or not gains_rank):
         return [piece]
     members = members[np.argsort(labels[members], kind="stable")]
@@ -157,7 +160,7 @@ def _cut(
     groups, parts = np.split(members, label_starts)[1:], []
     for group, smaller in zip(groups, _boards_of(board, groups), strict=True):
         own = generators_of[labels[group[0]]]
-        rows = np.array([patterns[each][group] for each in own]) if is_modular else None
+        rows = np.array([patterns[each][group] for each in own]) if patterns else None
         parts.append(
             Part(smaller, tuple(orders[each] for each in own), piece.copies[:, group], rows)
         )

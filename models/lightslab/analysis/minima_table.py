@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab.algebra import algebra_of
-from lightslab.algebra.cache import per_board
+from lightslab.algebra.cache import per_recent_board
 from lightslab.bits import Indices
 from lightslab.board import Board, wires_of
 from lightslab.counts import Counts, Digits
@@ -80,7 +80,7 @@ def table_within(board: Board, seconds: float) -> MinimaTable | None:
     return by_rank.codes_of(board) if by_rank.proof_seconds(board) < seconds else None
 
 
-@per_board(latest=2)
+@per_recent_board
 def _modular_codes(board: Board) -> ModularCodes | None:
     """None if the board has too many puzzles for a table, or no wire."""
     if max(board.button_count, board.light_count) > _MAX_TABLE_SIDE:

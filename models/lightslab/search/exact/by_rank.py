@@ -12,7 +12,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lightslab.algebra.cache import per_board
+from lightslab.algebra.cache import per_recent_board
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.bits import Indices
 from lightslab.board import Board, plain_grid_of, wires_of
@@ -109,7 +109,7 @@ class Codes:
         return Cells(button + 1 for button in path)
 
 
-@per_board(latest=2)  # a table may take a gigabyte
+@per_recent_board  # a table may take a gigabyte
 def codes_of(board: Board) -> Codes:
     """For a board whose rank is at most `MAX_RANK`."""
     return Codes(board)

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from lightslab import bits
-from lightslab.algebra.cache import per_board
+from lightslab.algebra.cache import per_recent_board
 from lightslab.bits import Flags, Words
 from lightslab.board import Board, plain_grid_of, wires_of
 from lightslab.cells import Cells
@@ -98,7 +98,7 @@ class NearCodes:
         return path
 
 
-@per_board(latest=2)
+@per_recent_board
 def _near_codes_of(board: Board) -> NearCodes:
     if board.rank <= by_rank.MAX_RANK:
         return NearCodes(by_rank.codes_of(board).of_buttons)

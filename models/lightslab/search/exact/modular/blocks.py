@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from lightslab.algebra import algebra_of
-from lightslab.algebra.cache import per_board
+from lightslab.algebra.cache import per_recent_board
 from lightslab.algebra.parts import by_prime_powers
 from lightslab.board import Board
 from lightslab.counts import Counts, Pattern
@@ -28,7 +28,7 @@ def all_patterns_fit(board: Board, model: CostModel) -> bool:
     return board.nullity * board.button_count <= most
 
 
-@per_board(latest=4)
+@per_recent_board
 def quiet_patterns_of(board: Board, model: CostModel) -> QuietPatterns:
     """All of them if they fit, and else the first few; those of the highest order first."""
     size = board.button_count

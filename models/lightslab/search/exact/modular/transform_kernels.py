@@ -14,7 +14,7 @@ from lightslab.counts import Digits
 from lightslab.runtime.compiled import kernel
 from lightslab.runtime.vectors import LANES, Lanes, intrinsic
 
-ROW_LANES = 128  # as in `layout.py`; the compile cache would not notice a change there
+ROW_LANES = 128  # as in `transform.py`; the compile cache would not notice a change there
 
 Costs = NDArray[Any]
 Numbers = NDArray[np.int32]

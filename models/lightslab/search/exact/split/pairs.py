@@ -1,10 +1,9 @@
-"""Score the pairs of entries of two classes: the data that the pair kernels work on."""
+"""A class in a search, and the scoring of pairs of entries of two such classes."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -145,14 +144,13 @@ class PairScorer:
         first_scores = first.scores.astype(np.int64) - self._first.offset
         second_scores = second.scores.astype(np.int64) - self._second.offset
         group = bits.aligned(kernels.LANES * int(self._ends[-1]), np.uint64)
-        for a, b in product(
-            range(0, len(first_scores), length), range(0, len(second_scores), length)
-        ):
+        for a in range(0, len(first_scores), length):
             firsts = first.indices[a : a + length], first_scores[a : a + length]
-            seconds = second.indices[b : b + length], second_scores[b : b + length]
-            lists = *firsts, *seconds, self._ends, group, self._terms
-            for free in range(len(self._patterns)):
-                found = self._improved(found, free, kernels.best_pair, *lists)
+            for b in range(0, len(second_scores), length):
+                seconds = second.indices[b : b + length], second_scores[b : b + length]
+                lists = *firsts, *seconds, self._ends, group, self._terms
+                for free in range(len(self._patterns)):
+                    found = self._improved(found, free, kernels.best_pair, *lists)
         return found
 
     def best_by_probing(

@@ -16,7 +16,7 @@ from lightslab.search.exact.split.classes import CLASSES
 from lightslab.search.exact.split.pairs import BestScore, PairScorer, ScoredClass
 from lightslab.search.exact.split.probes import TooManyMatches
 from lightslab.search.exact.split.symmetry import SymmetryGroup, symmetries_of
-from lightslab.search.exact.split.tails import tail_of
+from lightslab.search.exact.split.tails import Tail
 from lightslab.search.exact.transform.signatures import Signatures
 from lightslab.search.exact.transform.walsh import MAX_RANK, Entries, ScoreTable, table_seconds
 
@@ -77,7 +77,7 @@ class SplitTables:
             part, maps = self.classes.parity_class(which), group.maps_to(which)
             if which in group.originals:
                 table = ScoreTable(part.signatures, weights[part.members], part.rank, maps, model)
-                tail = tail_of(table, math.ceil(depth / len(maps)), workers, section)
+                tail = Tail(table, math.ceil(depth / len(maps)), workers, section)
             else:
                 tail = self.scored[group.original(which)].tail
             self.scored.append(ScoredClass(part, weights[part.members], tail, maps, int(head)))

@@ -127,7 +127,7 @@ class ScoreTable:
             _kernels.load()
         self.block_count = 1 << rank - self.block_rank
         self.orbit_size = max(1, len(group))
-        lane_bytes = np.dtype(_narrowest(self.bound, np.int16)).itemsize
+        lane_bytes = _narrowest(self.bound, np.int16).itemsize
         self.block_seconds = (
             table_seconds(self.block_rank, len(self._weights), model) * lane_bytes / 2
         )
@@ -235,10 +235,9 @@ class ScoreTable:
         return Entries(indices[:found].copy(), scores[:found].astype(self.score_type)), done
 
 
-def _narrowest(bound: int, at_least: type[np.signedinteger[Any]]) -> type[np.signedinteger[Any]]:
+def _narrowest(bound: int, at_least: type[np.signedinteger[Any]]) -> np.dtype[Any]:
     """The narrowest integer type that holds all of -bound - 1 .. bound + 1."""
-    types: list[type[np.signedinteger[Any]]] = [np.int16, np.int32, np.int64]
-    return next(each for each in types[types.index(at_least) :] if bound < np.iinfo(each).max)
+    return np.promote_types(np.min_scalar_type(-bound - 2), at_least)
 
 
 @cache

@@ -4,6 +4,8 @@ Prices give a bound on what the buttons still to come must cost, from any state.
 entries whose cost so far, plus that bound, is within a ceiling. If one survives to the end, it is
 the minimum. If none does, every answer costs at least the least value that was dropped, and the
 next pass has a higher ceiling.
+
+Counts go from the end back to the start, in Python's own integers, so that they never overflow.
 """
 
 from __future__ import annotations
@@ -16,15 +18,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lightslab.algebra import algebra_of
 from lightslab.bits import Indices
-from lightslab.board import wires_of
+from lightslab.board import Board, wires_of
 from lightslab.counts import Digits
+from lightslab.puzzle import Puzzle
 from lightslab.runtime.compiled import Kernels
 from lightslab.runtime.deadline import check_deadline, spans
+from lightslab.runtime.task import Task
 from lightslab.search.cost_model import CostModel
 from lightslab.search.exact.trellis.keys import KeyLayout
 from lightslab.search.heuristics.lp_dual.checks import MAX_LENGTH, checks_of
 from lightslab.search.heuristics.lp_dual.price_list import PriceList
+from lightslab.search.method import Ways
 
 _kernels = Kernels("lightslab.search.exact.trellis.pruned_kernels")
 
@@ -35,6 +41,9 @@ _PRICINGS = (np.empty(0), np.geomspace(0.15, 0.02, 5), np.geomspace(0.3, 0.01, 2
 _EASY_SWEEPS = 12  # an easy puzzle takes less time than so many
 _LEAST_GROWTH = 1.5  # of the entries from one pass to the next, or else the ceiling rises faster
 _FIRST_ROOM = 1 << 12
+_NO_WAY = 1 << 61  # a cost
+_ENTRIES_AT_ONCE = 1 << 12
+_POLYNOMIALS_HELD = 3  # for each entry of a table: the old, the new, and those being added up
 
 
 class Proven(NamedTuple):
@@ -48,6 +57,24 @@ def unpruned_seconds(layout: KeyLayout, model: CostModel) -> float:
     entries, ways_on = float(layout.most_sizes.sum()), states * float(layout.most_sizes.max())
     fits = entries + ways_on <= _most_entries(states, model) and ways_on <= _MOST_WAYS_ON
     return entries * states * model.pruned_source_seconds if fits else math.inf
+
+
+def every_cost_seconds(layout: KeyLayout, puzzle: Puzzle, model: CostModel) -> float:
+    """Roughly how long a count of every cost takes, after its pass; infinite if it may not fit."""
+    costs = puzzle.cost_array() // max(1, np.gcd.reduce(puzzle.cost_array()))
+    turn_costs = (puzzle.board.states - 1) * costs[layout.turns[:-1, 0]]
+    degrees = np.cumsum(turn_costs[::-1], dtype=np.float64)[::-1]
+    table_bytes = layout.most_sizes[:-1] * (degrees + 1) * _coefficient_bytes(puzzle.board)
+    if _POLYNOMIALS_HELD * table_bytes.max() > model.trellis_bytes:
+        return np.inf
+    seconds = layout.most_sizes.sum() * model.big_sum_seconds
+    seconds += table_bytes.sum() * model.big_sum_byte_seconds
+    return puzzle.board.states * float(seconds)
+
+
+def _coefficient_bytes(board: Board) -> int:
+    """Two ways on from one entry differ by a quiet pattern, so no count exceeds their number."""
+    return algebra_of(board).solution_count.bit_length() // 8 + 1
 
 
 def _most_entries(states: int, model: CostModel) -> int:
@@ -141,23 +168,51 @@ class PrunedTrellis:
         _kernels.load()
         self._duals.sweep(1.0)
 
-    def keep_all(self, changes: Digits) -> bool:
-        """Make a pass that drops no valid answer, and say whether one got to the end."""
+    def optima(self) -> Ways:
+        """After the pass that found the minimum, which has dropped no cheapest answer."""
+        to_come, ways = np.zeros(1, np.int64), np.ones(1, object)
+        for costs, targets in self._links_backwards():
+            check_deadline()
+            totals = np.append(to_come, _NO_WAY)[targets] + costs
+            to_come = totals.min(axis=1, initial=_NO_WAY)
+            is_cheapest = (totals == to_come[:, None]) & (totals < _NO_WAY)
+            ways = np.append(ways, 0)[np.where(is_cheapest, targets, -1)].sum(axis=1)
+        return {int(to_come[0]) * self._duals.common_factor: ways[0]}
+
+    def every_cost(self, changes: Digits, task: Task) -> Ways:
+        """Each entry gets a polynomial, whose coefficient of x^c counts its ways on at a cost of c.
+
+        A polynomial is held as one integer, its value at a huge power of two: presses are a shift.
+        """
         self._price(changes, _PRICINGS[0])
-        turn, _ = self._pass(self._most_cost, math.inf)
+        turn, _ = self._pass(self._most_cost, math.inf)  # which drops no valid answer
         if self._starts[turn] == self._starts[turn + 1]:
-            return False
+            return {}
         if turn < self._turn_count:
             raise MemoryError("the trellis's tables do not fit")
-        return True
+        polynomials, width = np.ones(1, object), _coefficient_bytes(self._layout.board)
+        for done, (costs, targets) in enumerate(self._links_backwards(), 1):
+            later, polynomials = np.append(polynomials, 0), np.empty(len(targets), object)
+            for first, end in spans(len(targets), _ENTRIES_AT_ONCE):
+                shifted = later[targets[first:end]] << 8 * width * costs
+                polynomials[first:end] = shifted.sum(axis=1)
+            if len(targets) > _ENTRIES_AT_ONCE:
+                task.advance(done / self._turn_count)
+        packed = polynomials[0].to_bytes(polynomials[0].bit_length() // 8 + 1, "little")
+        coefficients = (packed[at : at + width] for at in range(0, len(packed), width))
+        ways = (int.from_bytes(each, "little") for each in coefficients)
+        return {cost * self._duals.common_factor: count for cost, count in enumerate(ways) if count}
 
-    def links_backwards(self) -> Iterator[tuple[int, NDArray[np.int32]]]:
-        """After a pass that got to the end, each turn from the last: its button, and for each entry
-        and number of presses, where that leads in the next table, or -1."""
-        starts = self._starts.tolist()
+    def _links_backwards(self) -> Iterator[tuple[Indices, NDArray[np.int32]]]:
+        """After a pass that got to the end, each turn from the last: what each number of presses
+        costs, and from each entry, where it leads in the next table, or -1."""
+        starts, numbers = self._starts.tolist(), np.arange(self._states)
         for turn, button in reversed(list(enumerate(self._layout.turns[:-1, 0].tolist()))):
             begin, end = starts[turn : turn + 2]
-            yield button, np.maximum(self._targets[begin:end] - end, -1)
+            yield (
+                self._duals.costs[button] * numbers,
+                np.maximum(self._targets[begin:end] - end, -1),
+            )
 
     def _price(self, changes: Digits, warmths: NDArray[np.float64]) -> int:
         """Prepare the passes for prices from these sweeps, and give their bound, unrounded."""

@@ -19,10 +19,13 @@ from lightslab.board import plain_grid_of, wires_of
 from lightslab.counts import Digits, pattern_of
 from lightslab.errors import TooLarge
 from lightslab.runtime.task import Task
-from lightslab.search.exact.trellis import counting
-from lightslab.search.exact.trellis.full_tables import FullTables, Plan, plan_of
+from lightslab.search.exact.trellis.full_tables import FullTables, Plan, entry_type, plan_of
 from lightslab.search.exact.trellis.keys import KeyLayout, layout_of
-from lightslab.search.exact.trellis.pruned import PrunedTrellis, unpruned_seconds
+from lightslab.search.exact.trellis.pruned import (
+    PrunedTrellis,
+    every_cost_seconds,
+    unpruned_seconds,
+)
 from lightslab.search.method import Method, Search, Ways
 
 MAX_BUTTONS = 200_000
@@ -46,7 +49,8 @@ class Trellis(Method):
             return math.inf
         planning_seconds = min(model.most_planning_seconds, model.planning_share * rival_seconds)
         if not self.puzzle.rules:
-            self._plan = plan_of(self.board, self._known_cost, planning_seconds, model)
+            entry_bytes = entry_type(self._known_cost).itemsize
+            self._plan = plan_of(self.board, entry_bytes, planning_seconds, model)
             return self._plan.seconds
         loading_seconds = model.trellis_compiled_from_seconds
         if rival_seconds < loading_seconds or not (layout := self.layout_within(planning_seconds)):
@@ -73,25 +77,25 @@ class Trellis(Method):
         if not every_cost:
             return model.proof_budget_seconds  # pruning promises nothing, so it is the last resort
         seconds = model.trellis_compiled_from_seconds + unpruned_seconds(layout, model)
-        return seconds + counting.every_cost_seconds(layout, self.puzzle, model)
+        return seconds + every_cost_seconds(layout, self.puzzle, model)
 
     def count(self, task: Task, every_cost: bool) -> Ways:
         model = self.model
         if every_cost:
-            return counting.every_cost(self._pruned(), self.puzzle, task)
+            return self._pruned().every_cost(self._changes, task)
         proof_seconds = self.proof_seconds()
         seconds = math.inf if self.puzzle.rules else model.share_before_proof * proof_seconds
         if seconds >= model.least_turn_seconds and self.layout_within(model.most_planning_seconds):
             pruned = self._pruned()
             for lower_bound, presses in pruned.proofs(self._changes, seconds):
                 if presses is not None:
-                    return counting.optima_when_pruned(pruned, self.puzzle)
+                    return pruned.optima()
                 if lower_bound == math.inf:
                     return {}
         allowed = model.proof_budget_seconds if task.time_limit is None else math.inf
         if self.puzzle.rules or proof_seconds >= allowed:
             raise TooLarge("the minimum is too hard to prove, and so its solutions to count")
-        return counting.optima_in_full_tables(self._full_tables(self._known_cost, task), model)
+        return self._full_tables(self._known_cost, task).optima()
 
     def layout_within(self, seconds: float) -> KeyLayout | None:
         """The layout for pruning, if there is one that is made and priced in so many seconds."""
@@ -132,9 +136,10 @@ class Trellis(Method):
         return PrunedTrellis(self._layout, self.puzzle.cost_array(), self.model)
 
     def _full_tables(self, known_cost: int, task: Task) -> FullTables:
-        model = self.model
-        plan = self._plan or plan_of(self.board, known_cost, model.most_planning_seconds, model)
-        return FullTables(self.puzzle, plan, known_cost, task, model)
+        if self._plan is None:  # nobody has asked for an estimate, which makes the plan
+            self.proof_seconds()
+        assert self._plan is not None
+        return FullTables(self.puzzle, self._plan, known_cost, task, self.model)
 
     @property
     def _changes(self) -> Digits:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lightslab.algebra.cache import per_board
+from lightslab.algebra.cache import per_recent_board
 from lightslab.board import Board, wires_of
 from lightslab.counts import Digits
 from lightslab.runtime.deadline import check_deadline
@@ -52,7 +52,7 @@ class Checks:
         return (totals % self.states).astype(np.uint8)
 
 
-@per_board(latest=2)
+@per_recent_board
 def checks_of(board: Board, levels: int) -> Checks:
     """The lights, and up to `levels - 1` of their ever wider copies."""
     from scipy.sparse import csr_array, vstack

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lightslab import bits
 from lightslab.algebra import algebra_of
+from lightslab.algebra.base import TwoStateAlgebra
 from lightslab.algebra.gf2.echelon import Echelon
 from lightslab.board import Board
 from lightslab.cells import Cells
@@ -21,7 +22,9 @@ from lightslab.search.cost_model import CostModel
 
 
 def estimated_seconds(board: Board, model: CostModel) -> float:
-    """Roughly how long `nearest_solution` takes."""
+    """Roughly how long `nearest_solution` takes; infinite if the patterns are not packed bits."""
+    if not isinstance(algebra_of(board), TwoStateAlgebra):
+        return np.inf
     nullity, size = algebra_of(board).nullity, board.button_count
     sum_seconds = model.pattern_sum_seconds + model.pattern_word_seconds * bits.words_for(size)
     return nullity * (size * model.reorder_bit_seconds + 1e-5) + nullity**2 / 4 * sum_seconds

@@ -152,7 +152,7 @@ class LpDual(Method):
         seconds = estimated_seconds(self.board, self.model)
         if not self.puzzle.wrong_lights(presses := pattern_of(guess, self.board.states)):
             self._search.offer(presses)
-        elif self.board.states == 2 and seconds <= self.model.most_information_set_seconds:
+        elif seconds <= self.model.most_information_set_seconds:
             sureness = np.abs(prices.beliefs[:, 0])
             self._search.offer(nearest_solution(self._patterns, self._solution, guess, sureness))
             yield seconds
