@@ -51,8 +51,7 @@ def test_every_backend_conforms(spec, check):
 
 @pytest.mark.parametrize("spec", DEFAULTS)
 def test_every_backend_stops_on_a_puzzle_that_it_cannot_finish(spec):
-    *_, (puzzle, _) = cases.hard_puzzles()
-    assert solve(puzzle, spec, time_limit=0.2).limit in ("time", "reach")
+    assert solve(cases.hard_puzzles()[-1], spec, time_limit=0.2).limit in ("time", "reach")
 
 
 @pytest.mark.slow

@@ -13,12 +13,13 @@ import math
 import random
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from lightslab.backends.base import Backend
 from lightslab.backends.registry import get_backend
 from lightslab.board import options_of
 from lightslab.conformance import cases
-from lightslab.conformance.cases import Answer, Case
+from lightslab.conformance.cases import Answer, answer_to
 from lightslab.errors import InputError, Interrupted
 from lightslab.puzzle import Puzzle
 from lightslab.result import Limit, Result, Status
@@ -48,13 +49,13 @@ def check(backend: str | Backend, only: str | None = None, *, sample: int | None
         raise InputError(f"unknown check {only!r}: use {', '.join(CHECKS)}")
     solver, tried = get_backend(backend), 0
     for name in CHECKS if only is None else [only]:
-        make_cases, examine = _CHECKS[name]
-        chosen = [case for case in make_cases() if _accepts(solver, case[0])]
+        make_puzzles, examine = _CHECKS[name]
+        chosen = [puzzle for puzzle in make_puzzles() if _accepts(solver, puzzle)]
         if sample is not None and sample < len(chosen):
             chosen = random.Random(name).sample(chosen, sample)
-        for puzzle, answer in chosen:
+        for puzzle in chosen:
             try:
-                examine(solver, puzzle, answer)
+                examine(solver, puzzle)
             except Exception as error:
                 cause = error if isinstance(error, Nonconforming) else repr(error)
                 raise Nonconforming(f"{name}: {cause}, on {_described(puzzle)}") from error
@@ -85,32 +86,32 @@ def _described(puzzle: Puzzle) -> str:
 # What is demanded of the answers. `verified` replays presses and checks witnesses.
 
 
-def _is_right(backend: Backend, puzzle: Puzzle, answer: Answer, minimal: bool = True) -> None:
-    news: list[Progress] = []
-    task = Task(minimal, _PATIENCE_SECONDS, on_progress=news.append)
-    attempt = attempt_here(backend, puzzle, task)
-    for moment in {(each.presses, each.lower_bound): each for each in news}.values():
-        cut_short = Attempt(moment.claim(Limit.TIME), 0.0, 0.0)  # as a limit or Ctrl-C would
-        _is_true(verified(puzzle, cut_short, backend.spec), answer)
-    _compare(verified(puzzle, attempt, backend.spec), answer, minimal and backend.proves_minimum)
+def _is_right(backend: Backend, puzzle: Puzzle, only_minimal: bool = False) -> None:
+    """Asked for the minimum, and then for any solution."""
+    answer = answer_to(puzzle)
+    for minimal in (True,) if only_minimal else (True, False):
+        news: list[Progress] = []
+        task = Task(minimal, _PATIENCE_SECONDS, on_progress=news.append)
+        attempt = attempt_here(backend, puzzle, task)
+        for moment in {(each.presses, each.lower_bound): each for each in news}.values():
+            cut_short = Attempt(moment.claim(Limit.TIME), 0.0, 0.0)  # as a limit or Ctrl-C would
+            _is_true(verified(puzzle, cut_short, backend.spec), answer)
+        result = verified(puzzle, attempt, backend.spec)
+        _compare(result, answer, minimal and backend.proves_minimum)
 
 
-def _is_right_both_ways(backend: Backend, puzzle: Puzzle, answer: Answer) -> None:
-    _is_right(backend, puzzle, answer)
-    _is_right(backend, puzzle, answer, minimal=False)
-
-
-def _is_right_through_solve(backend: Backend, puzzle: Puzzle, answer: Answer) -> None:
+def _is_right_through_solve(backend: Backend, puzzle: Puzzle) -> None:
     """With two threads and a large seed, and in its own process if it needs one."""
     result = solve(puzzle, backend, time_limit=_PATIENCE_SECONDS, threads=2, seed=2**64 + 1)
-    _compare(result, answer, backend.proves_minimum)
+    _compare(result, answer_to(puzzle), backend.proves_minimum)
 
 
-def _is_true_when_cut_short(backend: Backend, puzzle: Puzzle, answer: Answer) -> None:
+def _is_true_when_cut_short(backend: Backend, puzzle: Puzzle) -> None:
     def interrupt(progress: Progress) -> None:
         if progress.presses is not None or progress.lower_bound:
             raise KeyboardInterrupt
 
+    answer = answer_to(puzzle)
     for seconds in (_SHORT_SECONDS, _SHORT_SECONDS / 10, 0):
         _is_true(solve(puzzle, backend, time_limit=seconds), answer)
     try:
@@ -148,7 +149,7 @@ def _compare(result: Result, answer: Answer, must_prove: bool) -> None:
     )
 
 
-def _stops_in_time(backend: Backend, puzzle: Puzzle, _: Answer) -> None:
+def _stops_in_time(backend: Backend, puzzle: Puzzle) -> None:
     solve(Puzzle(puzzle.board), backend, False, _SHORT_SECONDS)  # imports are not the point here
     began = time.monotonic()
     result = solve(puzzle, backend, time_limit=_SHORT_SECONDS)
@@ -165,20 +166,18 @@ def _demand(holds: bool, complaint: str) -> None:
         raise Nonconforming(complaint)
 
 
-_CHECKS: dict[
-    str, tuple[Callable[[], Iterable[Case]], Callable[[Backend, Puzzle, Answer], None]]
-] = {
-    "one-by-one": (lambda: cases.every_puzzle(1), _is_right_both_ways),
-    "empty-targets": (cases.empty_targets, _is_right_both_ways),
-    "unsolvable-targets": (cases.unsolvable_targets, _is_right_both_ways),
-    "all-3x3": (lambda: cases.every_puzzle(3), _is_right),
-    "random-grids": (cases.random_grids, _is_right_both_ways),
-    "other-boards": (cases.other_boards, _is_right_both_ways),
-    "reductions": (cases.reductions, _is_right_both_ways),
-    "costs": (cases.with_costs, _is_right_both_ways),
-    "rules": (cases.with_rules, _is_right_both_ways),
-    "weights": (cases.with_weights, _is_right_both_ways),
-    "states": (cases.with_states, _is_right_both_ways),
+_CHECKS: dict[str, tuple[Callable[[], Iterable[Puzzle]], Callable[[Backend, Puzzle], None]]] = {
+    "one-by-one": (lambda: cases.every_puzzle(1), _is_right),
+    "empty-targets": (cases.empty_targets, _is_right),
+    "unsolvable-targets": (cases.unsolvable_targets, _is_right),
+    "all-3x3": (lambda: cases.every_puzzle(3), partial(_is_right, only_minimal=True)),
+    "random-grids": (cases.random_grids, _is_right),
+    "other-boards": (cases.other_boards, _is_right),
+    "reductions": (cases.reductions, _is_right),
+    "costs": (cases.with_costs, _is_right),
+    "rules": (cases.with_rules, _is_right),
+    "weights": (cases.with_weights, _is_right),
+    "states": (cases.with_states, _is_right),
     "cut-short": (cases.slow_puzzles, _is_true_when_cut_short),
     "through-solve": (cases.usual_puzzles, _is_right_through_solve),
     "time-limit": (cases.hard_puzzles, _stops_in_time),

@@ -1,17 +1,16 @@
-"""The puzzles of the conformance suite. Their answers come from trying every way to press."""
+"""The puzzles of the conformance suite. Most are small enough to try every way to press."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import product
 
 import numpy as np
 
 from lightslab.bits import Indices
-from lightslab.board import Board
+from lightslab.board import Board, wires_of
 from lightslab.cells import Cells
 from lightslab.puzzle import Puzzle
 from lightslab.result import Status
@@ -19,18 +18,24 @@ from lightslab.rules import Rule
 from lightslab.solving.solve import solve
 
 Answer = int | Status  # the least cost, or why there is none
-Case = tuple[Puzzle, Answer]
+
+_MOST_WAYS = 2**16  # to press the buttons, that are all tried
+
+
+def answer_to(puzzle: Puzzle) -> Answer:
+    """By brute force or, where that is too slow, from the reference backend."""
+    if puzzle.board.states ** len(puzzle.board.buttons) <= _MOST_WAYS:
+        return brute_force(puzzle)
+    result = solve(puzzle, "gf2")
+    return result.status if result.cost is None else result.cost
 
 
 @cache
 def _every_way_to_press(board: Board) -> tuple[Indices, Indices]:
     """A row for each way: the presses of each button, and the steps that each light takes."""
-    matrix = np.array(
-        [[steps.get(light + 1, 0) for light in range(board.light_count)] for steps in board.steps()]
-    )
-    usable = board.buttons.to_flags(board.button_count)
-    presses = np.array(list(product(*(range(board.states if each else 1) for each in usable))))
-    return presses, presses @ matrix
+    choices = [board.states if b + 1 in board.buttons else 1 for b in range(board.button_count)]
+    presses = np.indices(choices).reshape(len(choices), -1).T
+    return presses, presses @ wires_of(board).matrix().T
 
 
 def brute_force(puzzle: Puzzle) -> Answer:
@@ -53,34 +58,27 @@ def brute_force(puzzle: Puzzle) -> Answer:
     return int((solutions @ costs).min()) if len(solutions) else Status.INFEASIBLE
 
 
-def _known(puzzles: Iterable[Puzzle]) -> Iterator[Case]:
-    return ((puzzle, brute_force(puzzle)) for puzzle in puzzles)
-
-
-def every_puzzle(side: int) -> Iterator[Case]:
+def every_puzzle(side: int) -> list[Puzzle]:
     board = Board.grid(side)
-    return _known(Puzzle(board, Cells.from_int(mask)) for mask in range(2**board.light_count))
+    return [Puzzle(board, Cells.from_int(mask)) for mask in range(2**board.light_count)]
 
 
-def empty_targets() -> Iterator[Case]:
-    yield from ((Puzzle(Board.grid(n)), 0) for n in (2, 4, 5))
-    yield Puzzle(Board.grid(4), [1, 6], start=[1, 6]), 0
+def empty_targets() -> Iterator[Puzzle]:
+    yield from (Puzzle(Board.grid(n)) for n in (2, 4, 5))
+    yield Puzzle(Board.grid(4), [1, 6], start=[1, 6])
 
 
-def unsolvable_targets() -> Iterator[Case]:
-    boards = Board.grid(1, 2), Board.grid(2, 3), Board.grid(4), Board.wired(2, [[2]])
-    yield from _known(Puzzle(board, [1]) for board in boards)
-    yield Puzzle(Board.grid(5), [1]), Status.UNSOLVABLE
+def unsolvable_targets() -> list[Puzzle]:
+    small = Board.grid(1, 2), Board.grid(2, 3), Board.grid(4), Board.wired(2, [[2]])
+    return [Puzzle(board, [1]) for board in (*small, Board.grid(5))]
 
 
-def random_grids() -> Iterator[Case]:
-    """Too large for brute force, so the reference backend gives the answers."""
-    for shape, seed in product([(4, 4), (5, 5), (6, 6), (3, 8), (7, 5)], range(3)):
-        puzzle = Puzzle.random(Board.grid(*shape), seed)
-        yield puzzle, solve(puzzle, "gf2").lower_bound
+def random_grids() -> list[Puzzle]:
+    shapes = (4, 4), (5, 5), (6, 6), (3, 8), (7, 5)
+    return [Puzzle.random(Board.grid(*shape), seed) for shape in shapes for seed in range(3)]
 
 
-def other_boards() -> Iterator[Case]:
+def other_boards() -> Iterator[Puzzle]:
     """For each kind of board, a solvable puzzle, and one with any start and any target."""
     boards = (
         Board.grid(3, wrap=True),
@@ -98,70 +96,64 @@ def other_boards() -> Iterator[Case]:
     for seed, board in enumerate(boards):
         coin = random.Random(seed)
         target, start = ([each for each in board.lights if coin.random() < 0.5] for _ in range(2))
-        yield from _known([Puzzle.random(board, seed), Puzzle(board, target, start)])
+        yield from (Puzzle.random(board, seed), Puzzle(board, target, start))
 
 
-def hard_puzzles() -> Iterator[Case]:
+def hard_puzzles() -> list[Puzzle]:
     """A grid with 2^80 solutions, and a small random wiring with 2^200."""
     coin = random.Random(0)
     wired = Board.wired(200, [coin.sample(range(1, 201), 9) for _ in range(400)])
-    return ((Puzzle.random(board, 1), Status.UNKNOWN) for board in (Board.grid(123), wired))
+    return [Puzzle.random(board, 1) for board in (Board.grid(123), wired)]
 
 
-def slow_puzzles() -> Iterator[Case]:
+def slow_puzzles() -> Iterator[Puzzle]:
     """A general solver takes a while over these, but the reference backend knows their minima."""
     for side, ignored in (7, 8), (9, 0), (12, 10):
-        puzzle = Puzzle.random(Board.grid(side), 1, ignore=range(1, ignored + 1))
-        yield puzzle, solve(puzzle, "gf2").lower_bound
+        yield Puzzle.random(Board.grid(side), 1, ignore=range(1, ignored + 1))
 
 
-def usual_puzzles() -> Iterator[Case]:
-    return _known([Puzzle(Board.grid(4), [7, 10, 12, 14, 16]), Puzzle(Board.grid(4), [1])])
+def usual_puzzles() -> list[Puzzle]:
+    return [Puzzle(Board.grid(4), [7, 10, 12, 14, 16]), Puzzle(Board.grid(4), [1])]
 
 
 _TORUS = Board.grid(3, wrap=True)  # each solvable puzzle has 16 solutions
+_CENTRE = _TORUS.press([5])
 _ROWS = [1, 2, 3], [4, 5, 6], [7, 8, 9]
 
 
-def reductions() -> Iterator[Case]:
+def reductions() -> list[Puzzle]:
     """What every backend is given as a plainer puzzle."""
-    small, centre = Board.grid(2, 3), Puzzle(_TORUS, _TORUS.press([5]))
-    return _known(
-        [
-            Puzzle(Board.grid(1, 2), [1], ignore=[2]),  # unsolvable without the ignored light
-            Puzzle(Board.wired(3, [[1, 2], [3]]), [1], ignore=[3]),  # and this one with it too
-            Puzzle(small, [1], ignore=small.lights),
-            Puzzle.all_on(Board.grid(3, missing=[1], broken=[9]), ignore=[2, 5, 6]),
-            replace(centre, rules=(Rule([5], at_most=0),)),
-            replace(centre, rules=(Rule([1, 2], at_least=2),), ignore=Cells([9])),
-            replace(centre, rules=(Rule([1], at_least=1), Rule([1, 2], at_most=0))),
-            replace(centre, rules=(Rule(at_least=9),)),
-            Puzzle.all_on(Board.grid(3), rules=[Rule([5], at_most=0)]),
-            Puzzle(small, [1], rules=[Rule([1], at_least=1)]),
-            Puzzle.all_same(Board.grid(3), [1, 2, 3, 4, 6, 7, 8, 9]),
-            Puzzle.all_same(small, [1]),
-        ]
-    )
+    small, centre = Board.grid(2, 3), Puzzle(_TORUS, _CENTRE)
+    return [
+        Puzzle(Board.grid(1, 2), [1], ignore=[2]),  # unsolvable without the ignored light
+        Puzzle(Board.wired(3, [[1, 2], [3]]), [1], ignore=[3]),  # and this one with it too
+        Puzzle(small, [1], ignore=small.lights),
+        Puzzle.all_on(Board.grid(3, missing=[1], broken=[9]), ignore=[2, 5, 6]),
+        replace(centre, rules=(Rule([5], at_most=0),)),
+        replace(centre, rules=(Rule([1, 2], at_least=2),), ignore=Cells([9])),
+        replace(centre, rules=(Rule([1], at_least=1), Rule([1, 2], at_most=0))),
+        replace(centre, rules=(Rule(at_least=9),)),
+        Puzzle.all_on(Board.grid(3), rules=[Rule([5], at_most=0)]),
+        Puzzle(small, [1], rules=[Rule([1], at_least=1)]),
+        Puzzle.all_same(Board.grid(3), [1, 2, 3, 4, 6, 7, 8, 9]),
+        Puzzle.all_same(small, [1]),
+    ]
 
 
-def with_costs() -> Iterator[Case]:
-    centre = _TORUS.press([5])
-    yield from _known(
-        [
-            Puzzle(_TORUS, centre, costs={5: 20}),  # more presses cost less
-            Puzzle(_TORUS, centre, costs={5: 5}),  # a tie
-            Puzzle(_TORUS, centre, costs=[0] * 9),
-            Puzzle(_TORUS, costs={1: 0, 2: 0}),
-            Puzzle(_TORUS, [1], costs={1: 3}),
-            Puzzle.all_on(Board.grid(3), costs={1: 0, 5: 7}),  # one solution
-            Puzzle(_TORUS, centre, costs={5: 9, 1: 4}, rules=[Rule([1], at_least=1)]),
-        ]
-    )
-    yield from _known(_drawn(2, seed, costs=True) for seed in range(6))
+def with_costs() -> Iterator[Puzzle]:
+    yield from [
+        Puzzle(_TORUS, _CENTRE, costs={5: 20}),  # more presses cost less
+        Puzzle(_TORUS, _CENTRE, costs={5: 5}),  # a tie
+        Puzzle(_TORUS, _CENTRE, costs=[0] * 9),
+        Puzzle(_TORUS, costs={1: 0, 2: 0}),
+        Puzzle(_TORUS, [1], costs={1: 3}),
+        Puzzle.all_on(Board.grid(3), costs={1: 0, 5: 7}),  # one solution
+        Puzzle(_TORUS, _CENTRE, costs={5: 9, 1: 4}, rules=[Rule([1], at_least=1)]),
+    ]
+    yield from (_drawn(2, seed, costs=True) for seed in range(6))
 
 
-def with_rules() -> Iterator[Case]:
-    centre = _TORUS.press([5])
+def with_rules() -> Iterator[Puzzle]:
     sets_of_rules = [
         [Rule(at_most=1)],
         [Rule(at_least=2)],  # which excludes the shortest solution
@@ -170,14 +162,13 @@ def with_rules() -> Iterator[Case]:
         [Rule(row, at_least=1, at_most=2) for row in _ROWS],
         [Rule(at_most=2), *(Rule(row, at_least=1) for row in _ROWS)],  # they conflict
     ]
-    yield from _known(Puzzle(_TORUS, centre, rules=rules) for rules in sets_of_rules)
-    yield from _known([Puzzle(_TORUS, [1], rules=[Rule(at_most=3)])])
-    yield from _known([Puzzle(_TORUS, rules=[Rule(at_least=1)])])
-    yield from _known(_drawn(2, seed, costs=seed % 2 == 1, rules=True) for seed in range(8))
+    yield from (Puzzle(_TORUS, _CENTRE, rules=rules) for rules in sets_of_rules)
+    yield Puzzle(_TORUS, [1], rules=[Rule(at_most=3)])
+    yield Puzzle(_TORUS, rules=[Rule(at_least=1)])
+    yield from (_drawn(2, seed, costs=seed % 2 == 1, rules=True) for seed in range(8))
 
 
-def with_weights() -> Iterator[Case]:
-    centre = _TORUS.press([5])
+def with_weights() -> Iterator[Puzzle]:
     top_heavy = dict.fromkeys(_ROWS[0], 1) | dict.fromkeys(_ROWS[2], -1)
     sets_of_rules = [
         [Rule(weights={5: 1, 1: -1}, at_most=0)],  # 5 only if 1
@@ -192,12 +183,12 @@ def with_weights() -> Iterator[Case]:
         [Rule(weights={1: 5, 2: 1, 3: -1}, at_least=2), Rule(weights={1: 1, 4: -1}, at_most=0)],
         [Rule(weights={1: 2**40, 5: -(2**40)}, at_least=0)],  # too large for 32 bits
     ]
-    yield from _known(Puzzle(_TORUS, centre, rules=rules) for rules in sets_of_rules)
+    yield from (Puzzle(_TORUS, _CENTRE, rules=rules) for rules in sets_of_rules)
     holed = Board.grid(3, wrap=True, missing=[1], broken=[9])
     on_dead_buttons = Rule(weights={1: -5, 2: 1, 3: -1, 9: -5}, at_most=-1)
-    yield from _known([Puzzle.random(holed, 1, ignore=[2, 4, 8], rules=[on_dead_buttons])])
+    yield Puzzle.random(holed, 1, ignore=[2, 4, 8], rules=[on_dead_buttons])
     for seed, states in enumerate((2, 2, 2, 2, 3, 3, 4, 5, 6, 9)):
-        yield from _known([_with_drawn_weights(_drawn(states, seed, costs=seed % 2 == 1), seed)])
+        yield _with_drawn_weights(_drawn(states, seed, costs=seed % 2 == 1), seed)
 
 
 def _with_drawn_weights(puzzle: Puzzle, seed: int) -> Puzzle:
@@ -213,20 +204,18 @@ def _with_drawn_weights(puzzle: Puzzle, seed: int) -> Puzzle:
     return replace(puzzle, rules=tuple(rules))
 
 
-def with_states() -> Iterator[Case]:
-    yield from _known(
-        [
-            Puzzle.all_on(Board.grid(2, states=3)),
-            Puzzle.all_on(Board.grid(2, 3, missing=[1], broken=[6], states=3)),
-            Puzzle(Board.from_matrix([[1], [1]], states=4), {1: 2}),  # solvable modulo 2 only
-            Puzzle(Board.from_matrix([[2, 3]], states=6), [1]),  # no step has an inverse
-            Puzzle(Board.from_matrix([[255]], states=256), [1]),
-            Puzzle(Board.from_matrix([[5, 106]], states=134), {1: 26}),  # a bound far from its LP's
-            Puzzle.all_same(Board.wired(3, [[1, 2], [2, 3]], states=4), {1: 3, 3: 1}),
-        ]
-    )
+def with_states() -> Iterator[Puzzle]:
+    yield from [
+        Puzzle.all_on(Board.grid(2, states=3)),
+        Puzzle.all_on(Board.grid(2, 3, missing=[1], broken=[6], states=3)),
+        Puzzle(Board.from_matrix([[1], [1]], states=4), {1: 2}),  # solvable modulo 2 only
+        Puzzle(Board.from_matrix([[2, 3]], states=6), [1]),  # no step has an inverse
+        Puzzle(Board.from_matrix([[255]], states=256), [1]),
+        Puzzle(Board.from_matrix([[5, 106]], states=134), {1: 26}),  # a bound far from its LP's
+        Puzzle.all_same(Board.wired(3, [[1, 2], [2, 3]], states=4), {1: 3, 3: 1}),
+    ]
     for seed, states in enumerate((3, 4, 5, 6, 8, 9, 12)):
-        yield from _known([_drawn(states, seed), _drawn(states, seed + 10, costs=True, rules=True)])
+        yield from [_drawn(states, seed), _drawn(states, seed + 10, costs=True, rules=True)]
 
 
 def _drawn(states: int, seed: int, *, costs: bool = False, rules: bool = False) -> Puzzle:
