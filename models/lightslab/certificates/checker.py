@@ -391,11 +391,8 @@ def by_classes(problem: Problem, ceiling: int, classes: Any, offsets: Any) -> No
     classes = np.array([0] + [whole(each, "a class", 0, 3) for each in classes])
     offsets = [whole(offset, "an offset") for offset in listed(offsets, "offsets", 4)]
     require(problem.states == 2, "classes need two states")
-    costs, room, (first, patterns) = (
-        np.array(problem.costs),
-        ceiling - sum(offsets),
-        solutions(problem),
-    )
+    costs, room = np.array(problem.costs), ceiling - sum(offsets)
+    first, patterns = solutions(problem)
     if first is None:
         return
     # What a quiet pattern presses of a class's pivots decides what it presses of the whole class.
@@ -407,6 +404,7 @@ def by_classes(problem: Problem, ceiling: int, classes: Any, offsets: Any) -> No
     highest = (room - min(int(entries.min(initial=1)) for entries, _ in tails)) // 3  # of any b
     require(highest <= 0, "the offsets are too low")
     cost_bits = [packed(costs >> bit & 1) for bit in range(max(problem.costs).bit_length())]
+    otherwise = "a solution is too cheap" if problem.rules else CHEAPER
     for a, b in permutations(range(4), 2):
         # The patterns that press two classes' pivots as given are one sum of `lifts`, plus any sum
         # of `rest`. If there are none, we merely cost some other solutions.
@@ -425,9 +423,7 @@ def by_classes(problem: Problem, ceiling: int, classes: Any, offsets: Any) -> No
                 found = np.zeros(len(presses), np.int64)
                 for bit, buttons in enumerate(cost_bits):
                     found += np.bitwise_count(presses & buttons).sum(axis=1, dtype=np.int64) << bit
-                require(
-                    (found > ceiling).all(), "a solution is too cheap" if problem.rules else CHEAPER
-                )
+                require((found > ceiling).all(), otherwise)
 
 
 ARGUMENTS: dict[str, tuple[Any, str]] = {

@@ -14,7 +14,7 @@ import numpy as np
 
 from lightslab.counts import Digits
 from lightslab.encodings.clauses import Clause, contradict, cut_xor, forbid_above
-from lightslab.encodings.counters import COUNTERS, Adder, CounterCircuit
+from lightslab.encodings.counters import COUNTERS, Adder, Cardinality
 from lightslab.encodings.equations import Equation, Equations
 from lightslab.encodings.forms import Formula
 from lightslab.encodings.model import Model, Objective, Total, check_terms
@@ -48,7 +48,7 @@ class Cnf:
         self._new_digits: dict[int, list[int]] = {}  # of the variables that `define` adds
         self._value_literals: dict[int, list[int]] = {}
         self._has_definitions = False
-        self._cost_counter: CounterCircuit | None = None
+        self._cost_counter: Adder | Cardinality | None = None
         self._check_size(model.equations)
         if model.states.bit_count() > 1:
             for variable in range(1, model.variable_count + 1):

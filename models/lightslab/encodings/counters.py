@@ -11,17 +11,11 @@ from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 from math import gcd
-from typing import Protocol
 
 from lightslab.encodings.clauses import Clauses, contradict, forbid_above, powers_in, spell_xor
 from lightslab.encodings.model import Total
 from lightslab.errors import TooLarge
 from lightslab.runtime.deadline import check_deadline
-
-
-class CounterCircuit(Protocol):
-    def at_most(self, most: int) -> None:
-        """Bound the total by `most`, which is at least its floor."""
 
 
 class Adder:
@@ -56,6 +50,7 @@ class Adder:
         return digit, carry
 
     def at_most(self, most: int) -> None:
+        """Bound the total by `most`, which is at least its floor."""
         forbid_above(self._clauses, self._digits, most - self._floor)
 
     def exactly(self, value: int) -> None:
@@ -107,7 +102,7 @@ class Cardinality:
             self._clauses.add_clause([ours[each] if each > 0 else -ours[-each] for each in clause])
 
 
-COUNTERS: dict[str, Callable[[Clauses, Total], CounterCircuit]] = {
+COUNTERS: dict[str, Callable[[Clauses, Total], Adder | Cardinality]] = {
     "adder": Adder,
     "totalizer": partial(Cardinality, "totalizer", 1_500),  # these two grow with the square
     "sequential": partial(Cardinality, "seqcounter", 1_500),

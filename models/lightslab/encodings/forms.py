@@ -13,10 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lightslab import bits
+from lightslab.algebra.gf2.echelon import Echelon
+from lightslab.algebra.modular.linear_system import LinearSystem
 from lightslab.bits import Indices
 from lightslab.counts import Digits
 from lightslab.encodings.equations import Equation, Equations
 from lightslab.errors import TooLarge
+from lightslab.runtime.deadline import check_deadline
 
 Forms = NDArray[Any]  # a row for each form
 
@@ -35,6 +38,14 @@ class Formula(NamedTuple):
         """The equation that makes `variable` equal to this formula."""
         remainder = -self.constant % states
         return Equation([*self.variables, variable], [*self.steps, states - 1], remainder)
+
+
+class Elimination(NamedTuple):
+    """Every solution of some equations, in new variables: one for each quiet pattern."""
+
+    forms: Forms  # of the old variables
+    orders: list[int]  # for each new variable, how many of its values differ in effect
+    kept: list[int]  # the old variable that each new one is, from 0, where they are old ones
 
 
 class Arithmetic:
@@ -64,6 +75,10 @@ class Arithmetic:
     def term_count(self, forms: Forms) -> int:
         return int(np.count_nonzero(forms))
 
+    def key(self, form: Forms) -> tuple[int, int]:
+        """A form's digits as one int, and 1 if the form is the opposite of that int's form."""
+        return int.from_bytes(form.tobytes(), "little"), 0
+
     def plus_multiples(self, sums: Forms, steps: Digits, forms: Forms) -> Forms:
         """Each of `sums`, plus its step times its form."""
         products = steps.astype(np.uint32)[:, None] * forms
@@ -91,6 +106,15 @@ class Arithmetic:
             equations += Equations.from_terms(owners, places + 1, steps, remainders)
         return equations
 
+    def eliminate(self, forms: Forms, variable_count: int) -> Elimination | None:
+        """Make these forms 0, if that can be done: one solution, plus multiples of the patterns."""
+        system = LinearSystem(forms[:, 1:], self.states)
+        solution = system.solution((-forms[:, 0].astype(np.int64) % self.states).astype(np.uint8))
+        if solution is None:
+            return None
+        solved = np.column_stack([solution, system.generators().T]).astype(np.uint8)
+        return Elimination(solved, system.orders, [])
+
 
 class PackedArithmetic(Arithmetic):
     """Forms for two states, where adding is XOR."""
@@ -110,6 +134,11 @@ class PackedArithmetic(Arithmetic):
     def term_count(self, forms: Forms) -> int:
         return int(np.bitwise_count(forms).sum())
 
+    def key(self, form: Forms) -> tuple[int, int]:
+        """1 ⊕ y is 1 − y, so a form and its opposite can share a variable."""
+        digits = bits.to_int(form)
+        return digits & ~1, digits & 1
+
     def plus_multiples(self, sums: Forms, steps: Digits, forms: Forms) -> Forms:
         sums ^= forms
         return sums
@@ -120,19 +149,26 @@ class PackedArithmetic(Arithmetic):
         parities: Digits = np.bitwise_count(np.concatenate(folded)) & 1
         return parities
 
+    def eliminate(self, forms: Forms, variable_count: int) -> Elimination | None:
+        """The old variables that elimination leaves free are the new ones."""
+        echelon = Echelon()
+        for form in forms:
+            echelon.add(bits.to_int(form))
+        if 0 in echelon.pivots:  # the constant 1 would have to be 0
+            return None
+        free = [each for each in range(variable_count) if each + 1 not in echelon.pivots]
+        solved = self.zeros(variable_count + 1, len(free))
+        solved[0, 0] = 1
+        solved[1:][free] = self.variables(len(free))
+        for pivot, (equation, _) in sorted(echelon.pivots.items()):
+            check_deadline()
+            earlier = np.flatnonzero(bits.unpack(bits.from_int(equation, pivot + 1), pivot))
+            solved[pivot] = np.bitwise_xor.reduce(solved[earlier], axis=0)
+        return Elimination(solved[1:], [2] * len(free), free)
+
 
 def arithmetic_for(states: int) -> Arithmetic:
     return PackedArithmetic(states) if states == 2 else Arithmetic(states)
-
-
-def form_key(form: Forms, states: int) -> tuple[int, int]:
-    """A form's digits as one int, and 1 if the form is the opposite of that int's form.
-
-    With two states, 1 ⊕ y is 1 − y, so a form and its opposite can share a variable.
-    """
-    key = int.from_bytes(form.tobytes(), "little")
-    negated = key & 1 if states == 2 else 0
-    return key - negated, negated
 
 
 def check_form_bytes(size: int) -> None:

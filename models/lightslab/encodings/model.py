@@ -12,7 +12,7 @@ from lightslab.bits import Indices
 from lightslab.board import Board
 from lightslab.counts import Digits, Pattern, pattern_of
 from lightslab.encodings.equations import Equations
-from lightslab.encodings.forms import Forms, Formula, arithmetic_for, form_key
+from lightslab.encodings.forms import Forms, Formula, arithmetic_for
 from lightslab.errors import InputError, TooLarge, whole_number
 from lightslab.runtime.deadline import check_deadline
 
@@ -108,7 +108,7 @@ class Substitution:
     count: int
     forms: Forms
     kept: Indices  # the button that each variable is, where the variables are buttons
-    names: Mapping[int, int] = field(default_factory=dict)  # see `form_key`: its later variable
+    names: Mapping[int, int] = field(default_factory=dict)  # for a form's `key`, its variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,11 +145,11 @@ class Model:
         check_button(button, self.button_count)
         if self.substitution is None:
             return Formula([button], [1], 0)
-        form = self.substitution.forms[button - 1]
-        key, negated = form_key(form, self.states)
+        arithmetic, form = arithmetic_for(self.states), self.substitution.forms[button - 1]
+        key, negated = arithmetic.key(form)
         if name := self.substitution.names.get(key):
             return Formula([name], [1], negated)
-        return arithmetic_for(self.states).formula(form)
+        return arithmetic.formula(form)
 
     def bounded(self, bounds: Iterable[Bound]) -> Model:
         """With these bounds too, but for what always holds. What never does becomes 0 = 1."""

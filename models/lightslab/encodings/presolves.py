@@ -13,13 +13,10 @@ from math import gcd
 
 import numpy as np
 
-from lightslab import bits
-from lightslab.algebra.gf2.echelon import Echelon
-from lightslab.algebra.modular.linear_system import LinearSystem
 from lightslab.bits import Indices
 from lightslab.encodings.building import plain_model
 from lightslab.encodings.equations import Equations
-from lightslab.encodings.forms import Forms, arithmetic_for, check_form_bytes, form_key
+from lightslab.encodings.forms import Forms, arithmetic_for, check_form_bytes
 from lightslab.encodings.model import Bound, Model, Objective, Substitution, Total, check_terms
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
@@ -42,11 +39,17 @@ def kernel(model: Model) -> Model:
     """Solve the equations outright, and keep one variable for each quiet pattern."""
     chaser, arithmetic = _Chaser(model), arithmetic_for(model.states)
     left_over = chaser.run(arithmetic.variables(len(chaser.seeds)))[1]
-    eliminate = _eliminate_xors if model.states == 2 else _eliminate_modulo
-    if (solved := eliminate(model, chaser, left_over)) is not None:
-        return solved
-    nothing = Substitution(0, arithmetic.zeros(model.variable_count, 0), chaser.seeds[:0])
-    return _substituted(model, nothing, Equations.contradiction())
+    if (solved := arithmetic.eliminate(left_over, len(chaser.seeds))) is None:
+        nothing = Substitution(0, arithmetic.zeros(model.variable_count, 0), chaser.seeds[:0])
+        return _substituted(model, nothing, Equations.contradiction())
+    forms = chaser.run(solved.forms)[0]
+    substitution = Substitution(len(solved.orders), forms, chaser.seeds[solved.kept])
+    # With a composite modulus, a pattern may come round to 0 sooner than a button does.
+    repeats_excluded = (
+        Bound(Total({variable: 1}, 0, model.states - 1), None, order - 1)
+        for variable, order in enumerate(solved.orders, 1)
+    )
+    return _substituted(model, substitution, Equations.none()).bounded(repeats_excluded)
 
 
 PRESOLVES: dict[str, Callable[[Model], Model]] = {
@@ -144,42 +147,6 @@ class _Chaser:
         return sums
 
 
-def _eliminate_xors(model: Model, chaser: _Chaser, left_over: Forms) -> Model | None:
-    """With two states, the seeds that elimination leaves free are the variables."""
-    echelon, arithmetic = Echelon(), arithmetic_for(2)
-    for form in left_over:
-        echelon.add(bits.to_int(form))
-    if 0 in echelon.pivots:  # the constant 1 would have to be 0
-        return None
-    free = [seed for seed in range(1, len(chaser.seeds) + 1) if seed not in echelon.pivots]
-    seed_forms = arithmetic.zeros(len(chaser.seeds) + 1, len(free))
-    seed_forms[0, 0] = 1
-    seed_forms[free] = arithmetic.variables(len(free))
-    for seed, (equation, _) in sorted(echelon.pivots.items()):
-        check_deadline()
-        earlier = np.flatnonzero(bits.unpack(bits.from_int(equation, seed + 1), seed))
-        seed_forms[seed] = np.bitwise_xor.reduce(seed_forms[earlier], axis=0)
-    kept = chaser.seeds[np.array(free, np.int64) - 1]
-    substitution = Substitution(len(free), chaser.run(seed_forms[1:])[0], kept)
-    return _substituted(model, substitution, Equations.none())
-
-
-def _eliminate_modulo(model: Model, chaser: _Chaser, left_over: Forms) -> Model | None:
-    """With more states, a variable says how often its quiet pattern is added to one solution."""
-    system = LinearSystem(left_over[:, 1:], model.states)
-    solution = system.solution((-left_over[:, 0].astype(np.int64) % model.states).astype(np.uint8))
-    if solution is None:
-        return None
-    seed_forms = np.column_stack([solution, system.generators().T]).astype(np.uint8)
-    substitution = Substitution(len(system.orders), chaser.run(seed_forms)[0], chaser.seeds[:0])
-    # With a composite modulus, a pattern may come round to 0 sooner than a button does.
-    repeats_excluded = (
-        Bound(Total({variable: 1}, 0, model.states - 1), None, order - 1)
-        for variable, order in enumerate(system.orders, 1)
-    )
-    return _substituted(model, substitution, Equations.none()).bounded(repeats_excluded)
-
-
 def _substituted(model: Model, substitution: Substitution, equations: Equations) -> Model:
     """The model in the variables of a substitution, which must meet `equations`.
 
@@ -213,7 +180,7 @@ class _Names:
     def __init__(self, substitution: Substitution, states: int) -> None:
         self._substitution, self._states = substitution, states
         self._arithmetic = arithmetic_for(states)
-        self.variables: dict[int, int] = {}  # by `form_key`
+        self.variables: dict[int, int] = {}  # by the form's `key`
         self._defined = 0  # how many of those have their definition
         self._seen: set[int] = set()
         self._term_count = 0
@@ -229,7 +196,7 @@ class _Names:
         merged: Counter[int] = Counter()
         for button, weight in of_buttons.weights.items():
             form = self._substitution.forms[button - 1]
-            key, negated = form_key(form, self._states)
+            key, negated = self._arithmetic.key(form)
             if key not in self._seen:
                 self._make_room(key, self._arithmetic.term_count(form) - negated)
             offset += weight * negated

@@ -11,7 +11,7 @@ from lightslab.encodings.cnf import digit_count
 from lightslab.encodings.files import clause_files, programmes, smtlib
 from lightslab.encodings.files.text import Lines, text
 from lightslab.encodings.forms import Formula, arithmetic_for
-from lightslab.encodings.model import Model, Substitution
+from lightslab.encodings.model import Model
 from lightslab.encodings.presolves import MAX_COUNTED_TERMS, model_of
 from lightslab.errors import InputError, TooLarge
 from lightslab.puzzle import Puzzle
@@ -47,8 +47,6 @@ def export(puzzle: Puzzle, format: str, *, presolve: str = "none", minimal: bool
     The optimum is the least cost. There is no objective without `minimal`, nor in the first two
     formats. With no presolve, variable i is button i.
     """
-    if not isinstance(puzzle, Puzzle):
-        raise InputError(f"export needs a Puzzle, such as Puzzle(board, target), not {puzzle!r}")
     chosen = format_named(format)
     minimal = minimal and chosen.has_objective
     model = model_of(puzzle, presolve, minimal)
@@ -78,37 +76,39 @@ def _notes(puzzle: Puzzle, model: Model, presolve: str, format: ExportFormat) ->
     counted = "cost" if puzzle.costs else "number"
     goal = f"the objective is the {counted} of presses"
     yield f"presolve {presolve}; {goal if model.objective else 'any solution will do'}"
-    if model.states > 2:
-        yield f"lights have {model.states} states, and a variable is from 0 to {model.states - 1}"
-    if model.states > 2 and not format.has_integers:
-        count = digit_count(model)
+    yield from _variable_notes(model, format)
+    yield "any other variable is auxiliary"
+
+
+def _variable_notes(model: Model, format: ExportFormat) -> Iterator[str]:
+    """How to read the presses from the variables."""
+    states, substitution = model.states, model.substitution
+    if states == 2:
+        meaning, plus = "true means pressed", " ^ "
+        legend = "a button is pressed when its formula is 1, where xN is variable N and ^ is XOR"
+    else:
+        meaning, plus = "it is pressed so many times", " + "
+        legend = f"a button's presses are its formula modulo {states}, where xN is variable N"
+        yield f"lights have {states} states, and a variable is from 0 to {states - 1}"
+    if (count := digit_count(model)) > 1 and not format.has_integers:
         yield (
             f"in this file, variable i has the binary digits {count}i - {count - 1} to {count}i, "
             "the lowest first"
         )
-    if model.substitution is None:
-        meaning = "true means pressed" if model.states == 2 else "it is pressed so many times"
-        yield f"variable i is button i, for i = 1 to {board.button_count}; {meaning}"
-    elif not model.variable_count and model.equations.remainders.any():
+    if substitution is None:
+        yield f"variable i is button i, for i = 1 to {model.button_count}; {meaning}"
+        return
+    if not model.variable_count and model.equations.remainders.any():
         yield "the presolve leaves no variable, and a contradiction"
-    else:
-        yield from _map(model, model.substitution)
-    yield "any other variable is auxiliary"
-
-
-def _map(model: Model, substitution: Substitution) -> Iterator[str]:
+        return
     for variable, button in enumerate(substitution.kept.tolist(), 1):
         if button <= model.button_count:
             yield f"variable {variable} is button {button}"
-    arithmetic = arithmetic_for(model.states)
+    arithmetic = arithmetic_for(states)
     if arithmetic.term_count(substitution.forms) > MAX_MAP_TERMS:
         yield "these decide the other buttons, whose formulas are too long to list"
         return
-    if model.states == 2:
-        yield "a button is pressed when its formula is 1, where xN is variable N and ^ is XOR"
-    else:
-        yield f"a button's presses are its formula modulo {model.states}, where xN is variable N"
-    plus = " ^ " if model.states == 2 else " + "
+    yield legend
     for button, form in enumerate(substitution.forms[: model.button_count], 1):
         yield f"button {button} = {plus.join(_terms(arithmetic.formula(form))) or 0}"
 
