@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from boards.seeded_puzzles import drawn
 from export_readers import FORMATS, READERS, presses_by_the_comments, read_wcnf
 from lightslab import Board, Puzzle, Rule, TooLarge, solve
-from lightslab.backends.external import words_of
+from lightslab.backends.general.programs import words_of
 from lightslab.cli import main
 from lightslab.conformance.cases import brute_force
 from lightslab.encodings.files.exports import export

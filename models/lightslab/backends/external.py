@@ -9,21 +9,17 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
-import shutil
-import signal
-import subprocess
-import sysconfig
 from abc import abstractmethod
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
 from lightslab.backends.base import Backend, Option
-from lightslab.backends.general.runs import PRESOLVE, GaveUp, SolverRun
+from lightslab.backends.general.programs import run_program, why_unanswered, words_of
+from lightslab.backends.general.runs import PRESOLVE, SolverRun
 from lightslab.backends.plugins import fingerprint
 from lightslab.counts import Digits
 from lightslab.encodings.cnf import values_of
@@ -34,17 +30,7 @@ from lightslab.puzzle import Puzzle
 from lightslab.result import Claim
 from lightslab.runtime.task import OutOfTime, Task
 
-MAX_OUTPUT_BYTES = 256 << 20
-_POLL_SECONDS = 0.01
 _VERSION_SECONDS = 3.0
-# A program that a timer ends: the `timeout` command's, its own, or `ulimit -t`.
-_TIMEOUT_STATUS = 124
-_TIMER_SIGNALS = [getattr(signal, name, None) for name in ("SIGALRM", "SIGVTALRM", "SIGXCPU")]
-# How programs say that they stopped at a limit of their own: CaDiCaL, Z3, cvc5, and by convention.
-_OWN_LIMIT = re.compile(
-    r"^\s*(c UNKNOWN|timeout|.*interrupted by timeout.*|s (UNKNOWN|INDETERMINATE)|unknown)\s*$",
-    re.MULTILINE,
-)
 # The closing statistics of CaDiCaL, Kissat and the MiniSat family.
 _STATISTIC = re.compile(r"^c (conflicts|decisions|propagations) *: +([0-9]{1,18})\s", re.MULTILINE)
 
@@ -81,7 +67,7 @@ class External(Backend):
         """What every run reads anew: the program, and the files that its command names."""
         words = words_of(self.settings["command"])
         names = (name for word in words for name in (word, word.partition("=")[2]))  # --config=FILE
-        return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113 (as below)
+        return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113 (a Path may raise)
 
     def versions(self) -> dict[str, str]:
         """What the program says to `--version`, and a fingerprint of each file."""
@@ -90,7 +76,7 @@ class External(Backend):
         for path in files:
             found[str(path) if path.name in found else path.name] = fingerprint(path.read_bytes())
         with suppress(OutOfTime, BackendFailed):
-            finished = _run([str(program), "--version"], Task(time_limit=_VERSION_SECONDS))
+            finished = run_program([str(program), "--version"], Task(time_limit=_VERSION_SECONDS))
             first_line = finished.stdout.strip().partition("\n")[0].strip()
             if finished.returncode == 0 and any(map(str.isdigit, first_line)):
                 found[program.name] = f"{first_line[:80]} ({found[program.name]})"
@@ -106,13 +92,13 @@ class External(Backend):
             def find(most: int | None) -> Digits | None:
                 with path.open("w", encoding="ascii", newline="\n") as file:
                     file.writelines(f"{line}\n" for line in self.write(run.model, most, task))
-                finished = _run(words, task)
+                finished = run_program(words, task)
                 statistics.update({key: int(n) for key, n in _STATISTIC.findall(finished.stdout)})
                 task.record(**statistics)
                 try:
                     return self.read(finished.stdout, run.model)
                 except BackendFailed as fault:
-                    raise _why_unanswered(finished, fault) from None
+                    raise why_unanswered(finished, fault) from None
 
             return run.descend(find)
 
@@ -163,67 +149,3 @@ class SmtLib(External):
 
     def read(self, output: str, model: Model) -> Digits | None:
         return smtlib.read_answer(output, model)
-
-
-def _why_unanswered(finished: subprocess.CompletedProcess[str], fault: BackendFailed) -> Exception:
-    """A limit of the program's own, or else a failure: how it ended, and what it said first."""
-    status = finished.returncode
-    said_so = _OWN_LIMIT.search(f"{finished.stdout}\n{finished.stderr}")
-    if said_so or status == _TIMEOUT_STATUS or -status in _TIMER_SIGNALS:
-        return GaveUp()
-    ending = f"was killed by signal {-status}" if status < 0 else f"exited with {status}"
-    said = " ".join((finished.stderr.strip() or finished.stdout)[:2000].split())
-    start = repr(said[:200]) if said else "nothing"
-    return BackendFailed(f"the program {fault}: it {ending}, and said {start}")
-
-
-def words_of(command: str) -> list[str]:
-    """A command's words, quoted as in a shell, with the program's full path first."""
-    if program := _located(command):  # a path with spaces needs no quotes
-        return [program]
-    try:
-        words = shlex.split(command, posix=os.name == "posix")
-    except ValueError as error:
-        raise InputError(f"cannot read the command {command!r} ({error}): mend it") from None
-    if not words:
-        raise InputError("the command is empty: write command=PROGRAM")
-    if program := _located(words[0]):
-        return [program, *words[1:]]
-    if os.path.isfile(words[0]):  # noqa: PTH113 (a Path raises on a name that is too long)
-        raise InputError(f"cannot run {words[0]!r}: make it executable, and write it as a path")
-    raise InputError(f"there is no program {words[0]!r}: install it, or give its full path")
-
-
-def _located(name: str) -> str | None:
-    """On the PATH or else beside Python, where packages such as z3-solver put their programs."""
-    name = os.path.expanduser(name)  # noqa: PTH111 (a Path would drop the "./" of "./solver")
-    found = shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
-    return found and str(Path(found).absolute())
-
-
-def _run(words: list[str], task: Task) -> subprocess.CompletedProcess[str]:
-    """Run to its end, or kill it at the task's limit."""
-    # Files, not pipes: a child that the program leaves behind would hold a pipe open.
-    with TemporaryFile() as output, TemporaryFile() as errors:
-        try:
-            process = subprocess.Popen(
-                words, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
-            )
-        except OSError as error:
-            raise BackendFailed(f"cannot start {words[0]}: {error.strerror}") from None
-        try:
-            while process.poll() is None:
-                task.check()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-                if sum(os.fstat(f.fileno()).st_size for f in (output, errors)) > MAX_OUTPUT_BYTES:
-                    raise BackendFailed(f"the program printed over {MAX_OUTPUT_BYTES >> 20} MB")
-        finally:
-            process.kill()
-            process.wait()
-            output.seek(0)
-            errors.seek(0)
-            texts = [file.read().decode(errors="replace") for file in (output, errors)]
-            if task.verbose:
-                print(*texts, sep="", end="", flush=True)
-        return subprocess.CompletedProcess(words, process.returncode, *texts)
