@@ -65,9 +65,8 @@ def test_rules_past_reach_name_the_race_unless_that_was_run():
 
 def test_a_slow_solve_gets_its_hint_while_it_runs(monkeypatch):
     notes, noted = [], threading.Event()
-    monkeypatch.setattr(advice, "HINT_AFTER_SECONDS", 0)
     monkeypatch.setattr(advice, "note", lambda text: (notes.append(text), noted.set()))
-    with advice.Adviser(get_backend("z3"), True).hinting(all_on(20)):
+    with advice.Adviser(get_backend("z3"), True).hinting(all_on(20), after_seconds=0):
         assert noted.wait(60)
     assert "--backend z3:presolve=chase" in notes[0]
 

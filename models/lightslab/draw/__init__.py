@@ -31,15 +31,9 @@ def text(subject: Subject, width: int = 80) -> str:
 
 def plot(subject: Subject | SolutionCount, path: str | os.PathLike[str] | None = None) -> Figure:
     """Draw a puzzle, a result's presses or witness, or a count's sizes, into .png, .svg or .pdf."""
-    from lightslab.analysis import SolutionCount
-    from lightslab.draw.figures import figure_of, save, sizes_figure
-    from lightslab.draw.scene import scene_of
+    from lightslab.draw.figures import figure_of, save
 
-    figure = (
-        sizes_figure(subject)
-        if isinstance(subject, SolutionCount)
-        else figure_of(scene_of(subject))
-    )
+    figure = figure_of(subject)
     if path is not None:
         save(figure, Path(path), picture_format(path))
     return figure

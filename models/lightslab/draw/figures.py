@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from lightslab.analysis import SolutionCount
 from lightslab.board import wires_of
 from lightslab.draw import panels
-from lightslab.draw.scene import Scene
+from lightslab.draw.scene import Scene, Subject, scene_of
 from lightslab.errors import InputError
 
 # Lengths are in points. Marks are sized in points too, so the panels are placed by hand.
@@ -33,8 +33,11 @@ _MOST_LINEAR = 100  # solutions of one size, from which the scale is logarithmic
 _DPI, _SCREEN_DPI = 200, 90  # at 200, `_ROOM` has a pixel for each of 1,000 cells
 
 
-def figure_of(scene: Scene) -> Figure:
-    board = scene.board
+def figure_of(subject: Subject | SolutionCount) -> Figure:
+    if isinstance(subject, SolutionCount):
+        return _sizes_figure(subject)
+    scene = scene_of(subject)
+    board, nodes = scene.board, len(scene.board.labels or ())
     is_written = scene.has_digits or scene.costs
     most_side = _MOST_WRITTEN_SIDE if is_written else _MOST_MARKED_SIDE
     if board.shape is not None and max(board.shape) <= most_side:
@@ -42,8 +45,8 @@ def figure_of(scene: Scene) -> Figure:
         side = max(_LEAST_WRITTEN_POINTS if is_written else 10, min(48, _ROOM / max(rows, cols)))
         figure, [axes] = _page(scene, [(cols * side, rows * side)])
         panels.draw_grid(axes, scene, rows, cols, side)
-    elif board.labels and len(board.labels) <= _MOST_NODES and _edges(scene) <= _MOST_EDGES:
-        room = _ROOM * (0.7 if len(board.labels) < 12 else 1 if len(board.labels) < 60 else 1.4)
+    elif 0 < nodes <= _MOST_NODES and len(wires_of(board).lights) // 2 <= _MOST_EDGES:
+        room = _ROOM * (0.7 if nodes < 12 else 1 if nodes < 60 else 1.4)
         figure, [axes] = _page(scene, [(room, room)])
         panels.draw_graph(axes, scene, room)
     elif max(board.button_count, board.light_count) <= most_side:
@@ -56,7 +59,7 @@ def figure_of(scene: Scene) -> Figure:
     return figure
 
 
-def sizes_figure(tally: SolutionCount) -> Figure:
+def _sizes_figure(tally: SolutionCount) -> Figure:
     """How many solutions have each cost, with the minimum marked."""
     if tally.sizes is None:
         raise InputError("this count has no sizes to draw: ask for them, with sizes=True")
@@ -93,10 +96,6 @@ def save(figure: Figure, file: Path | IO[bytes], kind: str, *, for_screen: bool 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name in another script
         figure.savefig(file, format=kind, dpi=_SCREEN_DPI if for_screen else _DPI)
-
-
-def _edges(scene: Scene) -> int:
-    return len(wires_of(scene.board).lights) // 2
 
 
 def _layered(scene: Scene) -> Figure:

@@ -81,6 +81,11 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def open_brackets(text: str) -> int:
+    """How many more brackets are opened than closed."""
+    return sum(map(text.count, "[({")) - sum(map(text.count, "])}"))
+
+
 @dataclass(frozen=True)
 class Numbering:
     """Inside the package, cells count from 1, row by row.

@@ -16,7 +16,7 @@ from lightslab.cli.input.notation import Notation
 from lightslab.counts import Pattern, add
 from lightslab.errors import InputError
 from lightslab.formats.cell_lists import NUMBER, Numbering, parse_size, split_words
-from lightslab.formats.options import SIZE, WIRINGS, ReadOptions, all_in_state, flag, flags_of
+from lightslab.formats.options import FILE, SIZE, WIRINGS, ReadOptions, all_in_state, flag, flags_of
 from lightslab.formats.registry import FILE_FORMATS
 from lightslab.grid import Offset
 from lightslab.puzzle import Puzzle
@@ -28,13 +28,6 @@ if TYPE_CHECKING:
 
 BOARD_FILES = ("file", "graph", "wiring", "matrix")  # the fields that take the place of a size
 NO_FILE = SIZE + WIRINGS
-_NO_GRID = ("--wrap", "--missing", "--broken", "--neighbourhood")
-# For a way to name a board, the flags that cannot go with it, whatever else is given.
-_EXCLUDED = {
-    "--file": ("--start", "--all-on", "--random"),
-    **dict.fromkeys(WIRINGS, _NO_GRID),
-    "--graph": (*_NO_GRID, "--numbering"),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +70,7 @@ class BoardRequest(ReadOptions):
         flags = {each.names[0]: each.needs for name, each in declared if self._given(name)}
         if len(wirings := [each for each in WIRINGS if each in flags]) > 1:
             raise InputError(f"{' and '.join(wirings)} each name a board: give one")
-        ways = [way for way in _EXCLUDED if way in flags]
+        ways = [way for way in (*FILE, *WIRINGS) if way in flags]
         if not ways and not self.words:
             raise InputError(
                 "no board is named: give a size such as 5 or 5x6, or --file, --graph, --wiring or "
@@ -87,7 +80,8 @@ class BoardRequest(ReadOptions):
             raise InputError("there is more than one target: give --target or --turn")
         given = {*flags, *(ways or SIZE)}
         for name, needs in flags.items():
-            clashing = [way for way in ways if name in _EXCLUDED[way]]
+            # What goes with a size shapes the one board, and so must suit each way that names it.
+            clashing = [way for way in ways if SIZE[0] in needs and way not in needs]
             if clashing or (needs and given.isdisjoint(needs)):
                 way = (clashing or ways or SIZE)[0]
                 raise InputError(f"{name} goes with {' or '.join(needs)}, not with {way}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from lightslab.errors import InputError
-from lightslab.formats.cell_lists import SIZE, split_words
+from lightslab.formats.cell_lists import SIZE, open_brackets, split_words
 
 _RULE_FLAGS = ("--at-most", "--at-least")
 _LIST_FLAGS = ("--start", "--missing", "--broken", "--ignore", "--costs", *_RULE_FLAGS)
@@ -51,11 +51,6 @@ def with_flag_repeated(args: list[str], flags: Collection[str]) -> list[str]:
         if word.rstrip().endswith("]"):
             taking = None
     return repeated
-
-
-def open_brackets(text: str) -> int:
-    """How many more brackets are opened than closed."""
-    return sum(map(text.count, "[({")) - sum(map(text.count, "])}"))
 
 
 def _last_flag_and_value(args: list[str]) -> tuple[str, str]:

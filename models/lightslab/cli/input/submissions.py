@@ -33,9 +33,11 @@ def parse_answer(notation: Notation, words: Sequence[str]) -> tuple[list[int], b
         raise InputError("these look like a SAT solver's values: begin them with v, as in v 1 -2 0")
     if not split_words(text) and not _BRACKET.search(text):
         raise InputError("the answer is blank: write [] for no presses")
-    brackets = _BRACKET.findall(text)
-    is_one_list = _outermost_lists(brackets) == 1 and not split_words(_outside_brackets(text))
-    if brackets and not is_one_list and not _has_brackets_in_its_cells(notation, words):
+    if (
+        _BRACKET.search(text)
+        and not _is_one_list(text)
+        and not _has_brackets_in_its_cells(notation, words)
+    ):
         raise InputError(
             "the answer is more than one list, or has text beside its list: give the list alone"
         )
@@ -81,10 +83,10 @@ def _pressed_by_solver(board: Board, text: str) -> tuple[list[int], bool]:
     return [variable for variable in sorted(true) if variable in board.buttons], True
 
 
-def _outermost_lists(brackets: list[str]) -> int:
+def _is_one_list(text: str) -> bool:
     awaited: list[str] = []
     count = 0
-    for bracket in brackets:
+    for bracket in _BRACKET.findall(text):
         if bracket in _CLOSING:
             count += not awaited
             awaited.append(_CLOSING[bracket])
@@ -92,12 +94,8 @@ def _outermost_lists(brackets: list[str]) -> int:
             raise InputError("the answer is cut off: a list is closed that was never opened")
     if awaited:
         raise InputError("the answer is cut off: a list is never closed")
-    return count
-
-
-def _outside_brackets(text: str) -> str:
-    first, *_, last = _BRACKET.split(text)
-    return f"{first} {last}"
+    before, *_, after = _BRACKET.split(text)
+    return count == 1 and not split_words(f"{before} {after}")
 
 
 def _has_brackets_in_its_cells(notation: Notation, words: Sequence[str]) -> bool:

@@ -17,7 +17,6 @@ from lightslab.result import Limit, Result, Status
 from lightslab.runtime.progress import duration, note
 from lightslab.solving.reductions import Reduction
 
-HINT_AFTER_SECONDS = 3.0
 _LONGEST_PROOF_SECONDS = 365 * 86_400  # on one core; a longer proof is not worth suggesting
 
 # How far general solvers get within seconds, from the `encodings` study.
@@ -37,17 +36,17 @@ class Adviser:
         return self.solver.name in (DEFAULT, ALGEBRA)
 
     @contextmanager
-    def hinting(self, puzzle: Puzzle) -> Iterator[None]:
+    def hinting(self, puzzle: Puzzle, after_seconds: float = 3.0) -> Iterator[None]:
         """If the block takes more than a few seconds, name the specs that are likely to finish."""
         if self._runs_the_algebra:
             yield
             return
 
         def hint() -> None:
-            if others := self._likely_flags(puzzle):
-                note(f"{duration(HINT_AFTER_SECONDS)} gone: {others} is likely to finish sooner")
+            if advice := self._likely_to_finish(puzzle):
+                note(f"{duration(after_seconds)} gone: {advice} sooner")
 
-        timer = threading.Timer(HINT_AFTER_SECONDS, hint)
+        timer = threading.Timer(after_seconds, hint)
         timer.daemon = True
         timer.start()
         try:
@@ -56,53 +55,54 @@ class Adviser:
             timer.cancel()
 
     def on_interrupt(self, result: Result) -> str:
-        said = f"interrupted{_what_was_found(result)}"
-        if self.checkpoint is not None and self.checkpoint.exists():
-            return f"{said}: the same command goes on from {self.checkpoint}"
-        others = "" if self._runs_the_algebra else self._likely_flags(result.puzzle)
-        return f"{said}: {others} is likely to finish" if others else said
+        advice = self._resuming() or self._likely_to_finish(result.puzzle)
+        return f"interrupted{_what_was_found(result)}" + (f": {advice}" if advice else "")
 
     def on_limit(self, result: Result) -> str:
-        found = _what_was_found(result)
+        found, puzzle = _what_was_found(result), result.puzzle
         if result.limit is Limit.MEMORY:
             return f"stopped for lack of memory{found}: use a smaller board or another backend"
         if result.limit is Limit.TIME:
             return f"stopped at the time limit{found}: {self._after_time_limit(result)}"
         if self.solver.name in (DEFAULT, ALGEBRA, "gf2"):
-            return f"a proof is out of reach{found}: {self._past_reach(result)}"
-        others = self._likely_flags(result.puzzle) or f"--backend {DEFAULT}"
+            advice = self._likely_to_finish(puzzle) or self._past_reach(puzzle)
+            return f"a proof is out of reach{found}: {advice}"
+        others = self._likely_flags(puzzle) or f"--backend {DEFAULT}"
         return f"{result.backend} stopped short{found}: try {others}"
 
     def _after_time_limit(self, result: Result) -> str:
         puzzle = result.puzzle
         if not self._runs_the_algebra:
-            others = self._likely_flags(puzzle)
-            return "raise --time-limit" + (f"; {others} is likely to finish" if others else "")
+            return "; ".join(filter(None, ("raise --time-limit", self._likely_to_finish(puzzle))))
         if result.presses is not None and _proof_seconds(puzzle) > _LONGEST_PROOF_SECONDS:
             return self._without_a_proof(puzzle, "a higher --time-limit")
-        if self.checkpoint is not None and self.checkpoint.exists():
-            return f"the same command goes on from {self.checkpoint}"
-        return "raise --time-limit"
+        return self._resuming() or "raise --time-limit"
 
-    def _past_reach(self, result: Result) -> str:
-        puzzle = result.puzzle
-        if not self._runs_the_algebra and (others := self._likely_flags(puzzle)):
-            return f"{others} is likely to finish"
-        seconds = _proof_seconds(puzzle)
-        if seconds > _LONGEST_PROOF_SECONDS:
+    def _past_reach(self, puzzle: Puzzle) -> str:
+        if (seconds := _proof_seconds(puzzle)) > _LONGEST_PROOF_SECONDS:
             return self._without_a_proof(puzzle, "--time-limit 60")
-        backend = "" if self._runs_the_algebra else f"--backend {ALGEBRA} "
         return (
-            f"{backend}--time-limit inf asks for the full proof, about {duration(seconds)} of one "
-            "core's work, and --checkpoint FILE lets it resume"
+            f"{self._by_algebra('--time-limit inf')} asks for the full proof, about "
+            f"{duration(seconds)} of one core's work, and --checkpoint FILE lets it resume"
         )
 
     def _without_a_proof(self, puzzle: Puzzle, more_time: str) -> str:
         """For a puzzle whose solutions the algebra can never all visit."""
         if puzzle.rules or puzzle.ignore:  # then a general solver may still finish
             return f"try {more_time if self.solver.name == DEFAULT else f'--backend {DEFAULT}'}"
-        backend = "" if self._runs_the_algebra else f"--backend {ALGEBRA} "
-        return f"no full search can finish, but {backend}{more_time} may find a better answer"
+        flags = self._by_algebra(more_time)
+        return f"no full search can finish, but {flags} may find a better answer"
+
+    def _by_algebra(self, flags: str) -> str:
+        return flags if self._runs_the_algebra else f"--backend {ALGEBRA} {flags}"
+
+    def _resuming(self) -> str:
+        can_resume = self.checkpoint is not None and self.checkpoint.exists()
+        return f"the same command goes on from {self.checkpoint}" if can_resume else ""
+
+    def _likely_to_finish(self, puzzle: Puzzle) -> str:
+        others = "" if self._runs_the_algebra else self._likely_flags(puzzle)
+        return others and f"{others} is likely to finish"
 
     def _likely_flags(self, puzzle: Puzzle) -> str:
         """Such as "--backend z3:presolve=chase or --backend gf2-fast", or "" if none is known."""

@@ -68,11 +68,8 @@ class AnalyzeCommand(BoardRequest):
     as_json: bool = flag(False, "", "Print one JSON object.", names=["--json"])
 
     def run(self) -> Exit:
-        board, seconds, patterns = (
-            self.bare_board(),
-            seconds_or_none(self.time_limit),
-            self.patterns,
-        )
+        board, patterns = self.bare_board(), self.patterns
+        seconds = seconds_or_none(self.time_limit)
         notation, redrawn = self.notation(board), self.toward_goal()
         for name, value in (("--time-limit", seconds), ("--turn", self.turn)):
             if value is not None and not self.hardest:

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 
 _WITNESS_SHOWN = 20
-_PRINTED = "status presses lower_bound witness limit backend build_seconds solve_seconds"
+_CLAIMED = ("status", "presses", "lower_bound", "witness", "limit")
+_PRINTED = (*_CLAIMED, "backend", "build_seconds", "solve_seconds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +164,7 @@ class SolveCommand(Pictures, Request):
     def _print(self, result: Result, lines: AnswerLines, level: Level | None) -> None:
         if result.status is Status.UNKNOWN and lines.form == "text" and not self._has_several:
             return  # as there is no place to keep
-        fields = {name: getattr(result, name) for name in _PRINTED.split()}
+        fields = {name: getattr(result, name) for name in _PRINTED}
         if self.backend is not None or not is_classic(result.puzzle):
             fields |= {"cost": result.cost, "statistics": dict(result.statistics)}
             fields |= {"trace": result.trace, "method": result.method}

@@ -7,6 +7,7 @@ from collections import Counter
 from unicodedata import normalize
 
 from lightslab.errors import quoted
+from lightslab.formats.cell_lists import open_brackets
 from lightslab.formats.graphs.documents import Edges, read_json
 from lightslab.formats.ledger import HEADER, Ledger, Line, Suggestion, problem
 from lightslab.formats.source import File
@@ -110,7 +111,7 @@ def _edges(records: list[Record], has_header: bool, ledger: Ledger) -> list[list
                 Suggestion("if each line is a node and its neighbours", format="adjlist"),
             )
         for name in ends if named is None else ():
-            if sum(map(name.count, "[({")) != sum(map(name.count, "])}")):
+            if open_brackets(name):
                 fix = "write one edge a line, or JSON such as [[1, 2], [2, 3]]"
                 raise problem(line, f"{quoted(name)} looks like part of a list, not a node: {fix}")
     uses = _uses(edges)
