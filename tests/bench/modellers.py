@@ -1,5 +1,7 @@
 """Backends as users write them: with abilities, instruments and constraints of their own."""
 
+from itertools import islice
+
 import numpy as np
 
 from lightslab import Backend, Board, Claim, Option, Puzzle, Status, all_solutions
@@ -36,9 +38,29 @@ class Tries(Backend):
         return Claim(Status.OPTIMAL, choose(valid, key=puzzle.cost_of))
 
 
+class Guesses(Tries):
+    """For a board with too many solutions to visit. Its truth is that button 1 is all it takes."""
+
+    def solve(self, puzzle, task):
+        if self.settings["says"] == "infeasible":
+            return Claim(Status.INFEASIBLE)
+        if self.settings["says"] == "dearest":
+            return Claim(Status.OPTIMAL, max(islice(all_solutions(puzzle), 2), key=len))
+        return Claim(Status.OPTIMAL, [1])
+
+
 class Spares11(Tries):
     def allows(self, puzzle, presses):
         return 11 not in presses
+
+
+class GuessesWithout11(Guesses, Spares11):
+    pass
+
+
+class Denies(Spares11):
+    def solve(self, puzzle, task):
+        return Claim(Status.INFEASIBLE)
 
 
 class Rival(Spares11):

@@ -6,11 +6,22 @@ from dataclasses import replace
 import pytest
 
 from bench.fakes import Fake
-from bench.modellers import TWO_PRESSES, Broken, Cheats, Refuses, Rival, Spares11, SparesOne, Tries
+from bench.modellers import (
+    TWO_PRESSES,
+    Broken,
+    Cheats,
+    Denies,
+    Guesses,
+    GuessesWithout11,
+    Refuses,
+    Rival,
+    Spares11,
+    SparesOne,
+    Tries,
+)
 from lightsbench import Study, load, puzzle_of
 from lightsbench.plan.runs import plan
 from lightsbench.record.frames import by_setting, describe
-from lightsbench.run import carrying_out as lines
 from lightsbench.run import truth
 from lightslab import Board, InputError, Puzzle, Rule, all_solutions
 from lightslab.conformance.cases import brute_force
@@ -116,16 +127,14 @@ def test_ignored_lights_work_with_a_backend_that_declares_nothing(tmp_path):
     assert (set(runs["verdict"]), set(runs["excess"])) == ({"correct"}, {0})
 
 
-@pytest.fixture
-def no_proofs(monkeypatch):
-    """As on boards that are too large for our own judges."""
-    monkeypatch.setattr(truth, "_judges", lambda _: [])
-    monkeypatch.setattr(truth, "FEW_SOLUTIONS", 0)
-    monkeypatch.setattr(lines, "_truths", {})
-
-
+BEYOND_OUR_JUDGES = 159  # a side: each puzzle has 2^128 solutions
 LIES = [("dearest", "the cost is at least"), ("infeasible", "infeasible, but a valid answer costs")]
 PRICED = Puzzle(Board.grid(4), [7, 10, 12, 14, 16], costs={11: 2}, rules=[Rule(at_most=12)])
+
+
+def one_press_beyond_our_judges():
+    board = Board.grid(BEYOND_OUR_JUDGES)
+    return Puzzle(board, board.press([1]), costs={1: 2}, rules=[Rule(at_least=1)])
 
 
 @pytest.mark.parametrize(("says", "complaint"), LIES)
@@ -136,17 +145,18 @@ def test_a_false_proof_is_caught_by_the_known_minimum(tmp_path, says, complaint)
 
 
 @pytest.mark.parametrize(("says", "complaint"), LIES)
-def test_a_false_proof_is_caught_by_a_later_run(tmp_path, no_proofs, says, complaint):
-    study = Study([Tries(says=says)], puzzles=[PRICED])
+def test_a_false_proof_is_caught_by_a_later_run(tmp_path, says, complaint):
+    study = Study([Guesses(says=says)], puzzles=[one_press_beyond_our_judges()])
     assert study.run(tmp_path, report=False)["verdict"].tolist() == ["correct"]
-    liar, honest = replace(study, backends=[Tries]).run(tmp_path, report=False).itertuples()
+    liar, honest = replace(study, backends=[Guesses]).run(tmp_path, report=False).itertuples()
     assert (liar.verdict, honest.verdict, honest.minimum_by) == ("wrong", "correct", "claim")
     assert complaint in liar.error
 
 
-def test_a_false_proof_is_caught_by_the_planted_presses(tmp_path, no_proofs):
-    study = Study([Tries(says="dearest")], [4], targets="planted:0.125", instances=1)
-    assert study.run(tmp_path, report=False)["error"].item().endswith("but 2 are enough")
+def test_a_false_proof_is_caught_by_the_planted_presses(tmp_path):
+    liar = Guesses(says="dearest")
+    study = Study([liar], [BEYOND_OUR_JUDGES], targets="planted:0.0001", instances=1)
+    assert study.run(tmp_path, report=False)["error"].item().endswith("but 3 are enough")
 
 
 def test_no_minimum_is_sought_where_the_proof_would_be_long(monkeypatch):
@@ -155,8 +165,8 @@ def test_no_minimum_is_sought_where_the_proof_would_be_long(monkeypatch):
     assert truth.truth_of(puzzle, poll=lambda: None) == truth.Truth(nullity=0)
 
 
-def outcomes(folder, *backends):
-    Study(backends, puzzles=[TWO_PRESSES]).run(folder, report=False)
+def outcomes(folder, *backends, puzzle=TWO_PRESSES):
+    Study(backends, puzzles=[puzzle]).run(folder, report=False)
     return load(folder).set_index("solver")
 
 
@@ -176,12 +186,13 @@ def test_a_side_constraint_is_judged_by_the_answers_that_meet_it(tmp_path):
     assert "no such button" in runs["error"]["Broken"]
 
 
-def test_only_backends_with_the_same_constraint_refute_each_other(tmp_path, no_proofs):
-    runs = outcomes(tmp_path / "same", Tries, Spares11, Rival(says="infeasible"))
+def test_only_backends_with_the_same_constraint_refute_each_other(tmp_path):
+    backends = Guesses, GuessesWithout11, Denies
+    runs = outcomes(tmp_path / "same", *backends, puzzle=one_press_beyond_our_judges())
     assert runs["verdict"].to_dict() == {
-        "Rival": "wrong",
-        "Spares11": "correct",
-        "Tries": "correct",
+        "Denies": "wrong",
+        "GuessesWithout11": "correct",
+        "Guesses": "correct",
     }
     runs = outcomes(tmp_path / "other", SparesOne(button=11), SparesOne(button=1))
     assert (runs["cost"].nunique(), set(runs["verdict"])) == (2, {"correct"})

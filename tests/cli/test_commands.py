@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lightslab import Board, Cells, Puzzle, __version__, solve
-from lightslab.cli.input import notation
+from lightslab import Board, Puzzle, __version__, solve
 
 BACKENDS = """
 from lightslab import Backend, Claim, Status
@@ -100,10 +99,10 @@ def test_json(lights):
     assert not Board.grid(5).press(answer["witness"])
 
 
-def test_a_long_answer_is_printed_in_pieces(lights, monkeypatch):
-    monkeypatch.setattr(notation, "_CHUNK", 4)
-    presses = json.loads(lights("6 --all-on").stdout)
-    assert Board.grid(6).press(presses) == Cells(range(1, 37))
+def test_a_long_answer_is_printed_in_pieces(lights):
+    presses = json.loads(lights("400 --all-on --any").stdout)
+    assert len(presses) > 2**16  # which is one piece
+    assert Board.grid(400).press(presses) == Board.grid(400).lights
 
 
 def test_any_solution_is_done_as_asked(lights):

@@ -5,16 +5,10 @@ import pytest
 from PIL import Image
 
 from lightslab import Board, InputError, Puzzle, TooLarge, read
-from lightslab.formats.binary import arrays
 
 LIT = np.array([[0, 1, 1], [1, 0, 0]], bool)
 PUZZLE = Puzzle(Board.grid(2, 3), start=[2, 3, 4])
 HOLED = Puzzle(Board.grid(2, 3, missing=[6]), start=[2, 3, 4])
-
-
-@pytest.fixture(autouse=True)
-def small_chunks(monkeypatch):
-    monkeypatch.setattr(arrays, "_CHUNK_CELLS", 4)
 
 
 def npy(array):
@@ -110,3 +104,13 @@ def test_the_size_is_refused_from_the_header():
 def test_a_picture_past_pillows_own_limit(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
     assert read(png(np.tile(LIT, (4, 1))))[0].board.shape == (8, 3)
+
+
+def test_an_array_or_picture_is_read_whole_across_its_chunks():
+    lit = np.zeros((2100, 2100), bool)  # the last rows are a second chunk, with a new colour
+    lit[-1, 0] = True
+    board, light = Board.grid(2100), 2099 * 2100 + 1
+    assert read(npy(lit)) == read(png(lit), on="white") == [Puzzle(board, start=[light])]
+    holed = lit.astype(np.float32)
+    holed[-1, -1] = np.nan
+    assert read(npy(holed)) == [Puzzle(Board.grid(2100, missing=[2100**2]), start=[light])]

@@ -186,14 +186,13 @@ def test_refusals(data, options, message):
         read(data, **options)
 
 
-def test_limits(monkeypatch):
+def test_limits():
     shared = ["01/10"]
     for _ in range(10):
         shared = [shared] * 10
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 100_000)
     padded = io.BytesIO(workbook(ROWS[0]))
     with zipfile.ZipFile(padded, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/padding.xml", " " * 100_000)
+        archive.writestr("xl/padding.xml", " " * workbooks.MAX_UNPACKED_BYTES)
     for data, message in [
         (b'{"a":' * 30 + b"1" + b"}" * 30, "nested"),
         (b'{"a":' * 100_000, "nested"),

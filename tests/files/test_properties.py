@@ -105,15 +105,13 @@ def test_a_changed_byte_anywhere_in_an_array_or_picture(kind):
         assert_read_or_refused(read, data[:at] + bytes([data[at] ^ 4]) + data[at + 1 :])
 
 
-def test_limits(monkeypatch):
+def test_limits():
     with pytest.raises(TooLarge, match="nested"):
         read(b"[" * 100_000)
-    monkeypatch.setattr(source, "MAX_LINES", 10)
     with pytest.raises(TooLarge, match="lines"):
-        read(b"01\n" * 11)
-    monkeypatch.setattr(source, "MAX_TEXT_BYTES", 100)
+        read(b"01\n" * (source.MAX_LINES + 1))
     with pytest.raises(TooLarge, match="PNG"):
-        read(b"0" * 101)
+        read(b"0" * (source.MAX_TEXT_BYTES + 1))
 
 
 def test_formulas_become_text_and_numbers_stay_numbers():
