@@ -53,6 +53,7 @@ def cluster(tmp_path_factory):
                 worker.wait()
 
 
+@pytest.mark.slow
 def test_the_same_rows_arrive_once_each_though_a_worker_is_killed(cluster, tmp_path):
     address, workers = cluster
 

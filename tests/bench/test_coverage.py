@@ -56,6 +56,7 @@ def check_each_count(draw, statistic, interval, printed_from):
     ("score", "unsolved", "statistic"),
     [("median", np.inf, np.median), ("par2", 2 * LIMIT, np.mean), ("sgm", LIMIT, np.mean)],
 )
+@pytest.mark.slow
 def test_the_intervals_of_one_backend(law, score, unsolved, statistic):
     scale = np.log1p if score == "sgm" else np.asarray
 

@@ -54,6 +54,7 @@ def test_a_table_of_three_backends_is_one_block_in_a_column(tmp_path, sizes):
     assert {path.read_text().count(r"\begin{tabular*}") for path in tmp_path.glob("*.tex")} == {1}
 
 
+@pytest.mark.slow
 def test_figures_drawn_side_by_side_are_those_drawn_one_by_one(tmp_path):
     folders = [write(tmp_path / name, race()) for name in ("forked", "threaded")]
     only = ["cactus", "phases.png"]

@@ -109,7 +109,9 @@ def test_a_full_disk_loses_no_line(tmp_path):
     assert len(set(run_ids(tmp_path))) == lines_in(tmp_path) == 6
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize(
+    "blow", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
+)
 def test_a_killed_harness_leaves_no_process_and_resumes(tmp_path, blow):
     body = (
         "backends = [Fake(), Fake(does='sleep', folder='.')]\n"

@@ -72,6 +72,7 @@ def test_boards_of_every_kind_with_ties_and_free_buttons():
 
 
 @pytest.mark.parametrize(("states", "buttons"), [(2, 14), (3, 9), (4, 7), (6, 6)])
+@pytest.mark.slow
 def test_more_solutions_than_are_sifted(states, buttons):
     for seed in range(4):
         rng = random.Random(seed)

@@ -83,7 +83,7 @@ def case(name, kind, make, *marks):
             lambda: Puzzle.all_on(Board.grid(39), rules=[Rule(at_most=560)]),
         ),
         case("ignored lights", "order", lambda: partly_ignored(14, 0.3)),
-        case("pieces", "order", placed_pieces),
+        case("pieces", "order", placed_pieces, SLOW),
         case("colour code", "order", lambda: Puzzle.planted(colour_code(21), 0.1, 1)),
         case("planted 79", "prices", lambda: planted(79, 0.05)),
         case("planted 159", "prices", lambda: planted(159, 0.1), SLOW),

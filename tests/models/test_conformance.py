@@ -36,9 +36,13 @@ def is_slow(spec):
     return spec.startswith("mip") or "command" in get_backend(spec).options
 
 
+def case(spec):
+    return pytest.param(spec, marks=pytest.mark.slow if is_slow(spec) else [])
+
+
 # The check "time-limit" reads the clock, so a busy machine could fail it.
 @pytest.mark.parametrize("check", [each for each in conformance.CHECKS if each != "time-limit"])
-@pytest.mark.parametrize("spec", DEFAULTS)
+@pytest.mark.parametrize("spec", [case(spec) for spec in DEFAULTS])
 def test_every_backend_conforms(spec, check):
     backend = get_backend(spec)
     sample = 3 if is_slow(spec) else 20
@@ -50,6 +54,7 @@ def test_every_backend_conforms(spec, check):
 
 
 @pytest.mark.parametrize("spec", DEFAULTS)
+@pytest.mark.slow
 def test_every_backend_stops_on_a_puzzle_that_it_cannot_finish(spec):
     assert solve(cases.hard_puzzles()[-1], spec, time_limit=0.2).limit in ("time", "reach")
 

@@ -165,6 +165,7 @@ def test_a_program_is_killed_at_the_limit_and_its_file_is_removed(scripted, tmp_
     assert not (tmp_path / file).exists()
 
 
+@pytest.mark.slow
 def test_endless_output_is_cut_off(scripted):
     backend = scripted("dimacs", "while True: print('c' * 2**20)")
     with pytest.raises(BackendFailed, match="printed over 256 MB"):

@@ -65,6 +65,7 @@ def test_cpsat_is_not_believed_when_it_calls_a_gap_optimal():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGINT")
+@pytest.mark.slow
 def test_ctrl_c_ends_every_engine_and_works_again():
     script = f"""
 from lightslab import *

@@ -61,7 +61,7 @@ def solved_in_stages(puzzle, path, pieces, backend):
 
 
 @pytest.mark.parametrize("variant", ["plain", "long", "long with short tails"])
-@pytest.mark.parametrize("seed", [None, 1])
+@pytest.mark.parametrize("seed", [pytest.param(None, marks=pytest.mark.slow), 1])
 def test_the_split_resumes_wherever_it_is_stopped(variant, seed, path):
     puzzle = Puzzle.all_on(Board.grid(47)) if seed is None else Puzzle.random(Board.grid(47), seed)
     least = solve(puzzle).count

@@ -32,6 +32,7 @@ def two_workers(tmp_path_factory):
                 worker.wait()
 
 
+@pytest.mark.slow
 def test_the_same_minimum_though_a_worker_is_killed(two_workers, tmp_path):
     scheduler, workers = two_workers
     backend = tuned(as_if_long(probed=300), words_per_call=2000)
