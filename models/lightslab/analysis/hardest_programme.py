@@ -151,7 +151,7 @@ def _solve(
     def report_bound(proven: float) -> None:
         send(math.floor(min(proven + 1e-6, bound)))
 
-    class Reporter(cp_model.CpSolverSolutionCallback):
+    class CountSender(cp_model.CpSolverSolutionCallback):
         def on_solution_callback(self) -> None:
             send(np.array([self.value(count) for count in counts]))
 
@@ -160,7 +160,7 @@ def _solve(
     solver.parameters.random_seed = seed
     solver.parameters.max_deterministic_time = effort
     solver.best_bound_callback = report_bound
-    status = solver.solve(model, Reporter())
+    status = solver.solve(model, CountSender())
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):  # else its bound means nothing
         report_bound(solver.best_objective_bound)
     elif status != cp_model.UNKNOWN:
