@@ -75,6 +75,7 @@ def test_the_same_rows_arrive_once_each_though_a_worker_is_killed(cluster, tmp_p
     assert sorted(json.loads(each)["run_id"] for each in lines) == sorted(here["run_id"])
 
 
+@pytest.mark.slow
 def test_a_run_on_a_worker_ends_when_the_harness_is_killed(cluster, tmp_path):
     body = (
         "from bench.fakes import Fake; from lightsbench import Study\n"

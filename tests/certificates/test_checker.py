@@ -68,6 +68,7 @@ def test_junk_in_any_field_is_refused_or_harmless(seeds):
 
 
 @pytest.mark.parametrize("seed", range(18))
+@pytest.mark.slow
 def test_large_tables_are_exact_to_the_last_press(seed):
     """Past one block and past brute force: a limit of the minimum is met, and one less is not."""
     rng = random.Random(seed)

@@ -224,6 +224,7 @@ def test_with_no_time_limit_it_ends_by_itself():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.slow
 def test_those_without_a_thread_are_paused(threads, tmp_path):
     def watch(task):
         """Each rival is seen stopped in our turn, and both have had turns."""

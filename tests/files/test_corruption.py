@@ -86,6 +86,7 @@ def silent_changes(reader, make, caplog, seed):
 
 
 @pytest.mark.parametrize("form", FILES)
+@pytest.mark.slow
 def test_a_spoiled_row_of_a_board_or_a_pack(form, caplog):
     changes = silent_changes(read, FILES[form], caplog, form)
     assert [rows for rows, at in changes if not is_fair(rows[at], form)] == []

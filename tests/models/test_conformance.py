@@ -37,7 +37,8 @@ def is_slow(spec):
 
 
 def case(spec):
-    return pytest.param(spec, marks=pytest.mark.slow if is_slow(spec) else [])
+    is_quick = not is_slow(spec) and not spec.startswith(("z3", "maxsat"))
+    return pytest.param(spec, marks=[] if is_quick else pytest.mark.slow)
 
 
 # The check "time-limit" reads the clock, so a busy machine could fail it.

@@ -150,6 +150,7 @@ def test_an_unfinished_checkpoint_resumes(method, tmp_path):
     assert resumed.statistics["pieces"] < afresh.statistics["pieces"]
 
 
+@pytest.mark.slow
 def test_a_checkpoint_with_several_parts_and_three_states_resumes(tmp_path):
     stopped = shutil.copy(SECOND / "two-rooms.checkpoint", tmp_path)
     resumed = solve(CHECKPOINTS["TWO_ROOMS"], checkpoint=stopped, threads=1)

@@ -91,6 +91,7 @@ def test_lanes_that_fill_more_than_one_vector():
     ],
     ids=["plain", "long", "few probed", "short tails", "too many matches"],
 )
+@pytest.mark.slow
 def test_the_split_counts_each_optimum_once(model):
     model = replace(model, methods=("split",), plain_nullity=0)
     for board in [*RECTANGLES, Board.grid(6, wrap=True)]:

@@ -58,6 +58,7 @@ def test_minima_from_the_dearest_solution():
         assert search.cost == search.lower_bound == minimum
 
 
+@pytest.mark.slow
 def test_compiled_minima_from_the_runner_up_in_tiny_rows_and_memory():
     model = replace(UNPLANNED, trellis_bytes=600, trellis_columns=4, trellis_entries_per_call=500)
     for puzzle, minimum, (_, runner_up) in narrow_cases()[::2]:
