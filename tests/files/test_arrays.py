@@ -102,8 +102,8 @@ def test_the_size_is_refused_from_the_header():
 
 
 def test_a_picture_past_pillows_own_limit(monkeypatch):
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
-    assert read(png(np.tile(LIT, (4, 1))))[0].board.shape == (8, 3)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 2**22)  # Pillow refuses twice as many
+    assert read(png(np.eye(3000, dtype=bool)))[0].board.shape == (3000, 3000)
 
 
 def test_an_array_or_picture_is_read_whole_across_its_chunks():
