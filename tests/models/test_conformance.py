@@ -36,14 +36,14 @@ def is_slow(spec):
     return spec.startswith("mip") or "command" in get_backend(spec).options
 
 
-def case(spec):
-    is_quick = not is_slow(spec) and not spec.startswith(("z3", "maxsat"))
+def marked(spec):
+    is_quick = spec.partition(":")[0] in ("auto", "gf2", "gf2-fast", "gfm", "cpsat", "sat")
     return pytest.param(spec, marks=[] if is_quick else pytest.mark.slow)
 
 
 # The check "time-limit" reads the clock, so a busy machine could fail it.
 @pytest.mark.parametrize("check", [each for each in conformance.CHECKS if each != "time-limit"])
-@pytest.mark.parametrize("spec", [case(spec) for spec in DEFAULTS])
+@pytest.mark.parametrize("spec", [marked(spec) for spec in DEFAULTS])
 def test_every_backend_conforms(spec, check):
     backend = get_backend(spec)
     sample = 3 if is_slow(spec) else 20
